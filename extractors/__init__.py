@@ -1,0 +1,1 @@
+"""Sources to dataset: reading, understanding, preparing, deduplicating and splitting judgments."""

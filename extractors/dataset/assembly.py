@@ -1,0 +1,83 @@
+"""Put finished parts together as a dataset folder, and describe it in a manifest."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyarrow.parquet as pq
+
+from extractors.dataset.cutting import Cache
+from extractors.dataset.funnel import Funnel
+from extractors.dataset.parts import HASH_MODULUS, content_hash
+from schemas.dataset import REJECTED, SPLITS
+from schemas.folders import link_or_copy, read_json
+
+
+def planned_columns(cases: pl.DataFrame) -> pl.DataFrame:
+    """What the corpus-wide stages decided about each kept case."""
+    causes = pl.col("cause_paths").list.eval(pl.element().str.split("/").list.last())
+    return cases.select(
+        "shard", "row", "id", "cause", "group", "split", cause_path=pl.col("path").str.split("/"), causes=causes
+    )
+
+
+def _counted(values: pl.Series, most: int | None = None) -> dict[str, int]:
+    counts = values.rename("value").value_counts().sort("count", "value", descending=[True, False])
+    return dict(counts.rows()[:most])
+
+
+def assemble(folder: Path, store: Cache, parts: Sequence[str], funnel: Funnel) -> dict[str, Any]:
+    """Write the Parquet files and return the manifest's counts, hashes and statistics."""
+    (folder / "data").mkdir()
+    hashes, files = dict.fromkeys(SPLITS, 0), Counter[str]()
+    lengths, templates = Counter[int](), Counter[str]()
+    for name in parts:
+        summary = read_json(store.path("parts", name) / "summary.json")
+        lengths.update(dict(summary["lengths"]))
+        templates.update(dict(summary["templates"]))
+        for split, file in summary["files"].items():
+            link_or_copy(store.path("parts", name) / split, folder / "data" / f"{split}-{files[split]:05}.parquet")
+            hashes[split] += file["hash"]
+            files[split] += 1
+    rejected = funnel.rejected.sort("row")
+    table = rejected.select(REJECTED.names).to_arrow().cast(REJECTED)
+    pq.write_table(table, folder / "rejected.parquet", compression="zstd")
+    hashes["rejected"] = content_hash(table.select(["id", "reason"])) if len(table) else 0
+
+    cases = funnel.cases
+    in_train = pl.col("group").is_in(cases.filter(split="train")["group"].implode())
+    return {
+        "counts": {
+            "read": len(cases) + len(rejected),
+            "kept": len(cases),
+            **{split: int((cases["split"] == split).sum()) for split in SPLITS},
+            "rejected": len(rejected),
+            "causes": cases["path"].n_unique(),
+        },
+        "content_hashes": {name: f"{value % HASH_MODULUS:032x}" for name, value in hashes.items()},
+        "rejected_by_reason": _counted(rejected["reason"]),
+        "unknown_causes": _counted(rejected.filter(reason="unknown_cause")["detail"], 20),
+        "cause_paths": _counted(cases["path"]),
+        "cause_sources": _counted(cases["cause_source"]),
+        "templates": dict(sorted(templates.items())),
+        "lengths": _lengths(lengths),
+        "leakage": {
+            "copies_removed": int((rejected["reason"] == "duplicate").sum()),
+            "copies_kept": len(cases) - cases.select(pl.coalesce("original", "id")).n_unique(),
+            "cases_in_groups": len(cases.filter(pl.len().over("group") > 1)),
+            "largest_group": cases["group"].value_counts()["count"].max(),
+            "test_cases_grouped_with_train": len(cases.filter(in_train, split="test")),
+            "named_own_cause": int(cases["names_own_cause"].sum()),
+            "masked": int(cases["was_masked"].sum()),
+        },
+    }
+
+
+def _lengths(words: Counter[int], step: int = 50, most: int = 1000) -> dict[str, Any]:
+    histogram = [0] * (most // step + 1)
+    for length, cases in words.items():
+        histogram[min(length, most) // step] += cases
+    mean = sum(length * cases for length, cases in words.items()) / words.total()
+    return {"mean_words": round(mean, 1), "step": step, "histogram": histogram}

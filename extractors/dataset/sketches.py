@@ -1,0 +1,57 @@
+"""A fixed-size sketch of a narrative, from which likeness is judged without the text.
+
+A MinHash of its Chinese characters says how alike two narratives are, whatever their punctuation and sums. Two Bloom
+filters, of its characters and its numbers, tell a copy from a sibling in a mass suit: masking only takes away, so one
+copy's filters lie within the other's, while each sibling has a name or a sum that the other lacks.
+"""
+
+import numpy as np
+from numba import njit
+
+HASHES = 96
+SHINGLE = 4
+SIGNATURE_BYTES, CHARACTER_BYTES, NUMBER_BYTES = 2 * HASHES, 256, 128
+SKETCH_BYTES = SIGNATURE_BYTES + CHARACTER_BYTES + NUMBER_BYTES
+_MULTIPLIERS, _OFFSETS = np.random.RandomState(0).randint(0, 1 << 32, (2, HASHES), np.uint32) | np.uint32(1)
+_MASKS = tuple(map(ord, "某×*＊xXｘＸ"))
+_ORDINALS = tuple(map(ord, "甲乙丙丁戊己庚辛"))  # 张某甲, 张某乙
+_MIX = 0x2545F4914F6CDD1D
+
+
+@njit(inline="always")
+def _set_bit(out: np.ndarray, start: int, size: int, value: int) -> None:
+    bit = ((value * _MIX) >> 40) & (8 * size - 1)
+    out[start + (bit >> 3)] |= 1 << (bit & 7)
+
+
+@njit(nogil=True, cache=True)
+def _sketch(characters: np.ndarray, story: int) -> np.ndarray:
+    out = np.zeros(SKETCH_BYTES, np.uint8)
+    least = np.full(HASHES, 0xFFFFFFFF, np.uint32)
+    window = seen = number = 0
+    masked = False
+    for i in range(len(characters)):
+        character = np.int64(characters[i])
+        if 48 <= character <= 57 or 0xFF10 <= character <= 0xFF19:
+            number = number * 31 + (character & 15) + 1
+        elif character in _MASKS or (masked and character in _ORDINALS):
+            masked = True
+        elif 0x4E00 <= character <= 0x9FFF:
+            # Only a Chinese character ends a number, so that punctuation cannot change one.
+            if number and not masked:
+                _set_bit(out, SKETCH_BYTES - NUMBER_BYTES, NUMBER_BYTES, number)
+                _set_bit(out, SKETCH_BYTES - NUMBER_BYTES, NUMBER_BYTES, number * _MIX >> 7)
+            number, masked = 0, False
+            _set_bit(out, SIGNATURE_BYTES, CHARACTER_BYTES, character)
+            window, seen = window << 16 | character, seen + 1
+            if seen >= SHINGLE and i < story:
+                shingle = np.uint32(((window ^ window >> 29) * _MIX) >> 32 & 0xFFFFFFFF)
+                for k in range(HASHES):
+                    least[k] = min(least[k], np.uint32(shingle * _MULTIPLIERS[k] + _OFFSETS[k]))
+    out[:SIGNATURE_BYTES].view(np.uint16)[:] = least >> 1
+    return out
+
+
+def sketch(story: str, names: str) -> bytes:
+    """`names` count towards telling siblings apart, but not towards likeness."""
+    return _sketch(np.frombuffer((story + names).encode("utf-32-le"), np.uint32), len(story)).tobytes()

@@ -1,0 +1,57 @@
+"""Chinese numerals and the dates written with them."""
+
+import re
+from datetime import date, timedelta
+
+DIGITS = "零一二三四五六七八九"
+_VALUES = {character: i for i, character in enumerate(DIGITS)} | dict.fromkeys("〇○ＯOoΟ０0◯", 0) | {"元": 1}
+_N = r"[\d零一二三四五六七八九〇○ＯOoΟ◯]"
+_SMALL = r"[\d一二三四五六七八九十元〇]"
+WRITTEN_DATE = re.compile(rf"({_N}{{4}})年({_SMALL}{{1,2}})月({_SMALL}{{1,3}})[日号]")
+_YEAR_FIRST = re.compile(r"(\d{4})\s?[-/.．／－]\s?(\d{1,2})\s?[-/.．／－]\s?(\d{1,2})(?!\d)|(\d{4})(\d\d)(\d\d)$")
+_YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})(?!\d)")
+_EXCEL_EPOCH = date(1899, 12, 30)
+
+
+def _number(numeral: str) -> int:
+    if "十" in numeral:
+        tens, _, units = numeral.partition("十")
+        return 10 * (_number(tens) if tens else 1) + (_number(units) if units else 0)
+    return int("".join([str(_VALUES.get(character, character)) for character in numeral]))
+
+
+def in_words(number: int) -> str:
+    """An article's number as statutes write it, up to 9999."""
+    digits = str(number)
+    places = ("千", "百", "十", "")[-len(digits) :]
+    words = "".join(DIGITS[int(d)] + (place if d != "0" else "") for d, place in zip(digits, places, strict=True))
+    words = re.sub("零+", "零", words).rstrip("零")
+    return words.removeprefix("一") if 10 <= number < 20 else words
+
+
+def _iso(year: int, month: int, day: int) -> str:
+    try:
+        return date(year, month, day).isoformat() if 1949 <= year < 2100 else ""
+    except ValueError:
+        return ""
+
+
+def written_date(text: str) -> str:
+    match = WRITTEN_DATE.search(text)
+    try:
+        return _iso(*map(_number, match.groups())) if match else ""
+    except ValueError:
+        return ""
+
+
+def parse_date(value: str) -> str:
+    """A date as ISO, or "" if it is none or is ambiguous, as 01/02/2020 is."""
+    if match := _YEAR_FIRST.match(value):
+        return _iso(*(int(group) for group in match.groups() if group))
+    if match := _YEAR_LAST.match(value):
+        first, second, year = map(int, match.groups())
+        readings = {_iso(year, first, second), _iso(year, second, first)} - {""}
+        return readings.pop() if len(readings) == 1 else ""
+    if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", value):
+        return (_EXCEL_EPOCH + timedelta(int(value[:5]))).isoformat()
+    return written_date(value.replace(" ", ""))

@@ -1,0 +1,90 @@
+"""Text as a model sees it. Building, training, predicting and searching all come through here."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from extractors.cleaning import compact
+from extractors.masking import Masker
+from extractors.redaction import redact
+from extractors.understanding import Understander
+from schemas.records import Judgment, Record
+from schemas.rules import TextSettings
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from extractors.segmentation import Segmenter
+
+_WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ．％／－＋＝＊]+")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_IN_NUMBER = re.compile(r"[，：](?<=\d.)(?:(?<=，)(?=\d{3}(?!\d))|(?<=：)(?=\d\d(?!\d)))")
+_BETWEEN_WORDS = re.compile(r"(?<=[A-Za-z])\s+(?=[A-Za-z])")
+
+
+class Prepared(NamedTuple):
+    fact: str
+    claim: str
+    names_own_cause: bool
+    was_masked: bool
+
+
+def _narrowed(match: re.Match[str]) -> str:
+    return match[0].translate(_NARROW)
+
+
+def normalise(folded: str) -> str:
+    """One spelling for what copies spell differently: no spacing, narrow digits and letters, wide punctuation."""
+    if " " in folded:
+        folded = _BETWEEN_WORDS.sub("\0", folded)
+    return _IN_NUMBER.sub(_narrowed, _WIDE.sub(_narrowed, compact(folded))).replace("\0", " ")
+
+
+class Preparer:
+    def __init__(self, settings: TextSettings) -> None:
+        self.settings = settings
+        understander = Understander(settings.rules)
+        self.understand, self.causes = understander.understand, understander.causes
+        self._masker = Masker(settings.rules.cause)
+
+    @cached_property
+    def segmenter(self) -> "Segmenter":
+        from extractors.segmentation import Segmenter
+
+        return Segmenter(self.settings.user_words)
+
+    def understand_text(self, text: str, identifier: str = "text") -> Judgment:
+        """A whole judgment or bare facts, as someone typed them."""
+        text = text.encode(errors="replace").decode()
+        judgment = self.understand(Record("text", identifier, text=text))
+        return judgment if judgment.fact or judgment.claim else self.understand(Record("text", identifier, fact=text))
+
+    def prepare(self, judgment: Judgment) -> Prepared:
+        fact, claim = normalise(judgment.fact), normalise(judgment.claim)
+        if "\n" in judgment.fact:  # a line break may have hidden a number
+            fact = redact(fact)
+        (masked_fact, in_fact), (masked_claim, in_claim) = self._masker.mask(fact), self._masker.mask(claim)
+        named = any(path in in_fact or path in in_claim for path in judgment.cause_paths)
+        if not self.settings.mask:
+            return Prepared(fact, claim, named, False)
+        return Prepared(masked_fact, masked_claim, named, (masked_fact, masked_claim) != (fact, claim))
+
+    def with_words(self, cases: "pa.Table") -> "pa.Table":
+        """Add `tokens` and `claim_tokens` to a table of prepared `fact` and `claim`."""
+        for text, words in (("fact", "tokens"), ("claim", "claim_tokens")):
+            cases = cases.append_column(words, self.segmenter.cut_array(cases[text].combine_chunks()))
+        return cases
+
+    def model_inputs(self, judgments: Sequence[Judgment]) -> "pa.Table":
+        """The columns that a model reads, exactly as a dataset would hold them."""
+        import pyarrow as pa
+
+        prepared = [self.prepare(judgment) for judgment in judgments]
+        columns = {"fact": [case.fact for case in prepared], "claim": [case.claim for case in prepared]}
+        return self.with_words(pa.table({name: pa.array(texts, pa.string()) for name, texts in columns.items()}))
+
+
+@cache
+def preparer(settings: TextSettings) -> Preparer:
+    return Preparer(settings)

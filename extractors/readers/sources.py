@@ -1,0 +1,56 @@
+"""The files that a list of sources names."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from schemas.errors import UserError
+from schemas.folders import FORMAT_VERSIONS, manifest_if_ours
+
+
+class SourceFile(NamedTuple):
+    path: Path
+    name: str
+    """The path from the source's own name down, which is what outputs record."""
+
+
+def is_clutter(name: str) -> bool:
+    """What operating systems and editors leave beside people's files."""
+    return name.startswith((".", "~$")) or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    seen = set()
+    for folder, subfolders, files in os.walk(root, followlinks=True, onerror=_refuse):
+        here = Path(folder)
+        is_output = here != root and any(manifest_if_ours(here, kind) for kind in FORMAT_VERSIONS)
+        if is_output or here.resolve() in seen:
+            subfolders.clear()
+            continue
+        seen.add(here.resolve())
+        subfolders[:] = sorted(name for name in subfolders if not is_clutter(name))
+        yield from (here / name for name in sorted(files) if not is_clutter(name))
+
+
+def _refuse(error: OSError) -> None:
+    raise UserError(f"Cannot list {error.filename}: {error.strerror}; mend its permissions or leave it out.")
+
+
+def _printable(name: PurePath) -> str:
+    return name.as_posix().encode(errors="replace").decode()
+
+
+def find_files(sources: Sequence[str]) -> list[SourceFile]:
+    """Each file once, however many sources reach it."""
+    files: dict[Path, SourceFile] = {}
+    for source in sources:
+        root = Path(os.path.normpath(Path(source).expanduser().absolute()))
+        if not root.exists():
+            raise UserError(f"The source {root} does not exist; check the path.")
+        paths = list(_walk(root)) if root.is_dir() else [root]
+        if not paths:
+            raise UserError(f"The source {root} holds no files; give a file, folder or zip of judgments.")
+        for path in paths:
+            files.setdefault(path.resolve(), SourceFile(path, _printable(path.relative_to(root.parent))))
+    return list(files.values())

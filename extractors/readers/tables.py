@@ -1,0 +1,90 @@
+"""Rows from Parquet files and workbooks, and finding a table's header."""
+
+import csv
+import zipfile
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, BinaryIO
+
+from extractors.readers.items import MAX_WORKBOOK_BYTES, Item, Unreadable
+from extractors.readers.layouts import Layouts, unknown_layout
+
+HEADER_SEARCH_ROWS = 30
+DELIMITERS = ",\t;|"
+LONGEST_HEADER = 20_000
+
+
+def row_item(source: str, row: dict[str, Any]) -> Item:
+    return Item(source, row, sum([len(value) for value in row.values() if isinstance(value, str)]))
+
+
+def header_index(rows: Sequence[Sequence[Any]], layouts: Layouts) -> int | None:
+    """The first row that names the columns of a known layout. Rows above it are titles and notes."""
+    return next((i for i, row in enumerate(rows) if layouts.mapping(column_names(row))), None)
+
+
+def column_names(row: Sequence[Any]) -> tuple[str, ...]:
+    return tuple(str(cell) for cell in row)
+
+
+def split_lines(lines: Sequence[str], delimiter: str) -> list[list[str]]:
+    return [next(csv.reader([line[:LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
+
+
+def has_header(opening: str, layouts: Layouts) -> bool:
+    rows = [row for row in split_lines(opening.splitlines()[:HEADER_SEARCH_ROWS], "\t") if len(row) > 1]
+    return header_index(rows, layouts) is not None
+
+
+def likeliest_header(rows: Sequence[Sequence[Any]]) -> tuple[str, ...]:
+    """For an error message: the fullest of the first rows that is too terse to be data."""
+    terse = [names for names in map(column_names, rows) if all(len(name) <= 80 for name in names)]
+    return max(terse, key=lambda names: sum(map(bool, names)), default=())
+
+
+def parquet_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Item]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+    fields = file.schema_arrow
+    nested = [field.name for field in fields if pa.types.is_struct(field.type)]
+    mapping = layouts.mapping(tuple(fields.names))
+    if not mapping and not nested:
+        raise unknown_layout(fields.names)
+    wanted = None if nested else list(dict.fromkeys(column for columns in mapping.values() for column in columns))
+    rows = (row for batch in file.iter_batches(256, columns=wanted, use_threads=False) for row in batch.to_pylist())
+    for number, row in enumerate(rows, 1):
+        yield row_item(f"{name}:{number}", row)
+
+
+def check_unpacked_size(stream: BinaryIO, limit: int) -> None:
+    """Office files are zips, which their libraries unpack whole."""
+    if zipfile.is_zipfile(stream):
+        with zipfile.ZipFile(stream) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limit:
+                raise Unreadable("too_large", f"unpacks to more than {limit >> 20} MB")
+    stream.seek(0)
+
+
+def workbook_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Item]:
+    """Every sheet with a known header. Other sheets are notes, unless there is no such sheet."""
+    from python_calamine import CalamineWorkbook
+
+    check_unpacked_size(stream, MAX_WORKBOOK_BYTES)
+    workbook = CalamineWorkbook.from_filelike(stream)
+    unknown: dict[str, tuple[str, ...]] = {}
+    for title in workbook.sheet_names:
+        sheet = workbook.get_sheet_by_name(title)
+        top = list(islice(sheet.iter_rows(), HEADER_SEARCH_ROWS)) if sheet.height else []
+        index = header_index(top, layouts)
+        if index is None:
+            unknown[title] = likeliest_header(top)
+            continue
+        header = column_names(top[index])
+        place = name if len(workbook.sheet_names) == 1 else f"{name}/{title}"
+        for number, cells in islice(enumerate(sheet.iter_rows(), 1), index + 1, None):
+            if any(cell != "" for cell in cells) and cells != top[index]:
+                yield row_item(f"{place}:{number}", dict(zip(header, cells, strict=True)))
+    if len(unknown) == len(workbook.sheet_names) and any(unknown.values()):
+        raise unknown_layout(max(unknown.values(), key=len))

@@ -1,0 +1,43 @@
+"""Word segmentation: the same words as `thulac(seg_only=True)`, from a compiled decoder over its model files."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from extractors.segmentation import decoder, tables
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Segmenter:
+    def __init__(self, user_words: Sequence[str] = ()) -> None:
+        self._model, dictionaries = tables.load()
+        self._dictionaries = (tables.word_trie(user_words), *dictionaries) if user_words else dictionaries
+
+    def _cut(self, data: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return decoder.cut(data, offsets.astype(np.int64), self._model, self._dictionaries)
+
+    def cut_array(self, texts: "pa.Array") -> "pa.ListArray":
+        """The words of each string in an Arrow array, without a Python object for any of them."""
+        import pyarrow as pa
+
+        _, offsets, data = texts.cast(pa.large_string()).buffers()
+        bounds = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+        word_bytes, word_offsets, text_offsets = self._cut(
+            np.frombuffer(memoryview(data).toreadonly(), np.uint8), bounds
+        )
+        words = pa.StringArray.from_buffers(len(word_offsets) - 1, pa.py_buffer(word_offsets), pa.py_buffer(word_bytes))
+        return pa.ListArray.from_arrays(pa.array(text_offsets), words)
+
+    def cut_lines(self, lines: bytes) -> bytes:
+        """UTF-8 lines, each ending in a newline, as the same lines with a space between words."""
+        data = np.frombuffer(lines, np.uint8)
+        return decoder.join(*self._cut(data, np.append(0, np.flatnonzero(data == 10) + 1))).tobytes()
+
+    def cut(self, text: str) -> list[str]:
+        data = np.frombuffer(text.encode(), np.uint8)
+        word_bytes, offsets, _ = self._cut(data, np.array([0, len(data)]))
+        joined, bounds = word_bytes.tobytes(), offsets.tolist()
+        return [joined[bounds[i] : bounds[i + 1]].decode() for i in range(len(bounds) - 1)]

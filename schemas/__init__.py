@@ -1,0 +1,1 @@
+"""What the data is: records, cause trees, element schemes, settings, folders and expectation suites."""

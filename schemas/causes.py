@@ -1,0 +1,147 @@
+"""The official hierarchies of civil causes (案由) and criminal charges (罪名), and every name that points into them."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import combinations, product
+from pathlib import Path
+
+from schemas.errors import UserError
+from schemas.rules import CauseRule
+
+DATA = Path(__file__).parent / "data"
+TREES = ("civil", "criminal")
+
+CausePath = tuple[str, ...]
+"""Names from the top level down. The path identifies a node, since a parent and its child can share a name."""
+
+_IGNORED = str.maketrans("", "", "、，,（）()[]【】 \u3000")
+_SPELLINGS = (("帐", "账"), ("专有权", "专用权"), ("侵犯", "侵害"))
+_RESPELLINGS = (
+    ("、", ""),
+    ("、", "，"),
+    ("侵害", "侵犯"),
+    ("国（边）", "国"),
+    ("国（边）", "边"),
+    ("国（边）", "国边"),
+)
+
+
+def _key(name: str) -> str:
+    name = name.translate(_IGNORED)
+    for variant, usual in _SPELLINGS:
+        name = name.replace(variant, usual)
+    return name
+
+
+def _split_outside_brackets(pattern: str) -> list[str]:
+    parts, depth = [""], 0
+    for character in pattern:
+        depth += (character == "[") - (character == "]")
+        if character == "、" and not depth:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return parts
+
+
+def selective_forms(pattern: str) -> list[str]:
+    """Spell out a selective charge (选择性罪名): `[a、b]` is any non-empty subset in order, and brackets nest."""
+    start = pattern.find("[")
+    if start < 0:
+        return [pattern]
+    end = next(i for i in range(start + 1, len(pattern) + 1) if pattern.count("[", 0, i) == pattern.count("]", 0, i))
+    choices = [selective_forms(part) for part in _split_outside_brackets(pattern[start + 1 : end - 1])]
+    subsets = (subset for size in range(len(choices)) for subset in combinations(choices, size + 1))
+    middles = ["、".join(forms) for subset in subsets for forms in product(*subset)]
+    return [pattern[:start] + middle + tail for tail in selective_forms(pattern[end:]) for middle in middles]
+
+
+def _loose_forms(name: str) -> Iterator[str]:
+    """Courts add or drop 合同 (contract) and 责任 (liability) before 纠纷 (dispute)."""
+    for ending in ("合同纠纷", "责任纠纷"):
+        if name.endswith(ending):
+            if len(name) > len(ending) + 1:
+                yield name.removesuffix(ending) + "纠纷"
+            return
+    if name.endswith("纠纷"):
+        yield name.removesuffix("纠纷") + "合同纠纷"
+
+
+class CauseTree:
+    """Today's edition of one hierarchy. Former, selective and customary names resolve into it."""
+
+    def __init__(self, case_type: str, additions: Iterable[CauseRule] = ()) -> None:
+        with (DATA / f"{case_type}.tsv").open(encoding="utf-8", newline="") as table:
+            rows = list(csv.DictReader(table, delimiter="\t"))
+        by_code: dict[str, CausePath] = {"": ()}
+        for row in rows:
+            by_code[row["code"]] = (*by_code[row["parent"]], row["name"])
+        self.case_type = case_type
+        self.paths = [by_code[row["code"]] for row in rows]
+        # Children follow their parents, so a name that both bear ends up meaning the child.
+        self.official = {path[-1]: path for path in self.paths}
+        self._aliases = [(name, by_code[row["code"]]) for row in rows for name in row["also"].split("|") if name]
+        for rule in additions:
+            if rule.tree == case_type:
+                self._add(rule)
+
+    def _add(self, rule: CauseRule) -> None:
+        if rule.name not in self.official:
+            if rule.parent not in self.official:
+                raise UserError(f"The new cause {rule.name} needs a parent that is in the {self.case_type} tree.")
+            self.official[rule.name] = (*self.official[rule.parent], rule.name)
+            self.paths.append(self.official[rule.name])
+        self._aliases[:0] = [(name, self.official[rule.name]) for name in rule.also]
+
+    @cached_property
+    def forms(self) -> dict[str, CausePath]:
+        """Every written form of every cause. An official name wins over an alias, and an alias over a loose form."""
+        forms = dict(self.official)
+        for pattern, path in sorted(self._aliases, key=lambda alias: "[" in alias[0]):
+            for form in selective_forms(pattern):
+                forms.setdefault(form, path)
+        for name, path in list(forms.items()):
+            for form in _loose_forms(name):
+                forms.setdefault(form, path)
+        for name, path in list(forms.items()):
+            for written, also in _RESPELLINGS:
+                forms.setdefault(name.replace(written, also), path)
+        return forms
+
+    @cached_property
+    def _by_key(self) -> dict[str, CausePath]:
+        return {_key(form): path for form, path in reversed(self.forms.items())}
+
+    def resolve(self, name: str) -> CausePath | None:
+        """The node that a whole name means. Sources often drop the final 罪 (crime) or add a 纠纷."""
+        if name in self.forms:
+            return self.forms[name]
+        key = _key(name)
+        endings = (key, key + "罪") if self.case_type == "criminal" else (key, key + "纠纷", key.removesuffix("纠纷"))
+        return next((self._by_key[form] for form in endings if form in self._by_key), None)
+
+
+@cache
+def cause_tree(case_type: str, additions: tuple[CauseRule, ...] = ()) -> CauseTree:
+    return CauseTree(case_type, additions)
+
+
+def is_within(path: CausePath, ancestor: CausePath) -> bool:
+    return path[: len(ancestor)] == ancestor
+
+
+def most_specific(paths: Iterable[CausePath]) -> list[CausePath]:
+    """Drop repeats, and any cause that is only the ancestor of another in the list."""
+    distinct = list(dict.fromkeys(paths))
+    return [path for path in distinct if not any(other != path and is_within(other, path) for other in distinct)]
+
+
+def nearest_names(name: str, names: Iterable[str]) -> str:
+    """The end of an error message that offers what the user may have meant."""
+    from difflib import get_close_matches
+
+    known = list(dict.fromkeys(names))
+    holding = sorted((other for other in known if name.lower() in other.lower()), key=len)
+    near = list(dict.fromkeys(holding + get_close_matches(name, known, 3, 0.3)))[:3]
+    return f"; the nearest names are {', '.join(near)}" if near else "; check its spelling"

@@ -1,0 +1,53 @@
+"""The dataset folder: its columns, and reading it back."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from schemas.folders import read_manifest
+from schemas.rules import TextSettings
+
+SPLITS = ("train", "validation", "test")
+WORDS = pa.list_(pa.string())
+PENALTY = {"imprisonment": pa.int64(), "death_penalty": pa.bool_(), "life_imprisonment": pa.bool_(), "fine": pa.int64()}
+
+CASES = pa.schema(
+    {
+        "id": pa.string(),
+        "fact": pa.string(),
+        "claim": pa.string(),
+        "tokens": WORDS,
+        "claim_tokens": WORDS,
+        "cause": pa.string(),
+        "cause_path": WORDS,
+        "causes": WORDS,
+        "group": pa.string(),
+        "date": pa.string(),
+        "court": pa.string(),
+        "case_number": pa.string(),
+        "articles": WORDS,
+        **PENALTY,
+        "source": pa.string(),
+    }
+)
+REJECTED = pa.schema(dict.fromkeys(("id", "source", "reason", "detail"), pa.string()))
+
+
+class Dataset:
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.manifest = read_manifest(self.folder, "dataset")
+        self.text_settings = TextSettings.model_validate(self.manifest["text"])
+
+    def files(self, split: str) -> list[Path]:
+        return sorted((self.folder / "data").glob(f"{split}-*.parquet"))
+
+    def batches(self, split: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        for path in self.files(split):
+            with pq.ParquetFile(path) as file:
+                yield from file.iter_batches(2048, columns=list(columns), use_threads=False)
+
+    def read(self, split: str, columns: Sequence[str]) -> pa.Table:
+        return pa.Table.from_batches(self.batches(split, columns), pa.schema(CASES.field(name) for name in columns))

@@ -1,0 +1,63 @@
+"""The gate that a dataset must pass to be published or trained on. It sees counts and flags, never text."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+
+
+class Check(NamedTuple):
+    rule: str
+    success: bool
+    unexpected: int
+
+
+def _suites(valid_paths: Sequence[str], min_frequency: int) -> dict[str, dict[str, Any]]:
+    """Rules by name, under the name of the frame that each is run on."""
+    from great_expectations import expectations as expect
+
+    def zero(column: str) -> Any:
+        return expect.ExpectColumnValuesToBeInSet(column=column, value_set=[0])
+
+    return {
+        "totals": {
+            "schema": zero("files_off_schema"),
+            "no empty fields": zero("incomplete"),
+            "unique ids": zero("repeated_ids"),
+            "read = kept + rejected": expect.ExpectColumnPairValuesToBeEqual(column_A="read", column_B="accounted"),
+            "no group in two splits": zero("straddling_groups"),
+            "no cause name in the text": zero("naming_a_cause"),
+        },
+        "causes": {
+            "some cases": expect.ExpectTableRowCountToBeBetween(min_value=1),
+            "valid paths": expect.ExpectColumnValuesToBeInSet(column="path", value_set=list(valid_paths)),
+            "cause ends its path": expect.ExpectColumnPairValuesToBeEqual(column_A="cause", column_B="leaf"),
+            "minimum frequency": expect.ExpectColumnValuesToBeBetween(column="cases", min_value=min_frequency),
+            "every cause in train": expect.ExpectColumnValuesToBeBetween(column="train", min_value=1),
+        },
+    }
+
+
+def run_gate(
+    frames: dict[str, pl.DataFrame], valid_paths: Sequence[str], min_frequency: int, waived: Sequence[str] = ()
+) -> list[Check]:
+    import great_expectations as gx
+    from great_expectations.data_context.types.base import DataContextConfig, InMemoryStoreBackendDefaults
+
+    config = DataContextConfig(
+        store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
+        analytics_enabled=False,
+        progress_bars={"globally": False},  # type: ignore[arg-type]
+    )
+    source = gx.get_context(config, mode="ephemeral").data_sources.add_pandas("dataset")
+    checks = []
+    for name, rules in _suites(valid_paths, min_frequency).items():
+        whole = source.add_dataframe_asset(name).add_batch_definition_whole_dataframe(name)
+        batch = whole.get_batch({"dataframe": frames[name].to_pandas()})
+        for rule, expectation in rules.items():
+            if rule not in waived:
+                result = batch.validate(
+                    expectation, result_format={"result_format": "BASIC", "partial_unexpected_count": 0}
+                )
+                checks.append(Check(rule, bool(result.success), int(result.result.get("unexpected_count", 0))))
+    return checks

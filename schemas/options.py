@@ -1,0 +1,147 @@
+"""The arguments of the commands. Flags, flow parameters and settings files are all made from these."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from schemas.errors import UserError, validated
+from schemas.textfiles import read_toml
+
+MODELS = ("hlcp", "svm", "char-svm", "top-down-svm", "cssa", "cnn", "lstm")
+ABLATIONS = ("names", "attention", "mask")
+
+Strings = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Day = Annotated[str, BeforeValidator(lambda value: value if value is None else str(value))]
+DocumentType = Literal["judgment", "ruling", "mediation"]
+Instance = Literal["first", "appeal", "retrial"]
+
+
+def option(default: Any, description: str, metavar: str = "", flag: str = "", **limits: Any) -> Any:
+    """A flag of "1", "?" or "*" makes the option positional: required, optional or repeated."""
+    return Field(default, description=description, json_schema_extra={"metavar": metavar, "flag": flag}, **limits)
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    @classmethod
+    def given(cls, **values: Any) -> Self:
+        """From flags or flow parameters, where None means "not given"."""
+        return validated(cls, {name: value for name, value in values.items() if value is not None}, "the arguments")
+
+
+class ReadingOptions(Options):
+    rules: str | None = option(None, "TOML file of extra column layouts, section markers and causes", "FILE")
+    column: Strings = option([], "which column holds a field, such as text=正文", "FIELD=COLUMN")
+
+
+class Selection(Options):
+    from_date: Day | None = option(None, "earliest date of judgment: 2019, 2019-07 or 2019-07-01", "DATE", "--from")
+    to_date: Day | None = option(None, "latest date of judgment, inclusive", "DATE", "--to")
+    cause: Strings = option([], "keep this cause and its subtree", "NAME")
+    court: Strings = option([], "keep courts whose name holds this text", "TEXT")
+    instance: list[Instance] = option([], "keep this instance")
+
+
+class CorpusOptions(Selection, ReadingOptions):
+    sample: int | None = option(None, "keep a seeded sample of this many cases", "N", ge=1)
+    max_per_cause: int | None = option(None, "keep at most this many cases of a cause", "N", ge=1)
+    seed: int = option(0, "seed of sampling, splitting and training (default 0)", "N", ge=0, lt=1 << 31)
+    user_dict: str | None = option(None, "words to keep whole when segmenting, one a line", "FILE")
+    scheme: str | None = option(None, "TOML file of issues, factors and features for the case base", "FILE")
+    workers: int | None = option(None, "worker processes (default: one a core)", "N", ge=1)
+    dask: str | None = option(None, "run shards on this Dask scheduler, which must share the file system", "ADDRESS")
+
+
+RECIPES: dict[str, tuple[str, int]] = {
+    "cail": ("criminal", 30), "pku": ("criminal", 30), "fsc": ("criminal", 10), "civil": ("civil", 10),
+}  # fmt: skip
+
+
+class BuildOptions(CorpusOptions):
+    case_type: Literal["civil", "criminal"] = option("civil", "which cases to keep", flag="1")
+    sources: Strings = option([], "files, folders or zips (default: the bundled fictional sample)", "SOURCE", "*")
+    out: str | None = option(None, "folder to build in (default data/civil or data/criminal)", "DIR")
+    only: Literal["dataset"] | None = option(None, "stop after the dataset")
+    settings: str | None = option(None, "TOML file of these options; flags win over it", "FILE")
+    recipe: Literal["cail", "pku", "fsc", "civil"] | None = option(None, "the filters of one of the paper's datasets")
+    min_frequency: int = option(0, "fewest cases that a cause needs (default: civil 10, criminal 30)", "N", ge=1)
+    multi_defendant: bool = option(False, "keep cases with several defendants (default: civil yes, criminal no)")
+    multi_cause: bool = option(False, "keep cases with several causes, labelled by the first (default no)")
+    documents: list[DocumentType] = option(["judgment"], "keep this type of document (default judgment)")
+    split: Literal["stratified", "date", "source"] = option("stratified", "how to split 8:1:1 (default stratified)")
+    as_published: bool = option(False, "skip masking and deduplication, to compare with published figures")
+    epochs: int | None = option(None, "most passes over the training split", "N", ge=1)
+
+    @classmethod
+    def given(cls, **values: Any) -> Self:
+        flags = {name: value for name, value in values.items() if value is not None and value != []}
+        path = flags.get("settings")
+        written = {key.replace("-", "_"): value for key, value in (read_toml(path) if path else {}).items()}
+        written = {{"from": "from_date", "to": "to_date"}.get(key, key): value for key, value in written.items()}
+        validated(cls, {**written, "case_type": flags.get("case_type", written.get("case_type", "civil"))}, str(path))
+        return super().given(**written | flags)
+
+    @model_validator(mode="after")
+    def _paper_filters(self) -> Self:
+        case_type, frequency = RECIPES[self.recipe or ("civil" if self.case_type == "civil" else "cail")]
+        if case_type != self.case_type:
+            raise UserError(f"The {self.recipe} recipe is for {case_type} cases; run `causeway build {case_type}`.")
+        self.min_frequency = self.min_frequency or frequency
+        if "multi_defendant" not in self.model_fields_set:
+            self.multi_defendant = case_type == "civil"
+        return self
+
+
+class CasebaseOptions(CorpusOptions):
+    sources: Strings = option([], "files, folders or zips of judgments or hand-coded cases", "SOURCE", "*")
+    out: str | None = option(None, "the case base to make (required)", "CASEBASE")
+    model: str | None = option(None, "model that gives a new case its cause (default: its nearest cases do)", "MODEL")
+
+
+class TrainOptions(Options):
+    dataset: str | None = option(None, "dataset folder (default data/civil/dataset)", "DATASET", "?")
+    out: str | None = option(None, "model folder (default: beside the dataset)", "MODEL")
+    model: Literal[MODELS] = option("hlcp", "what to train (default hlcp)")  # type: ignore[valid-type]
+    preset: Literal["paper"] | None = option(None, "HLCP exactly as published, on `fact` alone")
+    without: Literal[ABLATIONS] | None = option(None, "leave a part out of the paper's HLCP")  # type: ignore[valid-type]
+    embeddings: str | None = option(None, "word2vec file to start from (default: trained on the train split)", "FILE")
+    epochs: int | None = option(None, "most passes over the training split (default: stop early)", "N", ge=1)
+    seed: int = option(0, "random seed (default 0)", "N", ge=0, lt=1 << 31)
+
+
+class EvaluateOptions(Options):
+    model: str = option("data/civil/model", "model folder", "MODEL", "?")
+    dataset: str = option("data/civil/dataset", "dataset folder", "DATASET", "?")
+    out: str | None = option(None, "folder for evaluation.json and report.html (default: beside the model)", "DIR")
+
+
+class ExperimentOptions(Options):
+    dataset: str = option("data/civil/dataset", "dataset folder", "DATASET", "?")
+    out: str | None = option(None, "folder for the tables (default: beside the dataset)", "DIR")
+    seeds: int = option(1, "train each model with this many seeds (default 1)", "N", ge=1)
+    epochs: int | None = option(None, "most passes over the training split (default: stop early)", "N", ge=1)
+
+
+class ExtractOptions(ReadingOptions):
+    sources: Strings = option([], "files, folders or zips", "SOURCE", "*")
+    scheme: str | None = option(
+        None, "TOML file of issues, factors and features (default: the built-in scheme)", "FILE"
+    )
+
+
+class SegmentOptions(Options):
+    file: str | None = option(None, "text file (default: standard input)", "FILE", "?")
+    user_dict: str | None = option(None, "words to keep whole, one a line", "FILE")
+
+
+class PredictOptions(ReadingOptions):
+    model: str = option("", "model folder", "MODEL", "1")
+    sources: Strings = option([], "files, folders or zips of judgments or facts", "SOURCE", "*")
+    text: str | None = option(None, "one judgment, or bare facts", "TEXT")
+    as_json: bool = option(False, "print JSON lines", flag="--json")
+    attention: bool = option(False, "add the words attended to at each level")
+
+
+class ServerOptions(Options):
+    port: int = option(4200, "port on 127.0.0.1 (default 4200)", "N", ge=1, le=65535)
