@@ -19,7 +19,8 @@ def _article(statute: str, number: str, insertion: str = "") -> str:
 
 def cited_articles(reasoning: str) -> list[str]:
     """In order and without repeats. An article belongs to the last statute named in its sentence."""
-    articles, statute = {}, ""
+    articles: dict[str, None] = {}
+    statute = ""
     for title, number, insertion in _CITATION.findall(reasoning, max(reasoning.find("《"), 0)):
         if not number:
             statute = title.removeprefix(_STATE) if title and _STATUTE.search(title[-16:]) else ""

@@ -68,6 +68,12 @@ def case_numbers(folded: str) -> list[str]:
     return [f"（{year}）{rest}".translate(_NARROW_DIGITS) for year, rest in CASE_NUMBER.findall(folded)]
 
 
+def tidy_number(written: str) -> str:
+    """A case number, or a piece of one, in the spelling that is stored."""
+    written = compact(fold(written)).translate(_NARROW_DIGITS)
+    return next(iter(case_numbers(written)), written)
+
+
 def stated_case_type(record: Record) -> str:
     return _BARE_TYPES.get(record.case_type) or _cued(record.case_type.lower(), _CASE_TYPES)
 
@@ -82,9 +88,8 @@ def read_heading(judgment: Judgment) -> None:
     head, procedure = judgment.passage("head")[:3000], judgment.passage("procedure")[:2000]
     opening = compact(head or procedure)
     heading = _HEADING.search(opening)
-    stated = compact(fold(record.case_number))
-    numbers = case_numbers(stated or (opening[heading.end() : heading.end() + 50] if heading else compact(head[:120])))
-    judgment.case_number = numbers[0] if numbers else stated
+    numbers = case_numbers(opening[heading.end() : heading.end() + 50] if heading else compact(head[:120]))
+    judgment.case_number = tidy_number(record.case_number) or next(iter(numbers), "")
     judgment.related_numbers = case_numbers(procedure) if "号" in procedure else []
     judgment.court = compact(record.court) or (_court(head or procedure, opening, heading) if heading else "")
     judgment.date = parse_date(record.date) or written_date(compact(judgment.passage("closing")[:400]))

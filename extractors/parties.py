@@ -5,19 +5,24 @@ import re
 from extractors.causes import CauseReader, opening_words
 from schemas.records import Judgment, Party
 
-_ROLES = {
-    "附带民事诉讼被告人": "civil defendant", "附带民事诉讼被告单位": "civil defendant", "附带民事诉讼被告": "civil defendant",
-    "附带民事被告人": "civil defendant", "附带民事诉讼原告人": "victim", "附带民事诉讼原告": "victim", "附带民事原告人": "victim",
-    "被告人": "defendant", "被告单位": "defendant", "被告": "defendant", "罪犯": "defendant",
-    "公诉机关": "prosecutor", "抗诉机关": "prosecutor", "自诉人": "plaintiff", "原告": "plaintiff", "起诉人": "plaintiff",
-    "被上诉人": "appellee", "上诉人": "appellant", "上诉单位": "appellant", "再审申请人": "applicant", "申请再审人": "applicant",
-    "申诉人": "applicant", "被申诉人": "respondent", "被申请人": "respondent", "被执行人": "respondent",
-    "申请执行人": "applicant", "申请人": "applicant", "第三人": "third party", "被害人": "victim", "被害单位": "victim",
-    "指定辩护人": "counsel", "辩护人": "counsel", "委托诉讼代理人": "counsel", "委托代理人": "counsel", "诉讼代理人": "counsel",
-}  # fmt: skip
+_TITLES = {
+    "defendant": "被告人 被告单位 被告 罪犯",
+    "civil defendant": "附带民事诉讼被告人 附带民事诉讼被告单位 附带民事诉讼被告 附带民事被告人",
+    "victim": "被害人 被害单位 附带民事诉讼原告人 附带民事诉讼原告 附带民事原告人",
+    "prosecutor": "公诉机关 抗诉机关",
+    "plaintiff": "原告 起诉人 自诉人",
+    "appellant": "上诉人 上诉单位",
+    "appellee": "被上诉人",
+    "applicant": "申请人 再审申请人 申请再审人 申诉人 申请执行人",
+    "respondent": "被申请人 被申诉人 被执行人",
+    "third party": "第三人",
+    "counsel": "辩护人 指定辩护人 委托诉讼代理人 委托代理人 诉讼代理人",
+}
+_ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
 _ROLE = "|".join(sorted(_ROLES, key=len, reverse=True))
 _PARTY = re.compile(
-    rf"[。\s号书](?:原审|一审|二审|原|刑事)?((?>{_ROLE}))(?:[暨即及、并][^，。：（\s]{{0,14}}?[人告])?(?:（([^）]{{1,40}})）)?[一二三四五六七八九]?(?(1)：?) ?"
+    rf"[。\s号书](?:原审|一审|二审|原|刑事)?((?>{_ROLE}))(?:[暨即及、并][^，。：（\s]{{0,14}}?[人告])?"
+    r"(?:（([^）]{1,40})）)?[一二三四五六七八九]?(?(1)：?) ?"
     r"((?:[^，。；：\s（]|（[^，。）]{1,8}）(?=[^，。\s]{0,20}(?:公司|厂|店|行))){2,60}+)"
 )
 _FIRST_ROLE = re.compile(rf"[原一]审({_ROLE})")
@@ -48,7 +53,7 @@ def read_parties(head: str) -> list[Party]:
     """One party a paragraph. In an appeal the role that counts is the one held at first instance."""
     parties: list[Party] = []
     for title, aside, written in _PARTY.findall("\n" + head):
-        if written.endswith(("书", "一案")) and len(written) > 8 or "罪" in written:  # a title, not a party
+        if (written.endswith(("书", "一案")) and len(written) > 8) or "罪" in written:  # a title, not a party
             continue
         first = _FIRST_ROLE.search(aside) if aside else None
         name = _name(written, title in ("被告人", "罪犯") or "被告人" in aside)
@@ -73,7 +78,7 @@ def read_defendants(judgment: Judgment, causes: CauseReader | None) -> list[str]
     """From the party paragraphs, else the source's metadata, the verdict or the procedural paragraph."""
     listed = [party.name for party in judgment.parties if party.role == "defendant"]
     listed = listed or [name for cell in judgment.record.defendants for name in re.split("[、，,]", cell) if name]
-    if judgment.case_type == "criminal" and len(listed) < 2 and judgment.instance == "first" or not listed:
+    if (judgment.case_type == "criminal" and len(listed) < 2 and judgment.instance == "first") or not listed:
         listed = max(listed, _distinct(_CONVICTED.findall(judgment.passage("verdict"))), key=len)
     if listed:
         return listed

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from extractors.cleaning import compact
+from extractors.cleaning import compact, fold
+from extractors.coding import Coder
 from extractors.masking import Masker
 from extractors.redaction import redact
 from extractors.understanding import Understander
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from extractors.segmentation import Segmenter
+
+__all__ = ["Coder", "Preparer", "fold", "normalise", "preparer"]
 
 _WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ．％／－＋＝＊]+")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -54,11 +58,15 @@ class Preparer:
 
         return Segmenter(self.settings.user_words)
 
-    def understand_text(self, text: str, identifier: str = "text") -> Judgment:
-        """A whole judgment or bare facts, as someone typed them."""
-        text = text.encode(errors="replace").decode()
-        judgment = self.understand(Record("text", identifier, text=text))
-        return judgment if judgment.fact or judgment.claim else self.understand(Record("text", identifier, fact=text))
+    def understand_new(self, record: Record) -> Judgment:
+        """A case to be answered, which may be a whole judgment or bare facts."""
+        judgment = self.understand(record)
+        if judgment.fact or judgment.claim or not record.text:
+            return judgment
+        return self.understand(replace(record, text="", fact=record.text))
+
+    def understand_text(self, text: str) -> Judgment:
+        return self.understand_new(Record("text", "text", text=text.encode(errors="replace").decode()))
 
     def prepare(self, judgment: Judgment) -> Prepared:
         fact, claim = normalise(judgment.fact), normalise(judgment.claim)

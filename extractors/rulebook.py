@@ -1,12 +1,13 @@
 """The built-in rules, with a user's own in front."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
+from schemas.elements import Scheme
 from schemas.errors import UserError, validated
 from schemas.rules import COLUMNS, Layout, Rules
-from schemas.textfiles import read_text, read_toml
+from schemas.textfiles import read_toml
 
 DATA = Path(__file__).parent / "data"
 
@@ -31,11 +32,23 @@ def user_rules(path: str | None, columns: Sequence[str] = ()) -> Rules:
         mapping.setdefault(field, []).append(column)
     if not mapping:
         return rules
-    layout = Layout.model_validate({"name": "--column", "columns": mapping})
-    return rules.model_copy(update={"layout": (layout, *rules.layout)})
+    return Rules(layout=(Layout.model_validate({"name": "--column", "columns": mapping}),)) + rules
 
 
-def read_user_words(path: str | None) -> tuple[str, ...]:
-    """THULAC's format: the first word of each line."""
-    lines = read_text(path).splitlines() if path else []
-    return tuple(sorted({line.split()[0] for line in lines if line.strip()}))
+@cache
+def built_in_scheme() -> Scheme:
+    parts = (validated(Scheme, read_toml(path), path) for path in sorted((DATA / "schemes").glob("*.toml")))
+    return reduce(Scheme.merged, parts)
+
+
+def read_scheme(path: str | Path | None) -> Scheme:
+    if not path:
+        return built_in_scheme()
+    scheme = validated(Scheme, read_toml(path), path)
+    scheme = built_in_scheme().merged(scheme) if scheme.extends_built_in else scheme
+    for element, definition in scheme.definitions():
+        if definition.domain not in ("", *scheme.domain):
+            raise UserError(
+                f"In {path}, {element.name} names the domain {definition.domain}; add [domain.{definition.domain}]."
+            )
+    return scheme

@@ -143,5 +143,86 @@ class PredictOptions(ReadingOptions):
     attention: bool = option(False, "add the words attended to at each level")
 
 
+class SearchOptions(Selection):
+    casebase: str = option("", "case base folder", "CASEBASE", "1")
+    text: str | None = option(None, "the facts of a new case, or a whole judgment", "TEXT")
+    queries: str | None = option(None, "JSON lines of id and text", "FILE")
+    case: str | None = option(None, "find precedents for this case of the base", "ID")
+    issue: Strings = option([], "add an issue, or Issue/Sub-issue, to the query", "NAME")
+    factor: Strings = option([], "add a factor", "NAME")
+    feature: Strings = option([], "add a contextual feature", "NAME")
+    strike: Strings = option([], "take a detected element out of the query", "NAME")
+    keyword: Strings = option([], "a word or phrase that a case must hold", "TEXT")
+    flag_keywords: bool = option(False, "only mark which results hold the keywords")
+    case_number: str | None = option(None, "keep cases whose number holds this text", "TEXT")
+    outcome: Strings = option([], "keep this outcome, such as upheld or dismissed", "NAME")
+    rank: Literal["blend", "ipf", "bm25", "nearest"] = option("blend", "how to order the results (default blend)")
+    top: int = option(10, "how many results (default 10)", "N", ge=1)
+    as_json: bool = option(False, "print JSON lines", flag="--json")
+    trec: bool = option(False, "print a TREC run")
+
+
+class CasebaseCommand(Options):
+    casebase: str = option("", "case base folder", "CASEBASE", "1")
+
+
+class CaseOptions(CasebaseCommand):
+    id: str = option("", "the case's id", "ID", "1")
+
+
+class ShowOptions(CaseOptions):
+    as_json: bool = option(False, "print JSON", flag="--json")
+
+
+class CodeOptions(CaseOptions):
+    add: Strings = option([], "an element that the case has", "NAME")
+    strike: Strings = option([], "an element that it does not have", "NAME")
+    reset: bool = option(False, "first forget the earlier corrections of this case")
+
+
+class AddCasesOptions(ReadingOptions, CasebaseCommand):
+    sources: Strings = option([], "files, folders or zips", "SOURCE", "*")
+
+
+class RemoveCasesOptions(CasebaseCommand):
+    ids: Strings = option([], "the ids of the cases", "ID", "*")
+
+
+class RetrievalOptions(CasebaseCommand):
+    citations: str | None = option(None, "JSON lines of id and cites, the ids of the cases that it cites", "FILE")
+    queries: str | None = option(
+        None, "JSON lines of id and text (default: the query ids are cases of the base)", "FILE"
+    )
+    qrels: str | None = option(None, "TREC relevance judgments", "FILE")
+    relevant: int | None = option(None, "least grade that counts as relevant (default: the highest)", "N")
+    as_json: bool = option(False, "print JSON", flag="--json")
+
+
+class ListElementsOptions(CasebaseCommand):
+    as_json: bool = option(False, "print JSON lines", flag="--json")
+
+
+class ElementOptions(CasebaseCommand):
+    name: str = option("", "the element; a sub-issue is Issue/Sub-issue", "NAME", "1")
+
+
+class RetireOptions(ElementOptions):
+    undo: bool = option(False, "let a retired element score again")
+
+
+class AddElementOptions(ElementOptions):
+    kind: Literal["issue", "factor", "feature"] = option("issue", "what it is (default issue)")
+    side: Literal["claimant", "respondent"] | None = option(None, "whom a factor favours")
+    category: str | None = option(None, "a feature's category", "NAME")
+    match: Strings = option([], "a phrase that shows it; with none it is for hand coding", "PHRASE")
+    unless: Strings = option([], "a phrase that cancels a match in the same sentence", "PHRASE")
+    gloss: str | None = option(None, "what it means", "TEXT")
+
+
+class PageOptions(Options):
+    folder: str = option("data/civil", "a build, or a case base (default data/civil)", "DIR", "?")
+    port: int = option(8420, "port on 127.0.0.1 (default 8420)", "N", ge=0, le=65535)
+
+
 class ServerOptions(Options):
     port: int = option(4200, "port on 127.0.0.1 (default 4200)", "N", ge=1, le=65535)

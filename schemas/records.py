@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import orjson
+
 from schemas.causes import CausePath
 
 SECTIONS = ("narrative", "claim", "account", "defence", "findings", "reasoning", "verdict")
@@ -91,3 +93,16 @@ class Judgment:
     def passage(self, section: str) -> str:
         """A section's folded text."""
         return "\n".join([self.folded[span.start : span.end] for span in self.parts.get(section, ())])
+
+
+def dump_parts(parts: dict[str, list[Span]]) -> bytes:
+    return orjson.dumps(parts, default=tuple)
+
+
+def load_parts(stored: str) -> dict[str, list[Span]]:
+    return {name: [Span(*span) for span in spans] for name, spans in orjson.loads(stored).items()}
+
+
+def distinct_id(identifier: str, content_hash: str) -> str:
+    """For a document whose id a different document has too."""
+    return f"{identifier}~{content_hash}"

@@ -70,6 +70,11 @@ class Rules(Rule):
     marker: tuple[Marker, ...] = ()
     cause: tuple[CauseRule, ...] = ()
 
+    def __add__(self, other: "Rules") -> "Rules":
+        return Rules(
+            layout=self.layout + other.layout, marker=self.marker + other.marker, cause=self.cause + other.cause
+        )
+
 
 class TextSettings(Rule):
     """How text is prepared. It travels with each dataset, model and case base, so that all treat text alike."""

@@ -42,3 +42,9 @@ def read_toml(path: str | Path) -> dict[str, Any]:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
+
+
+def read_user_words(path: str | None) -> tuple[str, ...]:
+    """A user dictionary in THULAC's format: the first word of each line."""
+    lines = read_text(path).splitlines() if path else []
+    return tuple(sorted({line.split()[0] for line in lines if line.strip()}))

@@ -13,11 +13,12 @@ from extractors.dataset.sketches import SKETCH_BYTES
 from extractors.selection import Selector
 from schemas.errors import UserError
 from schemas.options import BuildOptions, CorpusOptions
+from schemas.records import distinct_id
 
 KEYS = (
     "id", "content_hash", "source", "reason", "detail", "court", "case_number", "date", "case_type", "document_type",
     "instance", "cause_source", "cause_paths", "related_numbers", "own_split", "defendants", "input_hash",
-    "names_own_cause", "was_masked", "is_readable",
+    "names_own_cause", "was_masked", "is_readable", "is_hand_coded",
 )  # fmt: skip
 
 
@@ -30,7 +31,7 @@ def read_keys(store: Cache, shards: Sequence[str]) -> pl.DataFrame:
     if not frames:
         raise UserError("The sources hold no documents; give a file, folder or zip of judgments.")
     is_shared = pl.col("content_hash").n_unique().over("id") > 1
-    distinct = pl.when(is_shared).then(pl.col("id") + "~" + pl.col("content_hash").str.head(10)).otherwise("id")
+    distinct = pl.when(is_shared).then(pl.format(distinct_id("{}", "{}"), "id", "content_hash")).otherwise("id")
     return pl.concat(frames, rechunk=True).with_row_index("row").with_columns(id=distinct)
 
 

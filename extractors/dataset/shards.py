@@ -19,16 +19,19 @@ from extractors.readers.layouts import Layouts
 from extractors.readers.parsing import parse
 from schemas.dataset import PENALTY, WORDS
 from schemas.folders import whole_file
-from schemas.records import SECTIONS, Judgment, Record, Span
+from schemas.records import SECTIONS, Judgment, Record, dump_parts
 
-COPIED = ("id", "content_hash", "title", "court", "case_number", "date", "case_type", "document_type", "instance", "outcome", "cause_source", "text")  # fmt: skip
+COPIED = (
+    "id", "content_hash", "title", "court", "case_number", "date", "case_type", "document_type", "instance",
+    "outcome", "cause_source", "text",
+)  # fmt: skip
 SCHEMA = pa.schema(
     {
         **dict.fromkeys(
             (*COPIED, "source", "reason", "detail", "own_split", "parts", "coding", "fact", "claim"), pa.string()
         ),
         **dict.fromkeys(("cause_paths", "articles", "related_numbers", "templates"), WORDS),
-        **dict.fromkeys(("names_own_cause", "was_masked", "is_readable"), pa.bool_()),
+        **dict.fromkeys(("names_own_cause", "was_masked", "is_readable", "is_hand_coded"), pa.bool_()),
         **PENALTY,
         "defendants": pa.int32(),
         "input_hash": pa.uint64(),
@@ -49,13 +52,14 @@ def _row(judgment: Judgment, text: Preparer) -> dict[str, Any]:
         "reason": reason,
         "detail": detail,
         "own_split": split_named_by(record.split or record.source),
-        "parts": orjson.dumps({name: [tuple(span) for span in spans] for name, spans in parts.items()}),
+        "parts": dump_parts(parts),
         "coding": orjson.dumps(record.coding) if any(record.coding.values()) else None,
         "cause_paths": ["/".join(path) for path in judgment.cause_paths],
         "articles": judgment.articles,
         "related_numbers": judgment.related_numbers,
         "templates": [f"{name}: {parts[name][0].template}" for name in SECTIONS if name in parts],
         "is_readable": not record.rejected,
+        "is_hand_coded": any(record.coding.values()),
         "defendants": len(judgment.defendants),
         "input_hash": xxhash.xxh3_64_intdigest(f"{prepared.fact}\0{prepared.claim}".encode()),
         "sketch": sketch(story, "".join(judgment.defendants) if record.text else ""),
@@ -91,7 +95,3 @@ def sketches_of(store: Cache, names: Sequence[str]) -> Iterator[np.ndarray]:
     for name in names:
         column = read_shard(store, name, ["sketch"])["sketch"].combine_chunks()
         yield np.frombuffer(column.buffers()[1], np.uint8, len(column) * SKETCH_BYTES).reshape(-1, SKETCH_BYTES)
-
-
-def stored_parts(parts: str) -> dict[str, list[Span]]:
-    return {name: [Span(*span) for span in spans] for name, spans in orjson.loads(parts).items()}

@@ -4,7 +4,7 @@ import io
 import json
 import re
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Literal
 
 from extractors.readers.items import MAX_DOCUMENT_BYTES, MAX_ROW_CHARACTERS, Document, Unreadable
 from extractors.readers.tables import check_unpacked_size
@@ -51,7 +51,7 @@ def _pdf_text(data: bytes) -> str:
     return "".join(line if len(line) >= full and line[-1] not in "。：" else line + "\n" for line in lines)
 
 
-def _word_text(data: bytes, kind: str) -> str:
+def _word_text(data: bytes, kind: Literal["doc", "docx"]) -> str:
     import office_oxide
 
     check_unpacked_size(io.BytesIO(data), MAX_DOCUMENT_BYTES)

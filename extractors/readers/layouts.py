@@ -1,5 +1,6 @@
 """Match a source's columns to a record's fields."""
 
+import fnmatch
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -50,6 +51,11 @@ def _match(layout: Layout, present: dict[str, str]) -> Mapping:
         keys = [_key(name) for name in names]
         if field == "parts":
             keys = [key + number for key in keys for number in ("", *"23456789")]
-        if found := [present[key] for key in keys if key in present]:
+        if found := [
+            present[name]
+            for key in keys
+            for name in (fnmatch.filter(present, key) if "*" in key else [key])
+            if name in present
+        ]:
             match[field] = found
     return match

@@ -12,11 +12,11 @@ import xxhash
 from extractors.readers.documents import document_row, html_text, is_html
 from extractors.readers.items import MAX_CHARACTERS, MAX_NESTING, Document, Item, Unreadable, rejection_for
 from extractors.readers.layouts import Layouts, Mapping, unknown_layout
+from schemas.elements import CODED_LISTS
 from schemas.records import Record, Rejection
 
 _BLANKS = frozenset(("null", "none", "nan", "n/a", "na", "\\n", "-", "无"))
 _LISTS = ("cause", "defendants", "articles")
-_CODING = ("issues", "pro_claimant", "pro_respondent", "features")
 _PENALTY = ("imprisonment", "death_penalty", "life_imprisonment", "fine")
 _DOCUMENT_ID = re.compile(r"docid=([^&]+)", re.IGNORECASE)
 
@@ -127,8 +127,8 @@ def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
         value = row[columns[0]] if len(columns) == 1 else next((row[c] for c in columns if _string(row[c])), None)
         if field in _LISTS:
             setattr(record, field, _strings(value))
-        elif field in _CODING:
-            record.coding[field] = _strings(value)
+        elif field in CODED_LISTS:
+            record.coding[field] = [name for column in columns for name in _coded(column, row[column])]
         elif field in _PENALTY:
             record.penalty[field] = _penalty(field, _string(value))
         elif field == "withheld":
@@ -147,6 +147,15 @@ def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
         record.rejected = Rejection("withheld", withheld[:40] or "no text")
     _check_decoded(record)
     return record
+
+
+def _coded(column: str, value: Any) -> list[str]:
+    """A cell lists elements, or ticks the one that its column is named after."""
+    mark = "" if isinstance(value, list) else _string(value).lower()
+    if mark in ("0", "false", "no", "n", "否"):
+        return []
+    names = [column] if mark in ("1", "true", "yes", "y", "x", "是", "√") else _strings(value)
+    return ["/".join(part.strip() for part in name.split("/")) for name in names]
 
 
 def _penalty(field: str, value: str) -> int | bool | None:

@@ -1,0 +1,74 @@
+"""The `hlcp` evaluation flow."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from flows.reports import render
+from flows.running import as_flow, say, show_table, step
+from schemas.dataset import Dataset
+from schemas.folders import check_replaceable, publishing, write_json, write_manifest
+from schemas.options import EvaluateOptions
+
+if TYPE_CHECKING:
+    from models.model import Model
+
+HEADLINE = (
+    "accuracy",
+    "macro_precision",
+    "macro_recall",
+    "macro_f1",
+    "hierarchical_f1",
+    "top_3_accuracy",
+    "calibration_error",
+)
+
+
+def evaluate_into(folder: Path, model: "Model", dataset: Dataset) -> dict[str, Any]:
+    """Write evaluation.json and report.html."""
+    from models import evaluation
+
+    figures = evaluation.evaluate(model, step("predict the test split", evaluation.answers, model, dataset))
+    figures["fictional"] |= dataset.manifest["fictional"]
+    write_json(folder / "evaluation.json", figures)
+    history, headline = model.about["history"], {name: figures[name] for name in HEADLINE}
+    curves = {name: [(epoch["epoch"], epoch[name]) for epoch in history] for name in ("loss", "macro_f1")}
+    curves["reliability"] = [(said, right) for said, right, _ in figures["reliability"]]
+    shown = step("draw attention", evaluation.illustrations, model, dataset)
+    report = render(
+        "evaluation.html", **figures, headline=headline, history=history, curves=curves, illustrations=shown
+    )
+    (folder / "report.html").write_text(report, encoding="utf-8")
+
+    caveat = " They are fictional, so this is not accuracy." if figures["fictional"] else ""
+    caveat += f" {figures['left_out_as_trained_on']:,} that it trained on were left out." * bool(
+        figures["left_out_as_trained_on"]
+    )
+    rows = [{"measure": name, "per cent": round(100 * value, 1)} for name, value in headline.items()]
+    show_table("evaluation", f"{figures['model']} on {figures['cases']:,} test cases.{caveat}", rows)
+    say(
+        f"On {figures['cases']:,} test cases: accuracy {figures['accuracy']:.3f}, "
+        f"macro-F1 {figures['macro_f1']:.3f}.{caveat}"
+    )
+    return figures
+
+
+@as_flow(EvaluateOptions, "hlcp")
+def evaluate(options: EvaluateOptions) -> dict[str, str]:
+    """Score a model on a dataset's test split."""
+    from models.model import Model
+
+    folder = Path(options.model).resolve()
+    out = Path(options.out).absolute() if options.out else folder.with_name(f"{folder.name}-evaluation")
+    say(f"Evaluating {folder} on {Path(options.dataset).absolute()}")
+    model, dataset = Model.load(options.model), Dataset(options.dataset)
+    check_replaceable(out, "evaluation")
+    with publishing(out, "evaluation") as staging:
+        evaluate_into(staging, model, dataset)
+        write_manifest(staging, "evaluation", {})
+    return {"evaluation": str(out)}
+
+
+if __name__ == "__main__":
+    from flows.cli import main_for
+
+    main_for("evaluate")

@@ -1,0 +1,47 @@
+"""The flow that trains every model of the paper's comparison and makes its tables."""
+
+from pathlib import Path
+from typing import Any
+
+from flows.running import as_flow, run, say, show_table
+from flows.train import train
+from models.experiments import ABLATED, COMPARED, as_markdown, paper_tables, train_arguments
+from schemas.dataset import Dataset
+from schemas.errors import UserError
+from schemas.folders import check_replaceable, manifest_if_ours, publishing, read_json, write_json, write_manifest
+from schemas.options import ExperimentOptions
+
+
+def _evaluation(name: str, seed: int, dataset: Dataset, out: Path, epochs: int | None) -> dict[str, Any]:
+    """A model that an earlier run finished is not trained again."""
+    folder = out / f"{name}-seed-{seed}"
+    made = manifest_if_ours(folder, "model") or {}
+    if (made.get("dataset_hashes"), made.get("most_epochs")) != (dataset.manifest["content_hashes"], epochs):
+        run(train, dataset=str(dataset.folder), out=str(folder), seed=seed, epochs=epochs, **train_arguments(name))
+    return read_json(folder / "evaluation.json")
+
+
+@as_flow(ExperimentOptions, "hlcp")
+def experiments(options: ExperimentOptions) -> dict[str, str]:
+    """Produce the paper's Tables 3 to 6 for a dataset."""
+    dataset = Dataset(options.dataset)
+    if not dataset.manifest["counts"]["test"]:
+        raise UserError(f"{dataset.folder} has no test split to compare models on; build it with one.")
+    out = Path(options.out).absolute() if options.out else dataset.folder.resolve().with_name("experiments")
+    check_replaceable(out / "tables", "experiments")
+    runs = {
+        name: [_evaluation(name, seed, dataset, out, options.epochs) for seed in range(options.seeds)]
+        for name in (*COMPARED, *ABLATED)
+    }
+    tables = paper_tables(runs)
+    caveat = "Fictional cases: these figures are not accuracy.\n\n" * dataset.manifest["fictional"]
+    with publishing(out / "tables", "experiments") as staging:
+        (staging / "tables.md").write_text(caveat + as_markdown(tables), encoding="utf-8")
+        write_json(staging / "tables.json", tables)
+        write_manifest(
+            staging, "experiments", {"seeds": options.seeds, "dataset_hashes": dataset.manifest["content_hashes"]}
+        )
+    for number, (title, rows) in enumerate(tables.items(), 3):
+        show_table(f"table-{number}", title, rows)
+    say(caveat + as_markdown(tables))
+    return {"tables": str(out / "tables" / "tables.md")}

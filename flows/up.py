@@ -1,0 +1,108 @@
+"""`causeway up`: a Prefect server, a worker and the deployments, until Ctrl-C."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+
+from flows.commands import tell
+from flows.loopback import listen
+from flows.server import Server
+from schemas.errors import UserError
+from schemas.options import ServerOptions
+
+POOL = "causeway"
+_HERE = Path(__file__).parent
+
+
+def _deploy() -> None:
+    """What `prefect deploy --all` would do with prefect.yaml, with runs working in this folder."""
+    import yaml
+    from prefect.client.orchestration import get_client
+    from prefect.client.schemas.actions import WorkPoolCreate
+    from prefect.deployments.runner import EntrypointType
+    from prefect.flows import load_flow_from_entrypoint
+    from prefect.workers.process import ProcessWorker
+
+    # A wheel carries prefect.yaml inside the package; a checkout has it at the top.
+    path = next(path for path in (_HERE / "prefect.yaml", _HERE.parent / "prefect.yaml") if path.exists())
+    with get_client(sync_client=True) as client:
+        template = ProcessWorker.get_default_base_job_template()
+        client.create_work_pool(WorkPoolCreate(name=POOL, type="process", base_job_template=template), overwrite=True)
+    for entry in yaml.safe_load(path.read_text(encoding="utf-8"))["deployments"]:
+        deployment = load_flow_from_entrypoint(entry["entrypoint"]).to_deployment(
+            entry["name"],
+            description=entry["description"],
+            parameters=entry.get("parameters"),
+            work_pool_name=POOL,
+            job_variables={"working_dir": str(Path.cwd())},
+            enforce_parameter_schema=False,
+            entrypoint_type=EntrypointType.MODULE_PATH,
+        )
+        deployment.apply()  # type: ignore[union-attr]
+
+
+def _stop_tree(process: subprocess.Popen[bytes]) -> None:
+    """The worker, and any run that it has going."""
+    with suppress(psutil.NoSuchProcess):
+        root = psutil.Process(process.pid)
+        family = [root, *root.children(recursive=True)]
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                member.terminate()
+        for member in psutil.wait_procs(family, timeout=5)[1]:
+            member.kill()
+
+
+def up(options: ServerOptions) -> None:
+    listen(options.port).close()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    tell("Starting Prefect.")
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        server = Server(options.port)
+        stack.callback(server.stop)
+        url = os.environ["PREFECT_API_URL"] = server.url()
+        _deploy()
+        # A safe path keeps a models.py in this folder from shadowing Causeway's own, here and in the runs.
+        environment = os.environ | {"PREFECT_WORKER_QUERY_SECONDS": "1", "PYTHONSAFEPATH": "1"}
+        command = [
+            sys.executable,
+            "-m",
+            "prefect",
+            "--no-prompt",
+            "worker",
+            "start",
+            "--pool",
+            POOL,
+            "--type",
+            "process",
+            "--limit",
+            "2",
+        ]
+        worker = subprocess.Popen(
+            command, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True
+        )
+        stack.callback(_stop_tree, worker)
+        prefect = Path(sys.executable).with_name("prefect")
+        typed = "prefect" if shutil.which("prefect") == str(prefect) else prefect
+        setting = (
+            f'$env:PREFECT_API_URL="{url}"; $env:DO_NOT_TRACK=1'
+            if os.name == "nt"
+            else f"export PREFECT_API_URL={url} DO_NOT_TRACK=1"
+        )
+        print(
+            f"Prefect UI: {url.removesuffix('/api')}\nRuns work in {Path.cwd()}. In a second terminal, run:\n\n"
+            f"  {setting}\n  {typed} deployment run dataset/build-civil --watch\n\n"
+            "Press Ctrl-C to stop.",
+            flush=True,
+        )
+        worker.wait()
+        raise UserError("The Prefect worker stopped by itself; see its messages above.")
+    tell("Stopped the worker and the server.")

@@ -1,0 +1,1 @@
+"""Dataset to answers: cause predictors, their metrics, and the precedent case base."""

@@ -1,0 +1,74 @@
+"""What each value of --model and --preset trains."""
+
+import numpy as np
+
+from models.blend import fit_blend
+from models.examples import TEXT, WORDS, Examples, hashes
+from models.linear import NgramScorer
+from models.model import Model
+from models.networks import NetworkScorer
+from models.neural import NeuralSettings
+from models.scorers import Scorer
+from models.training import Run
+from schemas.dataset import Dataset
+from schemas.errors import UserError
+from schemas.options import TrainOptions
+
+CLAIM_WORDS = 150
+BALANCE = 0.5
+LOG_PROBABILITY, MARGIN = 1.0, 4.0  # about the weight that calibrates each kind of score
+
+
+def model_name(options: TrainOptions) -> str:
+    if options.model != "hlcp" and (options.preset or options.without):
+        raise UserError(f"--preset and --without are for HLCP; leave them out with --model {options.model}.")
+    return f"paper-without-{options.without}" if options.without else options.preset or options.model
+
+
+def _default_settings(cases: int) -> NeuralSettings:
+    """Small data gets small batches, so that an epoch is still many steps."""
+    return NeuralSettings(
+        claim_words=CLAIM_WORDS, averaging=1.0, learning_rate=0.002, batch=int(np.clip(cases // 200, 16, 128))
+    )
+
+
+def _scorers(
+    examples: Examples, options: TrainOptions, run: Run
+) -> tuple[list[Scorer], list[float], list[dict[str, float]]]:
+    if options.model not in ("hlcp", "cnn", "lstm"):
+        from models.baselines.svm import SvmScorer
+
+        return [SvmScorer.trained(options.model, examples, run.seed)], [MARGIN], []
+    is_default = model_name(options) == "hlcp"
+    if is_default:
+        settings = _default_settings(len(examples.order))
+    else:
+        settings = NeuralSettings(without=options.without, claim_words=0 if options.model == "hlcp" else CLAIM_WORDS)
+    network, history = NetworkScorer.trained(options.model, settings, examples, run, options.embeddings)
+    if not is_default:
+        return [network], [LOG_PROBABILITY], history
+    run.say("Fitting the character n-gram term.")
+    return [network, NgramScorer.trained(examples, run)], [LOG_PROBABILITY / 4, MARGIN * 3 / 4], history
+
+
+def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
+    examples = Examples(dataset)
+    scorers, start, history = _scorers(examples, options, run)
+    order = np.argsort(np.concatenate([hashes(batch["id"]) for batch in examples.batches("validation", [])]))
+    scores = [
+        np.concatenate([s.scores(batch) for batch in examples.batches("validation", (*TEXT, *WORDS))])[order]
+        for s in scorers
+    ]
+    weights, offsets = fit_blend(scores, examples.classes["validation"][order], examples.counts, start, BALANCE)
+    about = {
+        "name": model_name(options),
+        "case_type": dataset.manifest["settings"]["case_type"],
+        "fictional": dataset.manifest["fictional"],
+        "seed": run.seed,
+        "most_epochs": run.epochs,
+        "dataset_hashes": dataset.manifest["content_hashes"],
+        "text": dataset.manifest["text"],
+        "train_counts": examples.counts.tolist(),
+        "history": history,
+    }
+    return Model(examples.labels, scorers, weights, offsets, examples.seen(), about)

@@ -1,0 +1,1 @@
+"""HLCP: Hierarchical Legal Cause Prediction (Liu et al., CCL 2019)."""

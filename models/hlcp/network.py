@@ -1,0 +1,141 @@
+"""The network of the paper's section 3. Equation numbers are the paper's."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from models.hlcp.operations import Encoded, convolve_and_attend
+from models.labels import LabelTree
+from models.neural import Batch, Network, NeuralSettings
+from models.vocabulary import PAD
+
+FILTER_WIDTH = 5
+BEAM = 5
+NEGLIGIBLE = -7.0  # a branch with a lower log probability is not worth attending for
+
+
+class Hlcp(Network):
+    names: Tensor
+    choices: Tensor
+    steps: Tensor
+    is_inner: Tensor
+    under: Tensor
+    class_nodes: Tensor
+
+    def __init__(self, settings: NeuralSettings, words: int, labels: LabelTree, names: Sequence[Sequence[int]]) -> None:
+        """`names` holds the words of each node's name."""
+        super().__init__(settings, words)
+        size, nodes = settings.size, len(labels.nodes)
+        self.convolution = nn.Linear(FILTER_WIDTH * settings.word_size, size)
+        self.name_vectorizer = nn.LSTM(settings.word_size, size, batch_first=True)
+        self.nameless = nn.Parameter(torch.randn(nodes, size) * 0.1) if settings.without == "names" else None
+        self.query, self.key = nn.Linear(size, size), nn.Linear(size, size, bias=False)
+        self.scorer = nn.Parameter(torch.empty(size).uniform_(-(size**-0.5), size**-0.5))
+        self.predictor = nn.LSTMCell(2 * size, size)
+        self.classifier = nn.Linear(size, nodes)
+        self.fused = True
+
+        steps = [torch.tensor(labels.steps(path)) for path in labels.classes]
+        buffers = {
+            "names": nn.utils.rnn.pad_sequence([torch.tensor(name) for name in names], True, PAD),
+            "steps": nn.utils.rnn.pad_sequence(steps, True, -1),
+            "choices": torch.from_numpy(labels.choices()),
+            "is_inner": torch.from_numpy(labels.is_inner),
+            "under": torch.from_numpy(labels.under / labels.under.sum(1, keepdims=True)).float(),
+            "class_nodes": torch.from_numpy(labels.class_nodes),
+        }
+        for name, buffer in buffers.items():
+            self.register_buffer(name, buffer, persistent=False)
+
+    def _taps(self, words: Tensor) -> tuple[Tensor, Tensor]:
+        """Equation 2, and the products of equation 3, once for each distinct word."""
+        distinct, places = words.unique(return_inverse=True)
+        size = self.settings.size
+        by_tap = self.convolution.weight.view(size, FILTER_WIDTH, -1).transpose(0, 1).flatten(0, 1)
+        return F.linear(self.drop(self.embedding(distinct), self.settings.word_dropout), by_tap).view(
+            -1, FILTER_WIDTH, size
+        ), places
+
+    def _name_vectors(self, nodes: Tensor) -> Tensor:
+        """The last hidden state of an LSTM over each name, once for each distinct node."""
+        if self.nameless is not None:
+            return self.nameless[nodes]
+        distinct, places = nodes.unique(return_inverse=True)
+        last = (self.names[distinct] != PAD).sum(1) - 1
+        states = self.name_vectorizer(self.embedding(self.names[distinct, : int(last.max()) + 1]))[0]
+        return F.embedding(places, states[torch.arange(len(last)), last])
+
+    def _decide(
+        self, parents: Tensor, name: Tensor, context: Tensor, state: tuple[Tensor, Tensor]
+    ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+        """One step of the cause predictor, and equation 7. Choosing the parent itself stops the path there."""
+        state = self.predictor(torch.cat([name, context], 1), state)
+        logits = self.classifier(self.drop(state[0], self.settings.dropout))
+        if self.settings.without != "mask":
+            logits = logits.masked_fill(~self.choices[parents], -torch.inf)
+        return logits.log_softmax(1), state
+
+    def loss(self, batch: Batch, classes: Tensor) -> Tensor:
+        """Equation 8. Attention depends on the parent's name alone, so all of a path's steps attend at once."""
+        cases, levels = torch.nonzero(self.steps[classes, :, 0] >= 0, as_tuple=True)
+        parents, targets = self.steps[classes[cases], levels].T
+        names, (taps, words) = self._name_vectors(parents), self._taps(batch.words)
+        pooled, contexts = convolve_and_attend(
+            taps, self.convolution.bias, self.key.weight, self.query(names), self.scorer, words, batch.offsets, cases,
+            self.fused and not words.is_cuda,
+        )  # fmt: skip
+        contexts = pooled[cases] if self.settings.without == "attention" else contexts
+        state, losses = (pooled, torch.zeros_like(pooled)), torch.zeros_like(pooled[:, 0])
+        going = torch.arange(len(classes), device=classes.device)
+        for level in range(int(levels.max()) + 1):
+            here = torch.nonzero(levels == level).squeeze(1)
+            kept, going = torch.searchsorted(going, cases[here]), cases[here]
+            scores, state = self._decide(parents[here], names[here], contexts[here], (state[0][kept], state[1][kept]))
+            losses = losses.index_add(0, going, F.nll_loss(scores, targets[here], reduction="none"))
+        return (losses / cases.bincount()).mean()
+
+    def _encode(self, batch: Batch) -> Encoded:
+        taps, words = self._taps(batch.words)
+        return Encoded(
+            taps, self.convolution.bias, self.key.weight, words, batch.offsets, self.fused and not words.is_cuda
+        )
+
+    def scores(self, batch: Batch) -> Tensor:
+        """Equation 1 by beam search. A branch that leaves the beam shares its probability among its causes."""
+        encoded = self._encode(batch)
+        names = self._name_vectors(torch.nonzero(self.is_inner).squeeze(1))
+        queries, inner_index = self.query(names), self.is_inner.cumsum(0) - 1
+        count, device = len(encoded.pooled), names.device
+        ended, left = torch.zeros(2, count, len(self.choices), device=device)
+        cases = torch.arange(count, device=device)
+        parents, so_far = torch.zeros_like(cases), torch.zeros(count, device=device)
+        state = (encoded.pooled, torch.zeros_like(encoded.pooled))
+        while len(cases):
+            own = inner_index[parents]
+            contexts = (
+                encoded.pooled[cases]
+                if self.settings.without == "attention"
+                else encoded.attend(queries[own], self.scorer, cases)[0]
+            )
+            scores, state = self._decide(parents, names[own], contexts, state)
+            rows, nodes = torch.nonzero(self.choices[parents], as_tuple=True)
+            totals, owners = so_far[rows] + scores[rows, nodes], cases[rows]
+            ends = (nodes == parents[rows]) | ~self.is_inner[nodes]
+            ended[owners[ends], nodes[ends]] = totals[ends].exp()
+            open_ = torch.full_like(ended, -torch.inf).index_put((owners[~ends], nodes[~ends]), totals[~ends])
+            bar = open_.topk(min(BEAM, open_.shape[1])).values[:, -1].clamp(min=NEGLIGIBLE)
+            goes_on = ~ends & (totals >= bar[owners])
+            dropped = ~ends & ~goes_on
+            left[owners[dropped], nodes[dropped]] = totals[dropped].exp()
+            cases, parents, so_far = owners[goes_on], nodes[goes_on], totals[goes_on]
+            state = (state[0][rows[goes_on]], state[1][rows[goes_on]])
+        return (ended[:, self.class_nodes] + left @ self.under).clamp(min=1e-20).log()
+
+    def attention(self, batch: Batch, classes: Tensor) -> list[Tensor]:
+        """For each case, the weight of each word (equation 5) at each step towards its given class."""
+        cases, levels = torch.nonzero(self.steps[classes, :, 0] >= 0, as_tuple=True)
+        queries = self.query(self._name_vectors(self.steps[classes[cases], levels, 0]))
+        weights = self._encode(batch).attend(queries, self.scorer, cases)[1]
+        return [weights[cases == case, :length] for case, length in enumerate(batch.offsets.diff().tolist())]

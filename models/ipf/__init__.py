@@ -1,0 +1,1 @@
+"""The IPF case base: precedents found by shared issues, factors and contextual features (Zeng et al.)."""

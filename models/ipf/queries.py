@@ -1,0 +1,167 @@
+"""Turn a text, a case of the base or a list of names into a query."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from extractors.preparation import Coder, fold, normalise, preparer
+from models.ipf import ranking
+from models.ipf.casebase import CaseBase
+from schemas.causes import CausePath
+from schemas.elements import ISSUE, Element, Evidence, cause_issue
+from schemas.errors import UserError
+from schemas.records import Judgment, load_parts
+
+if TYPE_CHECKING:
+    from models.prediction import Predictor
+
+NEIGHBOURS = 20
+MODEL_SHARE = 0.5
+LEAST_LIKELY = 0.01
+MOST_ELEMENTS = 500
+
+
+@dataclass
+class Query:
+    evidence: list[Evidence] = field(default_factory=list)
+    causes: dict[Element, float] = field(default_factory=dict)
+    """The issues that are its causes, each with its probability."""
+    words: list[str] = field(default_factory=list)
+    similarity: np.ndarray | None = None
+    """BM25 for every case, as a share of the highest."""
+    own_number: int | None = None
+
+    @property
+    def elements(self) -> list[Element]:
+        return [evidence.element for evidence in self.evidence]
+
+    def add(self, element: Element) -> None:
+        self.evidence += [Evidence(own, by="hand") for own in element.with_parent() if own not in self.elements]
+        if element.kind == ISSUE:  # an issue that the user names is certain
+            self.causes |= _shared_out(element, 1.0)
+        if len(self.evidence) > MOST_ELEMENTS:
+            raise UserError(f"A query may have {MOST_ELEMENTS} elements; give fewer.")
+
+    def strike(self, element: Element) -> None:
+        self.evidence = [evidence for evidence in self.evidence if element not in evidence.element.with_parent()]
+        self.causes = {cause: chance for cause, chance in self.causes.items() if element not in cause.with_parent()}
+
+
+def _shared_out(issue: Element, probability: float) -> dict[Element, float]:
+    """As in the paper, a shared issue without the sub-issue is worth half."""
+    return dict.fromkeys(issue.with_parent(), probability / len(issue.with_parent()))
+
+
+class QueryMaker:
+    def __init__(self, base: CaseBase) -> None:
+        self._base = base
+
+    @cached_property
+    def predictor(self) -> "Predictor | None":
+        if not (self._base.folder / "model").exists():
+            return None
+        from models.model import Model
+        from models.prediction import Predictor
+
+        return Predictor(Model.load(self._base.folder / "model"))
+
+    @cached_property
+    def _coder(self) -> Coder:
+        return Coder(self._base.scheme)
+
+    def compare_text(self, query: Query, text: str, floor: float = 0) -> None:
+        """Give the query its text similarity, of which every case has at least `floor`."""
+        from models.ipf.similarity import bm25, count_terms
+
+        words = preparer(self._base.settings).segmenter.cut_array(pa.array([text]))
+        segments = [
+            (segment.postings, dead) for segment, dead in zip(self._base.segments, self._base.dead, strict=True)
+        ]
+        scores = bm25(segments, count_terms(words)) + np.float32(floor)
+        scores[self._base.removed] = 0
+        if query.own_number is not None:
+            scores[query.own_number] = 0
+        query.words, query.similarity = words[0].as_py(), scores / (scores.max() or 1)
+
+    def _neighbours(self, similarity: np.ndarray) -> tuple[dict[CausePath, float], dict[str, float]]:
+        """How much of the nearest cases' weight has each cause, and each type of case."""
+        numbers = ranking.best(similarity, np.flatnonzero(similarity > 0.3), [self._base.precedence], NEIGHBOURS)
+        weights = similarity[numbers].astype(float) ** 2
+        causes, types = defaultdict[CausePath, float](float), defaultdict[str, float](float)
+        columns = (self._base.values(name, numbers) for name in ("cause_paths", "case_type"))
+        for weight, paths, case_type in zip(weights / weights.sum(), *columns, strict=True):
+            types[case_type] += weight
+            for path in paths:
+                causes[tuple(path.split("/"))] += weight
+        return causes, types
+
+    def predicted(self, judgment: Judgment) -> dict[CausePath, float]:
+        """The model's probabilities, if there is a model and the text is one that it can answer."""
+        from models.prediction import why_unanswerable
+
+        if not self.predictor or why_unanswerable(judgment.claim + judgment.fact):
+            return {}
+        model = self.predictor.model
+        return dict(
+            zip(
+                model.labels.classes,
+                model.probabilities(self.predictor.preparer.model_inputs([judgment]))[0],
+                strict=True,
+            )
+        )
+
+    def from_judgment(self, judgment: Judgment) -> Query:
+        """A decided case states its cause. For any other, the model and the nearest cases each have a say."""
+        query, prepared = Query(), preparer(self._base.settings).prepare(judgment)
+        self.compare_text(query, f"{prepared.claim}\n{prepared.fact}")
+        assert query.similarity is not None
+        chances, types = self._neighbours(query.similarity)
+        case_type = (
+            judgment.case_type if "reasoning" in judgment.parts or not types else max(types, key=types.__getitem__)
+        )
+        if judgment.cause_paths:
+            chances = dict.fromkeys(judgment.cause_paths, 1.0)
+        elif self.predictor and case_type in (self.predictor.model.about["case_type"], "other"):
+            predicted = self.predicted(judgment)
+            share = MODEL_SHARE if chances and predicted else float(bool(predicted))
+            chances = {
+                path: share * predicted.get(path, 0) + (1 - share) * chances.get(path, 0)
+                for path in (*predicted, *chances)
+            }
+        likely = sorted(
+            (path for path in chances if chances[path] >= LEAST_LIKELY), key=lambda path: (-chances[path], path)
+        )
+        for path in likely:
+            for element, chance in _shared_out(cause_issue(path), float(chances[path])).items():
+                query.causes[element] = query.causes.get(element, 0) + chance
+        held = likely[:1] + [path for path in likely[1:] if chances[path] >= 0.5]
+        query.evidence = self._coder.code(judgment.folded, judgment.parts, held, case_type)
+        return self._scoring(query)
+
+    def from_case(self, identifier: str) -> Query:
+        number = self._base.number_of(identifier)
+        case, query = self._base.whole(number), Query(self._base.evidence(number), own_number=number)
+        is_cause = (
+            evidence.element for evidence in query.evidence if evidence.element.kind == ISSUE and not evidence.end
+        )
+        for element in is_cause:
+            query.causes |= _shared_out(element, 1.0)
+        if told := told_in(case):
+            self.compare_text(query, normalise(fold("\n".join(case["text"][start:end] for start, end in told))))
+        return query
+
+    def _scoring(self, query: Query) -> Query:
+        query.evidence = [evidence for evidence in query.evidence if self._base.scores(evidence.element)]
+        query.causes = {element: chance for element, chance in query.causes.items() if self._base.scores(element)}
+        return query
+
+
+def told_in(case: dict[str, Any], sections: Sequence[str] = ("claim", "account", "findings")) -> list[tuple[int, int]]:
+    """Where a stored case tells what happened."""
+    parts = load_parts(case["parts"])
+    return sorted((span.start, span.end) for name in sections for span in parts.get(name, ()))

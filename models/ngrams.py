@@ -1,0 +1,66 @@
+"""Character n-gram counts, hashed, straight from Arrow's buffers."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numba import njit
+
+BUCKET_BITS = 24
+LONGEST = 3
+_MIX = 0x2545F4914F6CDD1D
+
+
+class Rows(NamedTuple):
+    """A sparse matrix by rows."""
+
+    offsets: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+
+@njit(nogil=True, cache=True)
+def _count(data: np.ndarray, bounds: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    texts = len(bounds) - 1
+    room = LONGEST * np.minimum(np.diff(bounds), reach).sum()
+    offsets, buckets, counts = np.zeros(texts + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
+    size = 1 << int(np.ceil(np.log2(2 * LONGEST * reach)))
+    places = np.full(size, -1, np.int64)  # an entry from before this text's first is as good as empty
+    total = 0
+    for text in range(texts):
+        position, seen, previous, before = bounds[text], 0, 0, 0
+        while position < bounds[text + 1] and seen < reach:
+            character = np.int64(data[position])
+            position += 1
+            while position < bounds[text + 1] and data[position] & 0xC0 == 0x80:
+                character, position = character << 8 | data[position], position + 1
+            if 48 <= character <= 57:  # every number is the same word
+                character = 48
+                if previous == 48:
+                    continue
+            seen += 1
+            gram = 1
+            for member in (character, previous, before):
+                if member == 0:
+                    break
+                gram = (gram + member) * _MIX
+                gram ^= gram >> 32
+                bucket = (gram * _MIX >> 32) & ((1 << BUCKET_BITS) - 1)
+                slot = bucket & (size - 1)
+                while places[slot] >= offsets[text] and buckets[places[slot]] != bucket:
+                    slot = (slot + 1) & (size - 1)
+                if places[slot] >= offsets[text]:
+                    counts[places[slot]] += 1
+                else:
+                    places[slot], buckets[total], counts[total] = total, bucket, 1
+                    total += 1
+            previous, before = character, previous
+        offsets[text + 1] = total
+    return offsets, buckets[:total], counts[:total]
+
+
+def count_ngrams(texts: pa.Array, reach: int) -> Rows:
+    """The 1-to-3-grams of each text's first `reach` characters."""
+    _, offsets, data = texts.cast(pa.large_string()).buffers()
+    bounds = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    return Rows(*_count(np.frombuffer(memoryview(data).toreadonly(), np.uint8), bounds.copy(), reach))

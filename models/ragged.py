@@ -1,0 +1,50 @@
+"""Rows of different lengths, end to end, in memory or mapped from disk."""
+
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+
+def spread(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The numbers of several ranges, one range after another."""
+    return np.arange(sizes.sum()) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)
+
+
+class Ragged(NamedTuple):
+    offsets: np.ndarray
+    values: np.ndarray
+
+    @property
+    def rows(self) -> int:
+        return len(self.offsets) - 1
+
+    def row(self, index: int) -> np.ndarray:
+        return self.values[self.offsets[index] : self.offsets[index + 1]]
+
+    def take(self, rows: np.ndarray) -> "Ragged":
+        sizes = self.offsets[rows + 1] - self.offsets[rows]
+        return Ragged(np.append(0, sizes.cumsum()), self.values[spread(self.offsets[rows], sizes)])
+
+
+class RaggedFile:
+    """Written a batch at a time and then mapped, so that memory does not grow with the corpus."""
+
+    def __init__(self, path: Path, kind: Any) -> None:
+        self._path, self._kind, self._sizes = path, kind, [np.zeros(1, np.int64)]
+
+    def __enter__(self) -> Self:
+        self._file = self._path.open("wb")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def append(self, batch: Ragged) -> None:
+        self._sizes.append(np.diff(batch.offsets))
+        self._file.write(batch.values.astype(self._kind, copy=False).data)
+
+    def mapped(self) -> Ragged:
+        offsets = np.concatenate(self._sizes).cumsum()
+        values = np.asarray(np.memmap(self._path, self._kind, "c")) if offsets[-1] else np.empty(0, self._kind)
+        return Ragged(offsets, values)

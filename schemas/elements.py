@@ -1,0 +1,123 @@
+"""The elements that cases are compared by (Zeng et al., section 3), and the schemes that define them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import field_validator, model_validator
+
+from schemas.phrases import Phrase
+from schemas.rules import Rule
+
+ISSUE, PRO_CLAIMANT, PRO_RESPONDENT, FEATURE = "issue", "pro_claimant", "pro_respondent", "feature"
+FACTORS = (PRO_CLAIMANT, PRO_RESPONDENT)
+CODED_LISTS = {"issues": ISSUE, "pro_claimant": PRO_CLAIMANT, "pro_respondent": PRO_RESPONDENT, "features": FEATURE}
+
+
+class Element(NamedTuple):
+    """A sub-issue is an issue named "Issue/Sub-issue"."""
+
+    kind: str
+    name: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.name}"
+
+    @classmethod
+    def of(cls, key: str) -> "Element":
+        return cls(*key.split(":", 1))
+
+    @property
+    def parent(self) -> "Element | None":
+        return Element(ISSUE, self.name.partition("/")[0]) if self.kind == ISSUE and "/" in self.name else None
+
+    def with_parent(self) -> list["Element"]:
+        return [self.parent, self] if self.parent else [self]
+
+
+class Evidence(NamedTuple):
+    """Where a case shows an element, and on whose word: claimant, respondent, court, or hand for hand coding."""
+
+    element: Element
+    start: int = 0
+    end: int = 0
+    by: str = "court"
+
+    def described(self, text: str) -> dict[str, Any]:
+        span = {"start": self.start, "end": self.end, "text": text[self.start : self.end]} if self.end else None
+        return {"name": self.element.name, "kind": self.element.kind, "by": self.by, "evidence": span}
+
+
+def hand_coded(lists: Mapping[str, Sequence[str]]) -> list[Evidence]:
+    given = (Element(CODED_LISTS[field], name) for field, names in lists.items() for name in names)
+    return [
+        Evidence(element, by="hand") for element in sorted({own for element in given for own in element.with_parent()})
+    ]
+
+
+def cause_issue(path: Sequence[str]) -> Element:
+    """A third-level cause is an issue and a fourth-level one its sub-issue. A charge or higher cause is an issue."""
+    return Element(ISSUE, "/".join(path[2:]) or path[-1])
+
+
+class Domain(Rule):
+    """A field of law. Its elements are looked for only in a case that has one of its cues."""
+
+    cues: tuple[str, ...] = ()
+    case_type: Literal["civil", "criminal", ""] = ""
+
+
+class Definition(Rule):
+    gloss: str = ""
+    domain: str = ""
+    side: Literal["claimant", "respondent", ""] = ""
+    category: str = ""
+    match: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    basis: Literal["found", "disputed", "raised", ""] = ""
+    """By default a factor must be found, an issue disputed, and a feature merely raised."""
+
+    @field_validator("match", "unless")
+    @classmethod
+    def _phrases(cls, phrases: tuple[str, ...]) -> tuple[str, ...]:
+        for phrase in phrases:
+            Phrase.parse(phrase)
+        return phrases
+
+
+class Scheme(Rule):
+    extends_built_in: bool = False
+    domain: dict[str, Domain] = {}  # noqa: RUF012 (pydantic copies defaults)
+    issue: dict[str, Definition] = {}  # noqa: RUF012
+    factor: dict[str, Definition] = {}  # noqa: RUF012
+    feature: dict[str, Definition] = {}  # noqa: RUF012
+
+    @model_validator(mode="after")
+    def _sided(self) -> Self:
+        for name, definition in self.factor.items():
+            if not definition.side:
+                raise ValueError(f'the factor {name} needs side = "claimant" or "respondent"')
+        return self
+
+    def definitions(self) -> Iterator[tuple[Element, Definition]]:
+        yield from ((Element(ISSUE, name), definition) for name, definition in self.issue.items())
+        yield from ((Element(f"pro_{definition.side}", name), definition) for name, definition in self.factor.items())
+        yield from ((Element(FEATURE, name), definition) for name, definition in self.feature.items())
+
+    def tables(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True, exclude={"extends_built_in"})
+
+    def merged(self, other: "Scheme") -> "Scheme":
+        return Scheme(
+            **{
+                table: getattr(self, table) | getattr(other, table)
+                for table in ("domain", "issue", "factor", "feature")
+            }
+        )
+
+    def without(self, keys: Sequence[str]) -> "Scheme":
+        kept: dict[str, Any] = {"issue": {}, "factor": {}, "feature": {}}
+        for element, definition in self.definitions():
+            if element.key not in keys:
+                kept["factor" if element.kind in FACTORS else element.kind][element.name] = definition
+        return Scheme(domain=self.domain, **kept)

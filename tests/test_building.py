@@ -1,0 +1,176 @@
+"""What a build promises when things go wrong, or happen twice."""
+
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from schemas.folders import locked
+from tests import fiction
+from tests.conftest import CAUSEWAY, manifest_of, serverless, write_lines
+
+ONLY = ("--only", "dataset")
+
+
+@pytest.fixture(scope="module")
+def months(tmp_path_factory, server):
+    """Twelve files, and the hashes of their undisturbed build."""
+    folder = tmp_path_factory.mktemp("months")
+    for month in range(12):
+        write_lines(folder / "sources" / f"{month:02}.jsonl", fiction.civil(150, seed=month))
+    subprocess.run([*CAUSEWAY, "build", "civil", folder / "sources", "--out", folder / "out", *ONLY], check=True)
+    return folder / "sources", manifest_of(folder / "out/dataset")["content_hashes"]
+
+
+def wait_for(condition):
+    for _ in range(12_000):
+        if found := condition():
+            return found
+        time.sleep(0.01)
+    raise TimeoutError
+
+
+def finished_shards(out):
+    return [path for path in (out / ".cache/shards").glob("*") if not path.name.startswith(".")]
+
+
+def test_mistakes_end_in_one_sentence_and_leave_no_output(causeway, tmp_path):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "blank.jsonl").touch()
+    few = write_lines(tmp_path / "few.jsonl", fiction.civil(12))
+    for source, sentence in [
+        ("missing", "does not exist"),
+        ("empty", "holds no files"),
+        ("blank.jsonl", "hold no documents"),
+        (few, "lower --min-frequency"),
+    ]:
+        causeway("build", "civil", tmp_path / source, "--out", tmp_path / "out", fails=sentence)
+        assert not list((tmp_path / "out").glob("[!.]*"))
+    causeway("build", "criminal", few, "--out", tmp_path / "out", fails="build the other type")
+    causeway("build", "civil", few, "--cause", "民间借代纠纷", fails="民间借贷纠纷")
+    causeway("build", "civil", few, "--from", "01/02/2020", fails="not a clear date")
+    causeway("build", "civil", "--recipe", "cail", fails="is for criminal cases")
+
+
+def test_nothing_of_the_users_is_replaced(causeway, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = write_lines(tmp_path / "cases.jsonl", fiction.civil(60))
+    write_lines(tmp_path / "theirs/dataset/thesis.jsonl", [{}])
+    causeway("build", "civil", source, "--out", "theirs", fails="is not a Causeway dataset")
+    causeway("build", "civil", source, *ONLY)
+    (tmp_path / "data/civil/dataset/notes.txt").write_text("mine")
+    causeway("build", "civil", source, *ONLY, "--seed", 1)
+    assert (tmp_path / "data/civil/dataset/notes.txt").read_text() == "mine"
+    causeway("build", "civil", "--out", "data/civil", fails="never replaces")
+    assert "civil-sample" in causeway("build", "civil", *ONLY).out
+    assert not manifest_of(tmp_path / "data/civil/dataset")["fictional"]
+
+
+def test_two_builds_cannot_interleave(tmp_path, server):
+    with locked(tmp_path / "dataset"):
+        done = subprocess.run([*CAUSEWAY, "build", "civil", "--out", tmp_path], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.endswith("wait for it, or choose another --out.\n")
+
+
+def test_a_rerun_does_only_new_work(causeway, tmp_path):
+    for month in range(3):
+        write_lines(tmp_path / "sources" / f"{month}.jsonl", fiction.civil(60, seed=month))
+        causeway("build", "civil", tmp_path / "sources", "--out", tmp_path / "out", *ONLY, "--min-frequency", 5 + month)
+        assert manifest_of(tmp_path / "out/dataset")["shards_reused"] == month
+    write_lines(tmp_path / "sources/0.jsonl", fiction.civil(66))
+    causeway("build", "civil", tmp_path / "sources", "--out", tmp_path / "out", *ONLY)
+    manifest = manifest_of(tmp_path / "out/dataset")
+    assert (manifest["shards_reused"], manifest["counts"]["read"]) == (2, 186)
+
+
+def test_a_killed_worker_is_replaced(months, tmp_path):
+    build = psutil.Popen([*CAUSEWAY, "build", "civil", months[0], "--out", tmp_path, *ONLY])
+    wait_for(lambda: finished_shards(tmp_path))
+    next(child for child in build.children() if "LokyProcess" in " ".join(child.cmdline())).kill()
+    assert build.wait() == 0
+    assert manifest_of(tmp_path / "dataset")["content_hashes"] == months[1]
+
+
+def test_a_killed_build_leaves_no_process_and_resumes(months, causeway, tmp_path):
+    words = ["build", "civil", months[0], "--out", tmp_path, *ONLY]
+    build = psutil.Popen([*CAUSEWAY, *words], env=serverless())
+    wait_for(lambda: len(finished_shards(tmp_path)) > 2)
+    family = build.children(recursive=True)
+    build.send_signal(signal.SIGKILL)
+    build.wait()
+    wait_for(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in family))
+    assert not (tmp_path / "dataset").exists()
+    done = len(finished_shards(tmp_path))
+    causeway(*words)
+    manifest = manifest_of(tmp_path / "dataset")
+    assert (manifest["content_hashes"], manifest["shards_reused"]) == (months[1], done)
+
+
+def test_a_full_disk_is_one_sentence_and_the_rerun_resumes(months, causeway, tmp_path, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "")
+
+    words = ["build", "civil", months[0], "--out", tmp_path, *ONLY]
+    with monkeypatch.context() as patch:
+        patch.setattr("extractors.dataset.assembly.pq.write_table", full)
+        causeway(*words, fails="No space left on device")
+    causeway(*words)
+    manifest = manifest_of(tmp_path / "dataset")
+    assert (manifest["content_hashes"], manifest["shards_reused"]) == (months[1], 12)
+
+
+def test_dask_gives_the_same_hashes_though_a_worker_is_killed(months, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**settings) as cluster, distributed.Client(cluster) as client:
+        victim = next(iter(client.run(os.getpid).values()))
+        build = subprocess.Popen(
+            [*CAUSEWAY, "build", "civil", months[0], "--out", tmp_path, *ONLY, "--dask", cluster.scheduler_address]
+        )
+        wait_for(lambda: finished_shards(tmp_path))
+        os.kill(victim, signal.SIGKILL)
+        assert build.wait() == 0
+    assert manifest_of(tmp_path / "dataset")["content_hashes"] == months[1]
+
+
+WATCHER = """
+import json, os, sys
+def note(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+        address = arguments[0] if event == "socket.getaddrinfo" else arguments[1]
+        host = address[0] if isinstance(address, tuple) else address
+        with open(os.environ["CONNECTIONS"], "a") as log:
+            print(json.dumps(host.decode() if isinstance(host, bytes) else host), file=log)
+sys.addaudithook(note)
+"""
+
+
+def test_no_text_reaches_prefect_and_no_connection_leaves_the_machine(tmp_path):
+    marker = "zqxjmarker"
+    records = [
+        record | {"text": record["text"].replace("\n本院认为", f"{marker}。\n本院认为")} for record in fiction.civil(60)
+    ]
+    source = write_lines(tmp_path / "cases.jsonl", records)
+    source.write_text(source.read_text(encoding="utf-8") + f'{{"id": "x", "text": "{marker}\n', encoding="utf-8")
+    (tmp_path / "sitecustomize.py").write_text(WATCHER)
+    environment = serverless() | {
+        "PREFECT_HOME": str(tmp_path / "home"),
+        "PYTHONPATH": str(tmp_path),
+        "CONNECTIONS": str(tmp_path / "log"),
+    }
+    command = [sys.executable, "-m", "flows.build", "civil", source, "--out", tmp_path / "out", "--epochs", "1"]
+    subprocess.run(command, env=environment, check=True)
+    stored = b"".join(path.read_bytes() for path in (tmp_path / "home").rglob("*") if path.is_file())
+    assert b"broken_row" in stored
+    assert b"extract shard" in stored
+    assert marker.encode() not in stored
+    assert marker not in json.dumps(manifest_of(tmp_path / "out/dataset"))
+    assert marker in (tmp_path / "out/dataset/report.html").read_text(encoding="utf-8")
+    assert set(map(json.loads, (tmp_path / "log").read_text().splitlines())) == {"127.0.0.1"}

@@ -1,0 +1,78 @@
+import pytest
+
+from extractors.coding import Coder
+from extractors.preparation import preparer
+from extractors.rulebook import built_in_scheme, read_scheme
+from schemas.errors import UserError
+from schemas.rules import TextSettings
+from tests.judgments import CRIMINAL, understood
+
+
+def coded(judgment, scheme=None):
+    found = Coder(scheme or built_in_scheme()).code(
+        judgment.folded, judgment.parts, judgment.cause_paths, judgment.case_type
+    )
+    return {evidence.element.name: evidence for evidence in found}
+
+
+def test_a_case_has_its_cause_and_what_is_disputed_as_issues_with_evidence():
+    judgment = understood()
+    found = coded(judgment)
+    assert {"借款合同纠纷", "借款合同纠纷/民间借贷纠纷", "诉讼时效"} <= found.keys()
+    assert found["诉讼时效"].by == "respondent"
+    assert found["有借贷证明"].described(judgment.text)["evidence"]["text"] == "借条"
+    assert "已超过诉讼时效" not in found  # only the respondent says so
+
+
+@pytest.mark.parametrize(
+    ("opinion", "holds"),
+    [
+        ("被告人主动投案，系自首。", True),
+        ("辩护人提出被告人系自首的意见，本院予以采纳。", True),
+        ("", False),
+        ("被告人虽主动投案，但不构成自首。", False),
+        ("辩护人提出被告人系自首的意见，本院不予采纳。", False),
+        ("辩护人提出被告人系自首。经查，与事实不符。", False),
+        ("《刑法》第六十七条规定：“犯罪以后自动投案的，是自首”。", False),
+    ],
+)
+def test_a_factor_is_what_the_court_finds_and_not_what_a_party_pleads(opinion, holds):
+    assert (
+        "自首" in coded(understood(CRIMINAL, reasoning=f"本院认为，被告人已构成盗窃罪。{opinion}判决如下："))
+    ) == holds
+
+
+@pytest.mark.parametrize(
+    ("fact", "has", "lacks"),
+    [
+        ("公司未与原告签订书面劳动合同。", "未签订劳动合同", "签订劳动合同"),
+        ("双方签订了书面劳动合同。", "签订劳动合同", "未签订劳动合同"),
+    ],
+)
+def test_negation(fact, has, lacks):
+    found = coded(preparer(TextSettings()).understand_text(fact))
+    assert has in found
+    assert lacks not in found
+
+
+def test_a_scheme_file_replaces_or_extends_the_built_in_one(tmp_path):
+    path, factor = tmp_path / "mine.toml", '[factor."写了借条"]\nside = "claimant"\nmatch = ["出具…(借条|欠条)"]\n'
+    path.write_text(factor, encoding="utf-8")
+    assert coded(understood(), read_scheme(path)).keys() == {"写了借条", "借款合同纠纷", "借款合同纠纷/民间借贷纠纷"}
+    path.write_text("extends_built_in = true\n" + factor, encoding="utf-8")
+    assert {"写了借条", "诉讼时效"} <= coded(understood(), read_scheme(path)).keys()
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ('[factor.a]\nmatch = ["x"]', "needs side"),
+        ('[issue.a]\nmatch = ["(x"]', "issue.a.match"),
+        ("[issue.a]\nmach = []", "no such setting"),
+        ("[", "TOML"),
+    ],
+)
+def test_a_faulty_scheme_is_named_by_place(tmp_path, written, message):
+    (tmp_path / "mine.toml").write_text(written)
+    with pytest.raises(UserError, match=message):
+        read_scheme(tmp_path / "mine.toml")

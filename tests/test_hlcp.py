@@ -1,0 +1,101 @@
+"""The fast network against a literal reading of the paper's equations 3 to 8."""
+
+import numpy as np
+import pytest
+import torch
+
+from models.hlcp.network import FILTER_WIDTH, Hlcp
+from models.labels import LabelTree
+from models.neural import Batch, NeuralSettings
+from models.ragged import Ragged
+
+PATHS = [("a",), ("a", "b"), ("a", "b", "c"), ("a", "d"), ("e", "e", "f"), ("e", "g"), ("h",)]
+LENGTHS = [1, 2, 7, 30, 4, 11, 3]
+
+
+def network(fused=True, without=None, paths=PATHS):
+    torch.manual_seed(0)
+    labels = LabelTree(paths)
+    names = [[1 + (node + k) % 39 for k in range(1 + node % 3)] for node in range(len(labels.nodes))]
+    settings = NeuralSettings(size=16, word_size=12, dropout=0, word_dropout=0, without=without)
+    net = Hlcp(settings, 40, labels, names)
+    net.embedding.weight.data.normal_()
+    net.scorer.data.normal_()
+    net.fused = fused
+    return net, labels, names
+
+
+def cases(lengths=LENGTHS):
+    random = np.random.default_rng(0)
+    return Ragged(np.cumsum([0, *lengths]), random.integers(1, 40, sum(lengths)))
+
+
+def literal(net, labels, names, words, path):
+    """log p(y_i | y_1:i-1, x) and the attention weights at each step, one case and one word at a time."""
+    x = net.embedding.weight[torch.tensor(words)]
+    margin = torch.zeros(FILTER_WIDTH // 2, x.shape[1])
+    x = torch.cat([margin, x, margin])
+    v = torch.stack([torch.relu(net.convolution(x[m : m + FILTER_WIDTH].flatten())) for m in range(len(words))])
+    state = (v.max(0).values, torch.zeros(v.shape[1]))
+    nodes = [path[:depth] for depth in range(len(path) + 1)]
+    has_children = any(other[:-1] == path for other in labels.nodes if other)
+    steps, weights = [], []
+    for parent, child in zip(nodes, nodes[1:] + [path] * has_children, strict=False):
+        y = net.name_vectorizer(net.embedding.weight[torch.tensor(names[labels.node_index[parent]])])[0][-1]
+        alpha = torch.stack([net.scorer @ torch.tanh(net.query(y) + net.key(v_j)) for v_j in v]).softmax(0)
+        state = net.predictor(torch.cat([y, alpha @ v]), state)
+        allowed = [
+            (bool(node) and node[:-1] == parent) or (node == parent and node in labels.classes) for node in labels.nodes
+        ]
+        logits = net.classifier(state[0]).masked_fill(~torch.tensor(allowed), -torch.inf)
+        steps.append(logits.log_softmax(0)[labels.node_index[child]])
+        weights.append(alpha)
+    return torch.stack(steps), torch.stack(weights)
+
+
+def gradients(net, loss):
+    net.zero_grad()
+    loss.backward()
+    return {name: parameter.grad.to_dense().clone() for name, parameter in net.named_parameters()}
+
+
+@pytest.mark.parametrize("fused", [True, False])
+def test_loss_and_gradients_follow_the_equations(fused):
+    (net, labels, names), data = network(fused), cases()
+    expected = torch.stack(
+        [-literal(net, labels, names, data.row(i), p)[0].mean() for i, p in enumerate(labels.classes)]
+    ).mean()
+    loss = net.loss(Batch.of(data, "cpu"), torch.arange(len(PATHS)))
+    torch.testing.assert_close(loss, expected)
+    torch.testing.assert_close(gradients(net, loss), gradients(net, expected), atol=2e-6, rtol=1e-3)
+
+
+@pytest.mark.parametrize("fused", [True, False])
+@torch.no_grad()
+def test_scores_and_attention_follow_the_equations(fused):
+    (net, labels, names), data = network(fused), cases()
+    expected = [[literal(net, labels, names, data.row(i), path) for path in labels.classes] for i in range(data.rows)]
+    np.testing.assert_allclose(net.score_all(data), [[steps.sum() for steps, _ in row] for row in expected], atol=1e-5)
+    for i, weights in enumerate(net.attention(Batch.of(data, "cpu"), torch.arange(len(PATHS)))):
+        torch.testing.assert_close(weights, expected[i][i][1])
+
+
+@pytest.mark.parametrize("without", [None, "names", "attention"])
+def test_all_probability_lies_on_paths_of_the_tree_even_past_the_beam(without):
+    paths = [(str(a), str(b), str(c)) for a in range(8) for b in range(3) for c in range(2)]
+    net, _, _ = network(without=without, paths=paths)
+    scores = net.score_all(cases())
+    assert scores.shape == (len(LENGTHS), len(paths))
+    np.testing.assert_allclose(np.exp(scores).sum(1), 1, atol=1e-5)
+
+
+def test_without_the_mask_probability_leaks_off_the_tree():
+    net, _, _ = network(without="mask")
+    assert np.exp(net.score_all(cases())).sum(1).max() < 0.9
+
+
+@pytest.mark.parametrize("fused", [True, False])
+def test_padding_and_batch_company_change_nothing(fused):
+    (net, _, _), data = network(fused), cases()
+    alone = np.concatenate([net.score_all(data.take(np.array([i]))) for i in range(data.rows)])
+    np.testing.assert_allclose(net.score_all(data), alone, atol=1e-5)

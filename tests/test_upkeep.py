@@ -1,0 +1,142 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from flows.research import Researcher
+from models.ipf import upkeep
+from schemas.options import SearchOptions
+from tests import fiction
+from tests.conftest import write_lines
+
+CASE, LOAN = "civil-0-0000", "被告向原告借款并出具借条，到期后经多次催要仍未还。"
+
+
+def names(base, case=CASE):
+    return {element["name"] for element in Researcher(base).case(case)["elements"]}
+
+
+def counts(base):
+    return {row["name"]: row["cases"] for row in Researcher(base).elements()}
+
+
+def test_a_case_is_shown_whole_with_its_elements_marked(sample, causeway):
+    shown = causeway("cases", "show", sample / "casebase", CASE).out
+    assert "】〔有借贷证明〕" in shown
+    assert "书记员" in shown
+    causeway("cases", "show", sample / "casebase", "nobody", fails="no case with the id")
+
+
+def test_adding_and_removing_rank_as_a_rebuild_would(causeway, tmp_path):
+    records = fiction.civil(90)
+    causeway("casebase", write_lines(tmp_path / "old.jsonl", records[:70]), "--out", tmp_path / "kept")
+    assert (
+        "already had 5"
+        in causeway("cases", "add", tmp_path / "kept", write_lines(tmp_path / "new.jsonl", records[65:])).out
+    )
+    causeway("cases", "remove", tmp_path / "kept", *(record["id"] for record in records[:8]))
+    causeway("casebase", write_lines(tmp_path / "all.jsonl", records[8:]), "--out", tmp_path / "rebuilt")
+    for rank in ("blend", "ipf"):
+        kept, rebuilt = (
+            causeway("search", tmp_path / name, "--text", LOAN, "--rank", rank, "--top", 99, "--trec").out
+            for name in ("kept", "rebuilt")
+        )
+        assert kept == rebuilt != ""
+
+
+def test_scheme_edits(casebase, causeway):
+    holding = sum("催要" in record["text"].partition("审理终结")[2] for record in fiction.sample("civil"))
+    assert (
+        f"{holding} have it" in causeway("scheme", "add", casebase, "催过", "--kind", "feature", "--match", "催要").out
+    )
+    causeway("scheme", "add", casebase, "催过", "--kind", "feature", fails="already has")
+    causeway("scheme", "add", casebase, "诉讼时效/催款中断", "--match", "多次催要")
+    assert counts(casebase)["诉讼时效"] >= counts(casebase)["诉讼时效/催款中断"] > 0
+
+    def top_factors():
+        return causeway("search", casebase, "--case", CASE, "--rank", "ipf", "--json").lines[0]["P"]
+
+    before = top_factors()
+    causeway("scheme", "retire", casebase, "有借贷证明")
+    assert top_factors() == before - 1
+    causeway("search", casebase, "--factor", "有借贷证明", fails="is retired")
+    causeway("scheme", "retire", casebase, "有借贷证明", "--undo")
+    assert top_factors() == before
+    causeway("scheme", "purge", casebase, "诉讼时效")
+    assert not any(name.startswith("诉讼时效") for name in counts(casebase))
+    assert "诉讼时效/" not in (casebase / "scheme.toml").read_text(encoding="utf-8")
+
+
+def test_all_that_was_done_by_hand_survives_a_rebuild(causeway, tmp_path):
+    base, source, extra = (
+        tmp_path / "base",
+        write_lines(tmp_path / "a.jsonl", fiction.civil(30)),
+        fiction.civil(1, seed=4),
+    )
+    causeway("casebase", source, "--out", base)
+    causeway("cases", "add", base, write_lines(tmp_path / "b.jsonl", extra))
+    causeway("cases", "remove", base, "civil-0-0001")
+    causeway("scheme", "add", base, "曾经催款", "--side", "claimant", "--match", "(催要|催讨)")
+    causeway("scheme", "retire", base, "返还借款")
+    causeway("scheme", "purge", base, "支付利息")
+    for case in (CASE, extra[0]["id"]):
+        causeway("cases", "code", base, case, "--add", "时效中断", "--strike", "有借贷证明")
+    before = Researcher(base).elements(), names(base), names(base, extra[0]["id"])
+    assert {"诉讼时效", "诉讼时效/时效中断"} <= before[1]
+    assert "有借贷证明" not in before[1]
+    causeway("casebase", source, "--out", base)
+    assert (Researcher(base).elements(), names(base), names(base, extra[0]["id"])) == before
+    causeway("cases", "show", base, "civil-0-0001", fails="no case")
+
+
+def test_a_search_that_an_update_overtakes_sees_the_new_base_whole(casebase):
+    researcher, readings = Researcher(casebase), []
+
+    def read():
+        if not readings:
+            upkeep.purge(casebase, "民间借贷纠纷")
+        readings.append(len(researcher.base.elements))
+        return researcher.base.is_current()
+
+    assert researcher.consistently(read)
+    assert len(readings) == 2
+    assert researcher.search(SearchOptions(issue=["借款合同纠纷"])).results
+
+
+KILLED_AT = """
+import os, signal, sys
+from flows.cli import main
+from schemas import folders
+exchange = folders._exchange
+def dying(*paths):
+    if sys.argv[1] == "after":
+        exchange(*paths)
+    os.kill(os.getpid(), signal.SIGKILL)
+folders._exchange = dying
+main(sys.argv[2:])
+"""
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+@pytest.mark.parametrize(
+    "update",
+    [
+        "cases add . new.jsonl",
+        "cases remove . civil-0-0002",
+        f"cases code . {CASE} --add 管辖",
+        "scheme add . 新 --match 借条",
+        "scheme retire . 催告还款",
+        "scheme purge . 催告还款",
+    ],
+)
+def test_a_kill_leaves_the_old_base_or_the_new_with_its_hand_coding(casebase, tmp_path, update, moment):
+    write_lines(tmp_path / "new.jsonl", fiction.civil(3, seed=2))
+    upkeep.correct(casebase, CASE, ["正当防卫"], [])
+    before = Researcher(casebase).elements()
+    words = [os.fspath(casebase) if word == "." else word for word in update.split()]
+    assert subprocess.run([sys.executable, "-c", KILLED_AT, moment, *words], cwd=tmp_path).returncode == -signal.SIGKILL
+    assert (Researcher(casebase).elements() == before) == (moment == "before")
+    upkeep.correct(casebase, CASE, ["主体适格"], [])
+    assert {"正当防卫", "主体适格"} <= names(casebase)
