@@ -55,7 +55,7 @@ def _without_furniture(text: str) -> str:
         text = text[:-100] + _SELLER.sub(_blank, text[-100:].replace("://", "：//"))
     if "页" in text:
         text = _PAGE_NUMBER.sub(_blank, text)
-    if "\n审理经过" in text or "\n裁判结果" in text:
+    if "\n审理经过" in text or "\n本院查明  " in text or "\n本院认为  " in text:
         text = _HEADING.sub(_blank, text)
     return text.replace("。、", "。\n").replace("如下:、", "如下:\n")  # OpenLaw joins paragraphs with 、
 

@@ -21,7 +21,7 @@ _SPEAKERS = {
 # 不, 未, 无 and the like, when they deny what follows. 不得不, 未成年 and 无故 deny nothing.
 _DENIED = re.compile(
     r"(?:不(?!得不|仅|但|久|慎|顾|同|法|明|服|足|满|当|动产)|未(?!成年|遂|果|经)|没有|并非|无(?!故|证|业|法|奈|力|视|效|异议|误|理|正当)|非(?=系|属|为)|否认|难以|是否)"
-    r"(?:[与和向][^，。；]{1,12}?)?(?:构成|属于?|具有|具备|存在|符合|认定|成立|视为|予以?|应当?|能够?|宜|是|系|有|以|为|其|被告人?|任何|再|曾|依法|按|算|取得|得到|获得|达成|进行){0,4}$"
+    r"(?:[与和向][^，。；]{0,12}?)?(?:构成|属于?|具有|具备|存在|符合|认定|成立|视为|予以?|应当?|能够?|宜|是|系|有|以|为|其|被告人?|任何|再|曾|依法|按|算|取得|得到|获得|达成|进行){0,4}$"
 )
 _DENIAL_WITHIN = re.compile(r"(?:不(?!动产|同意)|未(?!成年|付|还|休)|没有|并非)[^，；]{0,10}$")
 _QUOTES_LAW = re.compile(r"[》条款][^。，]{0,12}规定[：，]?“[^”]*$|条[^。，]{0,4}规定[：，][^本原被]*$")
@@ -95,15 +95,16 @@ class Coder:
         for span, by in sorted(spans, key=lambda pair: pair[1] != "court"):
             tried = set()
             for index, left, right in finder.find_matches_as_indexes(text[span.start : span.end], overlapping=True):
-                sentence = None
+                sentence, at = None, span.start + left
+                may_be_denial = by == "court" and "不" in text[at - 6 : at]
                 for rule in rules[index]:
-                    if rule.element in found:
+                    if rule.element in found and not may_be_denial:
                         continue
                     sentence = sentence or _sentence(text, span, left, right)
                     if (rule.pattern, rule.element, sentence) not in tried:
                         tried.add((rule.pattern, rule.element, sentence))
                         if match := reading.shows(rule, *sentence, by):
-                            found[rule.element] = Evidence(rule.element, *match.span(), by)
+                            found.setdefault(rule.element, Evidence(rule.element, *match.span(), by))
         standing = [evidence for evidence in found.values() if evidence.element not in reading.refused]
         parents = {
             e.element.parent: e._replace(element=e.element.parent) for e in reversed(standing) if e.element.parent

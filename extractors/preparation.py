@@ -81,7 +81,7 @@ class Preparer:
     def with_words(self, cases: "pa.Table") -> "pa.Table":
         """Add `tokens` and `claim_tokens` to a table of prepared `fact` and `claim`."""
         for text, words in (("fact", "tokens"), ("claim", "claim_tokens")):
-            cases = cases.append_column(words, self.segmenter.cut_array(cases[text].combine_chunks()))
+            cases = cases.append_column(words, self.segmenter.cut_array(cases[text]))
         return cases
 
     def model_inputs(self, judgments: Sequence[Judgment]) -> "pa.Table":

@@ -100,7 +100,8 @@ def _moves_on(text: str, state: str, hit: Hit, is_review: bool) -> bool:
     if in_passing and hit.anchor - hit.start > _SHORT_LEAD and text[hit.end - 1] != "：" and hit.kind != "claim":
         return False
     if hit.kind == "findings":
-        return not in_passing or bool(_FINDS_AFRESH.search(text, hit.start, hit.end + 1))
+        is_afresh = _FINDS_AFRESH.search(text, hit.anchor, hit.end + 1) and "理由" not in text[hit.start : hit.anchor]
+        return not in_passing or bool(is_afresh)
     if hit.weak or hit.name == "facts-and-reasons":
         return state in ("account", "claim")
     if state in ("findings", "reasoning"):  # findings retell what the parties said

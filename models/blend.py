@@ -1,53 +1,73 @@
-"""Add up a model's scorers into calibrated probabilities, with weights fitted on the validation split."""
+"""Mix a model's scorers into calibrated probabilities, with settings chosen on the validation split."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-PULL = 3.0  # how many validation cases the starting weights are worth; it steadies a small split
+from models.metrics import summary
+
+NETWORK_SHARES = (0.15, 0.4, 1.0, 2.5)  # beside 1 for the n-gram term; the first stands unless clearly beaten
+BALANCE = 0.35
+SMOOTHING = 5  # cases added to each class's count, which steadies a small split
 MOST_CASES = 30_000
 
 
-def softmax(logits: np.ndarray) -> np.ndarray:
-    powers = np.exp(logits - logits.max(1, keepdims=True))
-    return powers / powers.sum(1, keepdims=True)
+def _log_softmax(logits: np.ndarray) -> np.ndarray:
+    logits = logits - logits.max(1, keepdims=True)
+    return logits - np.log(np.exp(logits).sum(1, keepdims=True))
 
 
-def _fit(
-    terms: np.ndarray, classes: np.ndarray, emphasis: np.ndarray, start: np.ndarray, least: Sequence[float | None]
-) -> np.ndarray:
-    from scipy.optimize import minimize
+class Blend(NamedTuple):
+    shares: list[float]
+    offsets: list[float]
+    sharpness: float = 1.0
 
-    cases, scale = np.arange(len(classes)), np.maximum(np.abs(start), 1)
+    def logits(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        """Probabilities are added, not their logs: a product lets the network's overconfidence overrule the rest."""
+        mixed = sum(share * np.exp(score.astype(np.float64)) for share, score in zip(self.shares, scores, strict=True))
+        return np.log(mixed) + self.offsets
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        excess = softmax(terms @ weights)
-        value = -emphasis @ np.log(excess[cases, classes] + 1e-30)
-        excess[cases, classes] -= 1
-        drift = (weights - start) / scale
-        return value + PULL * drift @ drift, np.einsum(
-            "n,nc,nck->k", emphasis, excess, terms
-        ) + 2 * PULL * drift / scale
-
-    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(bound, None) for bound in least]).x.round(4)
+    def probabilities(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        return np.exp(_log_softmax(self.sharpness * self.logits(scores)))
 
 
-def fit_blend(
-    scores: Sequence[np.ndarray], classes: np.ndarray, counts: np.ndarray, start: Sequence[float], balance: float
-) -> tuple[list[float], list[float]]:
-    """A weight for each scorer and an offset for each class.
+def _balanced(shares: list[float], scores: Sequence[np.ndarray], counts: np.ndarray) -> Blend:
+    """A class's F1 has its true and its predicted cases as denominator, so a hit counts for more where they are few."""
+    offsets = np.zeros(len(counts))
+    logits, expected = Blend(shares, offsets.tolist()).logits(scores), counts * len(scores[0]) / counts.sum()
+    for _ in range(8):
+        predicted = np.bincount((logits + offsets).argmax(1), minlength=len(counts))
+        offsets = (offsets - BALANCE * np.log(expected + predicted + SMOOTHING)) / 2
+    return Blend(shares, offsets.tolist())
 
-    One scorer gets only a temperature, which changes no decision. Several are first weighed with each case counting
-    as its class's frequency to the power of -`balance`, which trades a little accuracy for the rare causes.
-    """
-    terms, classes = np.stack([score[:MOST_CASES] for score in scores], 2).astype(np.float64), classes[:MOST_CASES]
-    weights, offsets = np.array(start), np.zeros(len(counts))
+
+def _sharpness(logits: np.ndarray, classes: np.ndarray) -> float:
+    """The power that brings the best class's probability closest to how often it is right. It changes no decision."""
+    is_right = logits.argmax(1) == classes
+    # Doubt as of one more case keeps a small split that is all right from asking for certainty.
+    target = (is_right * len(classes) + 0.5) / (len(classes) + 1)
+
+    def surprise(power: float) -> float:
+        best = np.exp(_log_softmax(power * logits).max(1)).clip(1e-9, 1 - 1e-9)
+        return -(target * np.log(best) + (1 - target) * np.log1p(-best)).mean()
+
+    return float(min(np.geomspace(0.2, 50, 120), key=surprise))
+
+
+def fit_blend(scores: Sequence[np.ndarray], classes: np.ndarray, counts: np.ndarray) -> Blend:
+    """`scores` are one scorer's, which is only calibrated, or the network's and the n-gram term's."""
+    scores, classes = [score[:MOST_CASES] for score in scores], classes[:MOST_CASES]
+    blend = Blend([1.0], [0.0] * len(counts))
     if len(scores) > 1:
-        prior, emphasis = np.log(counts / counts.sum()), counts[classes] ** -balance
-        with_prior = np.dstack([terms, np.broadcast_to(prior, terms.shape[:2])])
-        fitted = _fit(
-            with_prior, classes, emphasis / emphasis.mean(), np.append(weights, 0), [0.01] * len(scores) + [None]
-        )
-        weights, offsets = fitted[:-1], fitted[-1] * prior
-    sharpness = _fit((terms @ weights + offsets)[..., None], classes, np.ones(len(classes)), np.ones(1), [0.01])[0]
-    return (sharpness * weights).tolist(), (sharpness * offsets).tolist()
+
+        def merit(candidate: Blend) -> float:
+            figures = summary(classes, candidate.logits(scores).argmax(1))
+            return (
+                figures["accuracy"]
+                + figures["macro_f1"]
+                + (candidate.shares[0] == NETWORK_SHARES[0]) / len(classes) ** 0.5
+            )
+
+        blend = max((_balanced([share, 1.0], scores, counts) for share in NETWORK_SHARES), key=merit)
+    return blend._replace(sharpness=_sharpness(blend.logits(scores), classes))

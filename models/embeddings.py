@@ -10,8 +10,8 @@ from models.ragged import Ragged
 from models.vocabulary import PAD
 from schemas.errors import UserError
 
-PASSES = 5
-MOST_WORDS_READ = 40_000_000
+PASSES = 2
+MOST_WORDS_READ = 25_000_000
 NOISE = 0.3
 SPREAD = 0.25  # the standard deviation of a starting vector's elements
 
@@ -46,7 +46,9 @@ def trained_vectors(cases: Ragged, order: np.ndarray, words: int, size: int, see
     """One thread, because gensim's threads race and a seeded run must repeat."""
     order = order[: max(1, int(len(order) * MOST_WORDS_READ / cases.offsets[-1]))]
     passes = int(np.clip(MOST_WORDS_READ // cases.offsets[-1], 1, PASSES))
-    model = Word2Vec(_Sentences(cases, order), vector_size=size, min_count=1, epochs=passes, workers=1, seed=seed)
+    model = Word2Vec(
+        _Sentences(cases, order), vector_size=size, min_count=1, sg=1, sample=1e-4, epochs=passes, workers=1, seed=seed
+    )
     return _table(model.wv, range(words), seed)
 
 

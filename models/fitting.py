@@ -15,8 +15,6 @@ from schemas.errors import UserError
 from schemas.options import TrainOptions
 
 CLAIM_WORDS = 150
-BALANCE = 0.5
-LOG_PROBABILITY, MARGIN = 1.0, 4.0  # about the weight that calibrates each kind of score
 
 
 def model_name(options: TrainOptions) -> str:
@@ -28,17 +26,15 @@ def model_name(options: TrainOptions) -> str:
 def _default_settings(cases: int) -> NeuralSettings:
     """Small data gets small batches, so that an epoch is still many steps."""
     return NeuralSettings(
-        claim_words=CLAIM_WORDS, averaging=1.0, learning_rate=0.002, batch=int(np.clip(cases // 200, 16, 128))
+        claim_words=CLAIM_WORDS, averaging=0.5, learning_rate=0.002, batch=int(np.clip(cases // 200, 16, 128))
     )
 
 
-def _scorers(
-    examples: Examples, options: TrainOptions, run: Run
-) -> tuple[list[Scorer], list[float], list[dict[str, float]]]:
+def _scorers(examples: Examples, options: TrainOptions, run: Run) -> tuple[list[Scorer], list[dict[str, float]]]:
     if options.model not in ("hlcp", "cnn", "lstm"):
         from models.baselines.svm import SvmScorer
 
-        return [SvmScorer.trained(options.model, examples, run.seed)], [MARGIN], []
+        return [SvmScorer.trained(options.model, examples, run.seed)], []
     is_default = model_name(options) == "hlcp"
     if is_default:
         settings = _default_settings(len(examples.order))
@@ -46,20 +42,20 @@ def _scorers(
         settings = NeuralSettings(without=options.without, claim_words=0 if options.model == "hlcp" else CLAIM_WORDS)
     network, history = NetworkScorer.trained(options.model, settings, examples, run, options.embeddings)
     if not is_default:
-        return [network], [LOG_PROBABILITY], history
+        return [network], history
     run.say("Fitting the character n-gram term.")
-    return [network, NgramScorer.trained(examples, run)], [LOG_PROBABILITY / 4, MARGIN * 3 / 4], history
+    return [network, NgramScorer.trained(examples, run)], history
 
 
 def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
     examples = Examples(dataset)
-    scorers, start, history = _scorers(examples, options, run)
+    scorers, history = _scorers(examples, options, run)
     order = np.argsort(np.concatenate([hashes(batch["id"]) for batch in examples.batches("validation", [])]))
     scores = [
         np.concatenate([s.scores(batch) for batch in examples.batches("validation", (*TEXT, *WORDS))])[order]
         for s in scorers
     ]
-    weights, offsets = fit_blend(scores, examples.classes["validation"][order], examples.counts, start, BALANCE)
+    blend = fit_blend(scores, examples.classes["validation"][order], examples.counts)
     about = {
         "name": model_name(options),
         "case_type": dataset.manifest["settings"]["case_type"],
@@ -71,4 +67,4 @@ def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
         "train_counts": examples.counts.tolist(),
         "history": history,
     }
-    return Model(examples.labels, scorers, weights, offsets, examples.seen(), about)
+    return Model(examples.labels, scorers, blend, examples.seen(), about)

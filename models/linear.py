@@ -21,6 +21,7 @@ MOST_FEATURES = 250_000
 MOST_WEIGHTS = 40_000_000
 COST = 1.0
 LEAST_BALANCE = 0.3
+LEAST_PROBABILITY = 1e-4
 PASSES = 6
 BIAS = np.float32(0.05)  # the square of the constant feature
 
@@ -86,7 +87,7 @@ def _descend(
 
 def _grams(cases: pa.Table | pa.RecordBatch) -> Rows:
     texts = pc.binary_join_element_wise(cases["claim"], cases["fact"], "\n")
-    return count_ngrams(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts, REACH)
+    return count_ngrams(texts, REACH)
 
 
 class NgramScorer:
@@ -99,7 +100,8 @@ class NgramScorer:
         return _weigh(_grams(cases), self._features, self._idf)
 
     def scores(self, cases: pa.Table | pa.RecordBatch) -> np.ndarray:
-        return _all_margins(self._rows(cases), self._weights)
+        """The squared hinge makes a margin an estimate of 2p - 1."""
+        return np.log(((1 + _all_margins(self._rows(cases), self._weights)) / 2).clip(min=LEAST_PROBABILITY))
 
     def saved(self) -> Saved:
         return Saved("ngrams", {}, [], {"buckets": self._buckets, "idf": self._idf, "weights": self._weights})

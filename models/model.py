@@ -10,7 +10,7 @@ import pyarrow as pa
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from models.blend import softmax
+from models.blend import Blend
 from models.labels import LabelTree
 from models.scorers import Saved, Scorer, restore
 from schemas.errors import UserError
@@ -22,8 +22,7 @@ from schemas.rules import TextSettings
 class Model:
     labels: LabelTree
     scorers: Sequence[Scorer]
-    weights: list[float]
-    offsets: list[float]
+    blend: Blend
     seen: np.ndarray
     """Hashes of the cases that it was trained or tuned on."""
     about: dict[str, Any]
@@ -35,8 +34,7 @@ class Model:
 
     def probabilities(self, cases: pa.Table | pa.RecordBatch) -> np.ndarray:
         """A row a case and a column a class. `cases` has a dataset's text and word columns."""
-        terms = (weight * scorer.scores(cases) for weight, scorer in zip(self.weights, self.scorers, strict=True))
-        return softmax(sum(terms, np.array(self.offsets)))
+        return self.blend.probabilities([scorer.scores(cases) for scorer in self.scorers])
 
     def attention(self, cases: pa.Table, classes: np.ndarray) -> Iterator[tuple[list[str], np.ndarray]]:
         """Words and their weights at each level, or nothing from a model that does not attend."""
@@ -55,7 +53,7 @@ class Model:
         write_json(folder / "vocabulary.json", [part.vocabulary for part in saved])
         write_json(folder / "causes.json", self.labels.classes)
         scorers = [{"kind": part.kind, "settings": part.settings} for part in saved]
-        write_json(folder / "settings.json", {"scorers": scorers, "weights": self.weights, "offsets": self.offsets})
+        write_json(folder / "settings.json", {"scorers": scorers, "blend": self.blend._asdict()})
         return self.about
 
     @classmethod
@@ -75,4 +73,4 @@ class Model:
         for i, (scorer, words) in enumerate(zip(settings["scorers"], vocabularies, strict=True)):
             own = {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith(f"{i}.")}
             scorers.append(restore(Saved(scorer["kind"], scorer["settings"], words, own), labels))
-        return cls(labels, scorers, settings["weights"], settings["offsets"], arrays["seen"], manifest)
+        return cls(labels, scorers, Blend(**settings["blend"]), arrays["seen"], manifest)

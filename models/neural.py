@@ -13,14 +13,14 @@ from models.vocabulary import PAD, Reading
 
 
 class NeuralSettings(BaseModel):
-    """The defaults are the paper's section 4.3."""
+    """The defaults are the paper's section 4.3. It does not say where dropout goes; here it is on the hidden state."""
 
     words: int = 500
     claim_words: int = 0
     word_size: int = 256
     size: int = 256
     dropout: float = 0.5
-    word_dropout: float = 0.0
+    word_dropout: float = 0.25
     batch: int = 128
     learning_rate: float = 0.001
     averaging: float = 0.0

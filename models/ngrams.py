@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from schemas.buffers import string_buffers
+
 BUCKET_BITS = 24
 LONGEST = 3
 _MIX = 0x2545F4914F6CDD1D
@@ -34,10 +36,12 @@ def _count(data: np.ndarray, bounds: np.ndarray, reach: int) -> tuple[np.ndarray
             position += 1
             while position < bounds[text + 1] and data[position] & 0xC0 == 0x80:
                 character, position = character << 8 | data[position], position + 1
-            if 48 <= character <= 57:  # every number is the same word
-                character = 48
-                if previous == 48:
-                    continue
+            if 48 <= character <= 57:
+                # A year stands for itself, since practice changes; any other number only for its size.
+                value, digits = character - 48, 1
+                while position < bounds[text + 1] and 48 <= data[position] <= 57:
+                    value, digits, position = min(10 * value + data[position] - 48, 9999), digits + 1, position + 1
+                character = -value if 1950 <= value < 2100 else -min(digits, 9)
             seen += 1
             gram = 1
             for member in (character, previous, before):
@@ -59,8 +63,6 @@ def _count(data: np.ndarray, bounds: np.ndarray, reach: int) -> tuple[np.ndarray
     return offsets, buckets[:total], counts[:total]
 
 
-def count_ngrams(texts: pa.Array, reach: int) -> Rows:
+def count_ngrams(texts: pa.Array | pa.ChunkedArray, reach: int) -> Rows:
     """The 1-to-3-grams of each text's first `reach` characters."""
-    _, offsets, data = texts.cast(pa.large_string()).buffers()
-    bounds = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
-    return Rows(*_count(np.frombuffer(memoryview(data).toreadonly(), np.uint8), bounds.copy(), reach))
+    return Rows(*_count(*string_buffers(texts), reach))

@@ -1,4 +1,4 @@
-"""What a model is made of: scorers, each of which gives every case a score for every class."""
+"""What a model is made of: scorers, each of which gives every case a log probability, or a margin, for every class."""
 
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, Self

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from models.ragged import Ragged, RaggedFile, spread
+from schemas.buffers import whole
 
 SPECIAL = ("<pad>", "<unknown>", "<fact>", "<root>")
 PAD, UNKNOWN, FACT, ROOT = range(len(SPECIAL))
@@ -24,7 +25,7 @@ class Reading(NamedTuple):
 
     def of(self, cases: pa.Table | pa.RecordBatch) -> pa.ListArray:
         """The one place where cases are truncated."""
-        fact, claim = (_array(cases[name]) for name in ("tokens", "claim_tokens"))
+        fact, claim = (whole(cases[name]) for name in ("tokens", "claim_tokens"))
         claim_sizes = np.minimum(np.diff(claim.offsets), self.claim_words)
         marks = (claim_sizes > 0).astype(np.int64)
         fact_sizes = np.minimum(np.diff(fact.offsets), self.words - claim_sizes - marks)
@@ -35,10 +36,6 @@ class Reading(NamedTuple):
         sizes = np.stack([claim_sizes, marks, fact_sizes, blanks], 1)
         taken = words.take(spread(starts.ravel(), sizes.ravel()))
         return pa.ListArray.from_arrays(np.append(0, sizes.sum(1).cumsum()).astype(np.int32), taken)
-
-
-def _array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 
 class Vocabulary:

@@ -182,9 +182,9 @@ def test_bm25_equals_its_formula_with_a_case_removed():
     import pyarrow as pa
 
     cut = preparer(TextSettings()).segmenter.cut_array
-    texts = ["被告 借款 借款 未还", "原告 离婚", "借款 利息 借条 被告", "被告 借款"]
+    texts = ["被告 借款 借款 未还", "原告 离婚", "借款 利息 担保 被告", "被告 借款"]
     postings = similarity.invert([similarity.count_terms(cut(pa.array(texts)))], 4)
-    scores = similarity.bm25([(postings, np.array([3]))], similarity.count_terms(cut(pa.array(["借款 借条"]))))
+    scores = similarity.bm25([(postings, np.array([3]))], similarity.count_terms(cut(pa.array(["借款 担保"]))))
     words = [Counter(own) for own in cut(pa.array(texts[:3])).to_pylist()]
     mean = sum(own.total() for own in words) / 3
 
@@ -196,7 +196,7 @@ def test_bm25_equals_its_formula_with_a_case_removed():
             / (own[word] + 1.2 * (0.25 + 0.75 * own.total() / mean))
         )
 
-    assert scores[:3] == pytest.approx([term("借款", own) + term("借条", own) for own in words], rel=1e-5)
+    assert scores[:3] == pytest.approx([term("借款", own) + term("担保", own) for own in words], rel=1e-5)
 
 
 def test_graded_measures_by_hand():

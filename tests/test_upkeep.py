@@ -52,8 +52,8 @@ def test_scheme_edits(casebase, causeway):
         f"{holding} have it" in causeway("scheme", "add", casebase, "催过", "--kind", "feature", "--match", "催要").out
     )
     causeway("scheme", "add", casebase, "催过", "--kind", "feature", fails="already has")
-    causeway("scheme", "add", casebase, "诉讼时效/催款中断", "--match", "多次催要")
-    assert counts(casebase)["诉讼时效"] >= counts(casebase)["诉讼时效/催款中断"] > 0
+    causeway("scheme", "add", casebase, "诉讼时效/已经届满", "--match", "(超过|已过|届满)")
+    assert counts(casebase)["诉讼时效"] >= counts(casebase)["诉讼时效/已经届满"] > 0
 
     def top_factors():
         return causeway("search", casebase, "--case", CASE, "--rank", "ipf", "--json").lines[0]["P"]

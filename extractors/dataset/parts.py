@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,6 +15,7 @@ import xxhash
 from extractors.dataset.cutting import Cache, fingerprint
 from extractors.dataset.shards import read_shard
 from extractors.preparation import preparer
+from schemas.buffers import string_buffers
 from schemas.dataset import CASES, PENALTY, SPLITS
 from schemas.folders import read_json, whole_file, write_json
 from schemas.rules import TextSettings
@@ -66,8 +66,8 @@ def content_hash(table: pa.Table) -> int:
             column = table[name].combine_chunks()
             column = pc.binary_join(column, "\x1f") if pa.types.is_list(column.type) else column
             fields.append(column.cast(pa.large_string()).fill_null(""))
-    _, offsets, data = pc.binary_join_element_wise(*fields, pa.scalar("\x1e", pa.large_string())).buffers()
-    bounds, view = np.frombuffer(offsets, np.int64, len(table) + 1).tolist(), memoryview(data)
+    data, offsets = string_buffers(pc.binary_join_element_wise(*fields, pa.scalar("\x1e", pa.large_string())))
+    bounds, view = offsets.tolist(), data.data
     return sum([xxhash.xxh3_128_intdigest(view[bounds[i] : bounds[i + 1]]) for i in range(len(table))]) % HASH_MODULUS
 
 

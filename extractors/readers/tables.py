@@ -75,7 +75,7 @@ def workbook_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Ite
     workbook = CalamineWorkbook.from_filelike(stream)
     unknown: dict[str, tuple[str, ...]] = {}
     for title in workbook.sheet_names:
-        sheet = workbook.get_sheet_by_name(title)
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
         top = list(islice(sheet.iter_rows(), HEADER_SEARCH_ROWS)) if sheet.height else []
         index = header_index(top, layouts)
         if index is None:

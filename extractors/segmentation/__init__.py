@@ -19,15 +19,13 @@ class Segmenter:
     def _cut(self, data: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return decoder.cut(data, offsets.astype(np.int64), self._model, self._dictionaries)
 
-    def cut_array(self, texts: "pa.Array") -> "pa.ListArray":
+    def cut_array(self, texts: "pa.Array | pa.ChunkedArray") -> "pa.ListArray":
         """The words of each string in an Arrow array, without a Python object for any of them."""
         import pyarrow as pa
 
-        _, offsets, data = texts.cast(pa.large_string()).buffers()
-        bounds = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
-        word_bytes, word_offsets, text_offsets = self._cut(
-            np.frombuffer(memoryview(data).toreadonly(), np.uint8), bounds
-        )
+        from schemas.buffers import string_buffers
+
+        word_bytes, word_offsets, text_offsets = self._cut(*string_buffers(texts))
         words = pa.StringArray.from_buffers(len(word_offsets) - 1, pa.py_buffer(word_offsets), pa.py_buffer(word_bytes))
         return pa.ListArray.from_arrays(pa.array(text_offsets), words)
 

@@ -100,7 +100,7 @@ def write_segment(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, set
             for row, case in enumerate(cases, first):
                 add_keywords(row, fold(f"{case['title']}。{case['text']}"))
             elements.append(element_table(enumerate((coded(case, coder) for case in cases), first)))
-            told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n").combine_chunks()
+            told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n")
             words.append(count_terms(segmenter.cut_array(told), first))
             texts.write_table(batch.select(TEXTS), TEXTS_A_GROUP)
             own = batch.select(FACTS).set_column(0, "id", batch["id"].cast(pa.string()))

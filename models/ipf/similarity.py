@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from schemas.buffers import string_buffers
+
 K1, B = 1.2, 0.75
 MOST_TERMS = 256  # of a long query, the most telling
 COMMON = 0.5  # a word in more of the cases than this says nothing, and costs most
@@ -62,9 +64,7 @@ def _count(
 
 
 def count_terms(words: pa.ListArray, first_row: int = 0) -> Counts:
-    _, offsets, data = words.values.buffers()
-    arrays = (np.frombuffer(data, np.uint8), np.frombuffer(offsets, np.int32), np.asarray(words.offsets))
-    return Counts(*_count(*(array.copy() for array in arrays), first_row))
+    return Counts(*_count(*string_buffers(words.values), np.array(words.offsets), first_row))
 
 
 def invert(pieces: Sequence[Counts], cases: int) -> Postings:
