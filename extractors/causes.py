@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick, MatchKind
-
+from extractors.characters import Literals
 from extractors.cleaning import compact, fold
 from schemas.causes import CausePath, CauseTree, most_specific
 from schemas.records import Judgment, Rejection
@@ -49,16 +48,16 @@ class CauseReader:
         self.tree = tree
 
     @cached_property
-    def _names(self) -> tuple[AhoCorasick, list[CausePath]]:
+    def _names(self) -> tuple[Literals, list[CausePath]]:
         forms = dict(self.tree.forms)
         if self.tree.case_type == "criminal":  # titles drop the final 罪
             forms = {name.removesuffix("罪"): path for name, path in forms.items() if len(path) > 1} | forms
-        return AhoCorasick(list(forms), matchkind=MatchKind.LeftmostLongest), list(forms.values())
+        return Literals(forms, longest=True), list(forms.values())
 
     def last_run(self, text: str, source: str) -> Finding:
         """The last names in a row: a party's own name, which comes first, can hold a cause's words."""
         automaton, paths = self._names
-        found = automaton.find_matches_as_indexes(text)
+        found = automaton.find(text)
         run = found[-1:]
         for match in reversed(found[:-1]):
             if text[match[2] : run[0][1]] not in _JOINS:

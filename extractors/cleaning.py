@@ -5,9 +5,14 @@ import re
 
 import regex
 
-_INVISIBLE = ("\ufeff", "\u200b", "\u200c", "\u200d", "\u00ad", "\u2060", "\0")
-_SPACES = ("\u3000", "\xa0", "\t", "\u2002", "\u2003", "\u202f")
-_LINE_BREAKS = ("\r", "\x0b", "\x0c", "\u2028", "\u2029", "\x85")
+from extractors.characters import Classifier
+
+_USUAL = {
+    **dict.fromkeys("\ufeff\u200b\u200c\u200d\u00ad\u2060\0", ""),
+    **dict.fromkeys("\u3000\xa0\t\u2002\u2003\u202f", " "),
+    **dict.fromkeys(["\r\n", *"\r\x0b\x0c\u2028\u2029\x85"], "\n"),
+}
+_ODD = Classifier(o="".join(odd[0] for odd in _USUAL))
 _PUNCTUATION = tuple(zip(",:;()?!｡､﹐", "，：；（）？！。、，", strict=True))
 _FULL_STOP = regex.compile(r"(?<=[\p{Han}）”》])\.(?![0-9a-z])|(?<=[\p{Han}）”》])\.(?=\d{4}年)")
 
@@ -15,6 +20,7 @@ _SELLER = regex.compile(
     r"(?:(?:关注|搜索|微信|公众号|来源|来自|更多|数据|百度)[\s：“]{0,3}){0,5}"
     r"(?:马\s{0,2}克\s{0,2}[数团]\s{0,2}[据队]\s{0,2}网?|(?:https?：//)?(?:www\.)?macrodatas\.cn/?)[”\s]?"
 )
+_PARAGRAPH_JOIN = re.compile("、(?<=[。:].)")  # OpenLaw's
 _PAGE_NUMBER = re.compile(r"第 ?\d{1,3} ?页[，/ ]{0,3}共 ?\d{1,3} ?页|共 ?\d{1,3} ?页[，/ ]{0,3}第 ?\d{1,3} ?页")
 # 北大法宝 (pkulaw) puts a heading before each part of the judgment, followed by the paragraph's indent.
 _HEADING = re.compile(
@@ -30,21 +36,17 @@ def _blank(match: re.Match[str] | regex.Match[str]) -> str:
     return " " * len(match[0])
 
 
-def _replaced(text: str, characters: tuple[str, ...], replacement: str) -> str:
-    for character in characters:
-        text = text.replace(character, replacement)
-    return text
-
-
 def clean(text: str) -> str:
     """The text that spans point into: entities decoded, one kind of space and one kind of line break."""
+    if not text:
+        return text
     if "&" in text:
         text = html.unescape(html.unescape(text))
-    if "\r" in text:
-        text = text.replace("\r\n", "\n")
     if "\\" in text:
         text = text.replace("\\r\\n", "\n").replace("\\n", "\n")
-    text = _replaced(_replaced(_replaced(text, _INVISIBLE, ""), _SPACES, " "), _LINE_BREAKS, "\n")
+    if b"o" in _ODD(text):
+        for odd, usual in _USUAL.items():
+            text = text.replace(odd, usual)
     return _without_furniture(text)
 
 
@@ -55,9 +57,9 @@ def _without_furniture(text: str) -> str:
         text = text[:-100] + _SELLER.sub(_blank, text[-100:].replace("://", "：//"))
     if "页" in text:
         text = _PAGE_NUMBER.sub(_blank, text)
-    if "\n审理经过" in text or "\n本院查明  " in text or "\n本院认为  " in text:
+    if "\n" in text and any(cue in text for cue in ("\n审理经过", "\n本院查明  ", "\n本院认为  ")):
         text = _HEADING.sub(_blank, text)
-    return text.replace("。、", "。\n").replace("如下:、", "如下:\n")  # OpenLaw joins paragraphs with 、
+    return _PARAGRAPH_JOIN.sub("\n", text)
 
 
 def fold(text: str) -> str:

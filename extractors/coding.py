@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick
-
+from extractors.characters import Literals
 from extractors.cleaning import fold
 from schemas.causes import CausePath
 from schemas.elements import FEATURE, ISSUE, Definition, Element, Evidence, Scheme, cause_issue
@@ -64,9 +63,9 @@ class Coder:
                     rule = _Rule(element, definition, basis, phrase.pattern, bool(re.search("[不未没无非拒]", written)))
                     self._rules.setdefault(anchor, []).append(rule)
         self.anchors = list(self._rules)
-        self._finders: dict[tuple[str, ...], tuple[AhoCorasick, list[list[_Rule]]]] = {}
+        self._finders: dict[tuple[str, ...], tuple[Literals, list[list[_Rule]]]] = {}
 
-    def _finder(self, text: str, case_type: str) -> tuple[AhoCorasick, list[list[_Rule]]]:
+    def _finder(self, text: str, case_type: str) -> tuple[Literals, list[list[_Rule]]]:
         """Over the anchors of just the domains that the case is in."""
         domains = tuple(
             name
@@ -80,7 +79,7 @@ class Coder:
                 for anchor, rules in self._rules.items()
             }
             anchors = [anchor for anchor, rules in wanted.items() if rules]
-            self._finders[domains] = AhoCorasick(anchors), [wanted[anchor] for anchor in anchors]
+            self._finders[domains] = Literals(anchors), [wanted[anchor] for anchor in anchors]
         return self._finders[domains]
 
     def code(
@@ -94,7 +93,7 @@ class Coder:
         reading = _Reading(text, is_decided="reasoning" in parts, rests_on_account=findings < 150)
         for span, by in sorted(spans, key=lambda pair: pair[1] != "court"):
             tried = set()
-            for index, left, right in finder.find_matches_as_indexes(text[span.start : span.end], overlapping=True):
+            for index, left, right in finder.find(text[span.start : span.end]):
                 sentence, at = None, span.start + left
                 may_be_denial = by == "court" and "不" in text[at - 6 : at]
                 for rule in rules[index]:

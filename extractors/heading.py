@@ -116,6 +116,7 @@ def read_heading(judgment: Judgment) -> None:
         or _cued(verdict[0].template if verdict else "", _DOCUMENT_TYPES[:3])
         or _cued(record.document_type.lower(), _DOCUMENT_TYPES)
         or _cued(title[-6:], _DOCUMENT_TYPES)
+        or ("other" if "通知书" in opening[:60] and not verdict else "")
         or ("judgment" if record.fact or "reasoning" in judgment.parts or (record.cause and not verdict) else "other")
     )
     judgment.instance = (

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import regex
-from ahocorasick_rs import AhoCorasick
 
+from extractors.characters import Literals
 from schemas.rules import Marker
 
 REACH = 200
@@ -44,25 +44,25 @@ class MarkerFinder:
             m: _Compiled(m.kind, m.name, m.weak, _matcher(m.before, regex.REVERSE), _matcher(m.after)) for m in markers
         }
         self._markers = [compiled[marker] for _, marker in pairs]
-        self._anchors = AhoCorasick([anchor for anchor, _ in pairs])
+        self._anchors = Literals(anchor for anchor, _ in pairs)
 
     def scan(self, text: str) -> "Anchors":
-        return Anchors(text, self._anchors.find_matches_as_indexes(text, overlapping=True), self._markers)
+        return Anchors(text, [(left, right, self._markers[index]) for index, left, right in self._anchors.find(text)])
 
 
 class Anchors:
     """The anchors of one text, in order."""
 
-    def __init__(self, text: str, found: list[tuple[int, int, int]], markers: list[_Compiled]) -> None:
-        self._text, self._found, self._markers = text, found, markers
+    def __init__(self, text: str, found: list[tuple[int, int, _Compiled]]) -> None:
+        self._text, self._found = text, found
 
     def hits(self, kinds: tuple[str, ...], start: int, end: int, backwards: bool = False) -> Iterator[Hit]:
         """Markers whose anchors lie in a range. Patterns run only as far as the caller reads."""
-        text, markers = self._text, self._markers
-        for index, left, right in reversed(self._found) if backwards else self._found:
-            if left < start or right > end or markers[index][0] not in kinds:
+        text = self._text
+        for left, right, marker in reversed(self._found) if backwards else self._found:
+            if left < start or right > end or marker[0] not in kinds:
                 continue
-            kind, name, weak, before, after = markers[index]
+            kind, name, weak, before, after = marker
             following = after(text, right, right + REACH) if after else None
             if after and not following:
                 continue

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache, cached_property
+from string import ascii_letters
 from typing import TYPE_CHECKING, NamedTuple
 
+from extractors.characters import Classifier
 from extractors.cleaning import compact, fold
 from extractors.coding import Coder
 from extractors.masking import Masker
@@ -21,10 +22,14 @@ if TYPE_CHECKING:
 
 __all__ = ["Coder", "Preparer", "fold", "normalise", "preparer"]
 
-_WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ．％／－＋＝＊]+")
+_DIGITS, _WIDE_DIGITS = "0123456789", "０１２３４５６７８９"
+_WIDE_LETTERS = "".join(chr(ord(letter) + 0xFEE0) for letter in ascii_letters)
+_CLASSES = Classifier(d=_DIGITS, D=_WIDE_DIGITS, w=_WIDE_LETTERS + "．％／－＋＝＊", c="，", o="：")
+# Wide digits, letters and signs, and the comma of 1,000 or the colon of 10:30.
+_TO_NARROW = re.compile(rb"[Dwco](?:(?<=[Dw])[Dw]*|(?<=[dD]c)(?=[dD]{3}(?![dD]))|(?<=[dD]o)(?=[dD]{2}(?![dD])))")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_IN_NUMBER = re.compile(r"[，：](?<=\d.)(?:(?<=，)(?=\d{3}(?!\d))|(?<=：)(?=\d\d(?!\d)))")
-_BETWEEN_WORDS = re.compile(r"(?<=[A-Za-z])\s+(?=[A-Za-z])")
+_BETWEEN_WORDS = re.compile(r" (?<=[A-Za-z] ) *(?=[A-Za-z])")
+_BROKEN_NUMBER = re.compile(r"\n(?<=\d\n) *\d")
 
 
 class Prepared(NamedTuple):
@@ -34,15 +39,15 @@ class Prepared(NamedTuple):
     was_masked: bool
 
 
-def _narrowed(match: re.Match[str]) -> str:
-    return match[0].translate(_NARROW)
-
-
 def normalise(folded: str) -> str:
     """One spelling for what copies spell differently: no spacing, narrow digits and letters, wide punctuation."""
-    if " " in folded:
-        folded = _BETWEEN_WORDS.sub("\0", folded)
-    return _IN_NUMBER.sub(_narrowed, _WIDE.sub(_narrowed, compact(folded))).replace("\0", " ")
+    text = compact(_BETWEEN_WORDS.sub("\0", folded) if " " in folded else folded)
+    pieces, position = [], 0
+    for match in _TO_NARROW.finditer(_CLASSES(text)):
+        start, end = match.span()
+        pieces += [text[position:start], text[start:end].translate(_NARROW)]
+        position = end
+    return "".join([*pieces, text[position:]]).replace("\0", " ")
 
 
 class Preparer:
@@ -50,7 +55,7 @@ class Preparer:
         self.settings = settings
         understander = Understander(settings.rules)
         self.understand, self.causes = understander.understand, understander.causes
-        self._masker = Masker(settings.rules.cause)
+        self.masker = Masker(settings.rules.cause)
 
     @cached_property
     def segmenter(self) -> "Segmenter":
@@ -61,18 +66,18 @@ class Preparer:
     def understand_new(self, record: Record) -> Judgment:
         """A case to be answered, which may be a whole judgment or bare facts."""
         judgment = self.understand(record)
-        if judgment.fact or judgment.claim or not record.text:
-            return judgment
-        return self.understand(replace(record, text="", fact=record.text))
+        narrative = judgment.parts.get("narrative")
+        is_whole = "reasoning" in judgment.parts or (narrative and narrative[0].template == "trial-concluded")
+        return judgment if (is_whole and judgment.fact) or not record.text else self.understand(record, is_bare=True)
 
     def understand_text(self, text: str) -> Judgment:
         return self.understand_new(Record("text", "text", text=text.encode(errors="replace").decode()))
 
     def prepare(self, judgment: Judgment) -> Prepared:
         fact, claim = normalise(judgment.fact), normalise(judgment.claim)
-        if "\n" in judgment.fact:  # a line break may have hidden a number
+        if _BROKEN_NUMBER.search(judgment.fact):  # a line break may have hidden a number
             fact = redact(fact)
-        (masked_fact, in_fact), (masked_claim, in_claim) = self._masker.mask(fact), self._masker.mask(claim)
+        (masked_fact, in_fact), (masked_claim, in_claim) = self.masker.mask(fact), self.masker.mask(claim)
         named = any(path in in_fact or path in in_claim for path in judgment.cause_paths)
         if not self.settings.mask:
             return Prepared(fact, claim, named, False)

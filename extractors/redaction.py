@@ -2,10 +2,13 @@
 
 import re
 
+from extractors.characters import Classifier
+
 _D = "[0-9０-９]"
 _GAP = "[ \u3000\\-－—]"
-# One cheap scan finds runs of digits; only those are looked at closely.
-_RUN = re.compile(f"{_D}[0-9０-９ \u3000\\-－—）)*＊×xXｘＸ]{{6,}}+")
+# One cheap scan finds runs of digits and what numbers are written with; only those are looked at closely.
+_CLASSES = Classifier(d="0123456789０１２３４５６７８９ \u3000-－—）)*＊×xXｘＸ")
+_RUN = re.compile(b"ddddddddddd*")
 _IDENTIFIER = re.compile(
     f"(?<![0-9０-９])(?:"
     f"{_D}{{11,}}+[xXｘＸ]?"  # identity, mobile, card and account numbers
@@ -29,24 +32,26 @@ def _stars(match: re.Match[str]) -> str:
     return "*" * len(match[0])
 
 
-def _redact_run(run: re.Match[str]) -> str:
-    if len(run[0]) < 10:
-        return run[0]
-    text = run.string
-    if len(run[0]) < 15 and not run[0].startswith(("13", "15", "17", "18", "19")) and _is_figure(text, run):
-        return run[0]
-    return _IDENTIFIER.sub(_stars, run[0])
-
-
-def _is_figure(text: str, run: re.Match[str]) -> bool:
+def _is_figure(text: str, start: int, end: int) -> bool:
     """A large sum, or the decimals of a rate."""
-    return bool(_SUM.match(text, run.end()) or _DECIMAL.search(text, max(run.start() - 5, 0), run.start()))
+    is_plain = end - start < 15 and not text.startswith(("13", "15", "17", "18", "19"), start)
+    return is_plain and bool(_SUM.match(text, end) or _DECIMAL.search(text, max(start - 5, 0), start))
+
+
+def _without_numbers(text: str) -> str:
+    pieces, position = [], 0
+    for run in _RUN.finditer(_CLASSES(text)):
+        start, end = run.span()
+        if not _is_figure(text, start, end):
+            pieces += [text[position:start], _IDENTIFIER.sub(_stars, text[start:end])]
+            position = end
+    return "".join([*pieces, text[position:]]) if pieces else text
 
 
 def redact(text: str) -> str:
     if "@" in text or "＠" in text:
         text = _ADDRESS.sub(_stars, text)
-    text = _RUN.sub(_redact_run, text)
+    text = _without_numbers(text)
     if "电话" in text:
         text = _LOCAL_NUMBER.sub(lambda match: match[1].ljust(len(match[0]), "*"), text)
     return text

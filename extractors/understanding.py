@@ -22,7 +22,8 @@ class Understander:
         self._markers = MarkerFinder((*rules.marker, *built_in("markers").marker))
         self.causes = {name: CauseReader(cause_tree(name, rules.cause)) for name in TREES}
 
-    def understand(self, record: Record) -> Judgment:
+    def understand(self, record: Record, is_bare: bool = False) -> Judgment:
+        """`is_bare` says that the text is all narrative, as typed facts are, whatever lawsuits it tells of."""
         has_own_fact = bool(record.fact) and not record.text
         claim = redact(clean(record.claim))
         text = redact(clean(record.fact if has_own_fact else record.text))
@@ -35,12 +36,14 @@ class Understander:
             return judgment
 
         folded, anchors = judgment.folded, self._markers.scan(judgment.folded)
-        outer = sections.outer_parts(folded, anchors)
+        outer = {"narrative": [Span(0, len(text), "bare")]} if is_bare else sections.outer_parts(folded, anchors)
         judgment.parts = _given_parts(outer, len(claim), len(text)) if has_own_fact else outer
         heading.read_heading(judgment)
         if "narrative" in judgment.parts and not has_own_fact:
             is_review = judgment.instance in ("appeal", "retrial")
             judgment.parts |= sections.inner_parts(folded, anchors, judgment.parts["narrative"][0], is_review)
+        if is_bare and not judgment.parts.keys() & {"claim", "account", "findings"}:
+            judgment.parts["account"] = outer["narrative"]
         told = sorted(judgment.parts.get("account", []) + judgment.parts.get("findings", []))
         judgment.fact = "\n".join([folded[start:end] for start, end, _ in told])
         judgment.claim = fold(claim) or judgment.passage("claim")

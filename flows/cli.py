@@ -1,5 +1,7 @@
 """The `causeway` command. It imports a command's module only once that command is chosen."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -120,6 +122,13 @@ def main(words: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         sys.exit(130)
+
+
+def script() -> None:
+    """As a process of its own, where collecting garbage while libraries load, and at exit, only costs time."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    main()
 
 
 def main_for(name: str) -> None:

@@ -1,5 +1,6 @@
 """Run in each worker process as it starts. It imports nothing heavy."""
 
+import gc
 import os
 import signal
 import threading
@@ -15,5 +16,6 @@ def end_with(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    gc.set_threshold(200_000)  # a shard makes millions of small objects and next to no cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -1,5 +1,6 @@
 """A Prefect server on loopback that ends with the process that started it."""
 
+import gc
 import logging
 import os
 import subprocess
@@ -93,6 +94,7 @@ def _flush() -> None:
 
 
 def _serve(port: int) -> None:
+    gc.set_threshold(200_000)  # loading Prefect makes millions of objects and no garbage
     listener = listen(port)
     url = api_url(listener.getsockname()[1])
     os.environ.update(PREFECT_UI_API_URL="/api", PREFECT_SERVER_CORS_ALLOWED_ORIGINS=url.removesuffix("/api"))

@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from extractors.dataset.gate import check_dataset, profile_file
+from extractors.dataset.gate import check_dataset
+from extractors.dataset.profiles import profile_file
 from flows.running import show_table, step
 from flows.workers import Job, Workers
 from schemas.expectations import Check

@@ -46,9 +46,8 @@ def trained_vectors(cases: Ragged, order: np.ndarray, words: int, size: int, see
     """One thread, because gensim's threads race and a seeded run must repeat."""
     order = order[: max(1, int(len(order) * MOST_WORDS_READ / cases.offsets[-1]))]
     passes = int(np.clip(MOST_WORDS_READ // cases.offsets[-1], 1, PASSES))
-    model = Word2Vec(
-        _Sentences(cases, order), vector_size=size, min_count=1, sg=1, sample=1e-4, epochs=passes, workers=1, seed=seed
-    )
+    skip_gram = {"sg": 1, "sample": 1e-4, "min_count": 1, "workers": 1}
+    model = Word2Vec(_Sentences(cases, order), vector_size=size, epochs=passes, seed=seed, **skip_gram)
     return _table(model.wv, range(words), seed)
 
 

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import great_expectations as gx
 import polars as pl
+from great_expectations import expectations as expect
+from great_expectations.data_context.types.base import DataContextConfig, InMemoryStoreBackendDefaults
 
 
 class Check(NamedTuple):
@@ -14,7 +17,6 @@ class Check(NamedTuple):
 
 def _suites(valid_paths: Sequence[str], min_frequency: int) -> dict[str, dict[str, Any]]:
     """Rules by name, under the name of the frame that each is run on."""
-    from great_expectations import expectations as expect
 
     def zero(column: str) -> Any:
         return expect.ExpectColumnValuesToBeInSet(column=column, value_set=[0])
@@ -41,9 +43,6 @@ def _suites(valid_paths: Sequence[str], min_frequency: int) -> dict[str, dict[st
 def run_gate(
     frames: dict[str, pl.DataFrame], valid_paths: Sequence[str], min_frequency: int, waived: Sequence[str] = ()
 ) -> list[Check]:
-    import great_expectations as gx
-    from great_expectations.data_context.types.base import DataContextConfig, InMemoryStoreBackendDefaults
-
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
         analytics_enabled=False,

@@ -22,7 +22,7 @@ def option(default: Any, description: str, metavar: str = "", flag: str = "", **
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
     @classmethod
     def given(cls, **values: Any) -> Self:

@@ -20,7 +20,7 @@ MarkerKind = Literal[
 
 
 class Rule(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 def checked_pattern(pattern: str) -> str:

@@ -1,6 +1,6 @@
 """THULAC's four-tag linear model, compiled: feature sums, a Viterbi pass, then dictionary merges."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -12,6 +12,7 @@ TAGS = 4
 B, E, S, M = range(TAGS)  # begin, end, single, middle
 BOUNDARY = ord("＃")
 LONGEST_PIECE = 50_000  # THULAC decodes a longer line in pieces, which changes words at the cuts
+OPENINGS = 1 << 19
 UNREACHABLE = -(1 << 60)
 
 
@@ -24,25 +25,41 @@ class Model(NamedTuple):
     first_wide_row: np.ndarray
 
 
+class Dictionary(NamedTuple):
+    trie: np.ndarray
+    openings: np.ndarray
+    """By `opening` of two characters, whether an entry may start with them. It spares most words the trie."""
+
+
+@njit(inline="always", cache=True)
+def opening(first: Any, second: Any) -> Any:
+    return (first * 613 + second) & (OPENINGS - 1)
+
+
 @njit(nogil=True, cache=True)
 def _score(text: np.ndarray, model: Model, padded: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> None:
     """Sum seven features a position. Row i + 3 of `scores` belongs to character i."""
-    size = len(text)
+    size, pair_rows, character_rows, first_wide = (
+        len(text),
+        model.pair_rows,
+        model.character_rows,
+        model.first_wide_row[0],
+    )
     padded[:2] = padded[size + 2 : size + 4] = BOUNDARY
     for i in range(size):
         padded[i + 2] = text[i] + 0xFEE0 if 32 < text[i] < 128 else text[i]  # the model knows full-width forms
     # Separate passes let the processor overlap the cache misses of neighbouring characters.
     for i in range(size + 3):
-        rows[i] = max(look_up(model.pair_rows, np.int64(padded[i]), np.int64(padded[i + 1])), 0)
+        rows[i] = max(look_up(pair_rows, np.int64(padded[i]), np.int64(padded[i + 1])), 0)
     scores[: size + 6] = 0
-    singles, pairs, last = model.character_weights, model.pair_weights, len(model.character_rows) - 1
+    singles, pairs, last = model.character_weights, model.pair_weights, len(character_rows) - 1
     for i in range(size + 3):
-        single = model.character_rows[min(padded[i + 1], last)]
+        single = character_rows[min(padded[i + 1], last)]
         for tag in range(TAGS):
             scores[i + 1, tag] += singles[single, 8 + tag]
             scores[i + 2, tag] += singles[single, tag]
             scores[i + 3, tag] += singles[single, 4 + tag]
-        for pair in range(rows[i], rows[i] + 1 + (rows[i] >= model.first_wide_row[0])):
+        for pair in range(rows[i], rows[i] + 1 + (rows[i] >= first_wide)):
             for tag in range(TAGS):
                 scores[i, tag] += pairs[pair, 12 + tag]
                 scores[i + 1, tag] += pairs[pair, 4 + tag]
@@ -94,11 +111,13 @@ def _viterbi(scores: np.ndarray, allowed: np.ndarray, step: np.ndarray, choices:
 
 
 @njit(nogil=True, cache=True)
-def _merge(text: np.ndarray, starts: np.ndarray, count: int, trie: np.ndarray) -> int:
+def _merge(text: np.ndarray, starts: np.ndarray, count: int, dictionary: Dictionary) -> int:
     """Join the longest run of whole words that spells a dictionary entry, left to right."""
+    trie, openings = dictionary
     merged = word = 0
     while word < count:
-        node, reach, position, last = 0, word, starts[word], word
+        node, position, last = 0, starts[word], word
+        reach = word if openings[opening(text[position], text[position + 1])] else count
         while reach < count:
             node = look_up(trie, node, np.int64(text[position]))
             if node == EMPTY:
@@ -159,7 +178,7 @@ def _piece_end(line: np.ndarray, start: int, size: int) -> int:
 
 @njit(nogil=True, cache=True)
 def cut(
-    data: np.ndarray, offsets: np.ndarray, model: Model, dictionaries: tuple[np.ndarray, ...]
+    data: np.ndarray, offsets: np.ndarray, model: Model, dictionaries: tuple[Dictionary, ...]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Segment UTF-8 texts into Arrow's three buffers: word bytes, word offsets, and each text's first word."""
     texts, total = len(offsets) - 1, offsets[-1] - offsets[0]
@@ -186,8 +205,8 @@ def cut(
                 start = end
                 _score(kept[:size], model, padded, rows, scores)
                 count = _viterbi(scores[3:], allowed[:size], model.transitions, choices, starts)
-                for trie in dictionaries:
-                    count = _merge(kept, starts, count, trie)
+                for dictionary in dictionaries:
+                    count = _merge(kept, starts, count, dictionary)
                 for word in range(count):
                     if starts[word + 1] - starts[word] > 1 or not class_of(kept[starts[word]]) & SPACE:
                         for i in range(starts[word], starts[word + 1]):

@@ -12,7 +12,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from extractors.segmentation import hashing
-from extractors.segmentation.decoder import TAGS, Model
+from extractors.segmentation.decoder import OPENINGS, TAGS, Dictionary, Model, opening
 from schemas.folders import whole_file
 
 CACHE_NAME = "thulac-0.2.2-tables-1"
@@ -47,6 +47,15 @@ class _DoubleArray:
         return np.where((self.parent[leaves] == spaces)[..., None], features, 0).reshape(len(nodes), -1)
 
 
+def _dictionary(parents: np.ndarray, characters: np.ndarray, children: np.ndarray) -> Dictionary:
+    first = np.full(children.max() + 1, -1)
+    first[children[parents == 0]] = characters[parents == 0]
+    is_second = first.take(parents, mode="clip") >= 0
+    openings = np.zeros(OPENINGS, bool)
+    openings[opening.py_func(first[parents[is_second]], characters[is_second])] = True
+    return Dictionary(hashing.build(parents, characters, children), openings)
+
+
 def _repack() -> dict[str, np.ndarray]:
     numbers, trie = _model_file("cws_model.bin"), _DoubleArray("cws_dat.bin")
     transitions, weights = np.split(numbers[2:].reshape(-1, TAGS), [TAGS])
@@ -69,30 +78,37 @@ def _repack() -> dict[str, np.ndarray]:
         "pair_rows": hashing.build(firsts[is_pair], seconds[is_pair], rows[1:]),
         "pair_weights": np.concatenate([clipped, wide]).astype(np.int16),
         "first_wide_row": np.array([len(pairs)]),
-        **{name: hashing.build(*_DoubleArray(f"{name}.dat").edges()) for name in DICTIONARIES},
+        **{
+            f"{name}.{field}": table
+            for name in DICTIONARIES
+            for field, table in _dictionary(*_DoubleArray(f"{name}.dat").edges())._asdict().items()
+        },
     }
 
 
-def load() -> tuple[Model, tuple[np.ndarray, ...]]:
+def load() -> tuple[Model, tuple[Dictionary, ...]]:
     """The memory-mapped model and dictionaries."""
     folder = user_cache_path("causeway") / CACHE_NAME
-    paths = {name: folder / f"{name}.npy" for name in (*Model._fields, *DICTIONARIES)}
+    names = (*Model._fields, *(f"{name}.{field}" for name in DICTIONARIES for field in Dictionary._fields))
+    paths = {name: folder / f"{name}.npy" for name in names}
     if not all(path.exists() for path in paths.values()):
         folder.mkdir(parents=True, exist_ok=True)
         for name, table in _repack().items():
             with whole_file(paths[name]) as partial, partial.open("wb") as file:
                 np.save(file, np.ascontiguousarray(table))
     tables = {name: np.asarray(np.load(path, mmap_mode="r")) for name, path in paths.items()}
-    return Model(*(tables[name] for name in Model._fields)), tuple(tables[name] for name in DICTIONARIES)
+    dictionaries = (Dictionary(*(tables[f"{name}.{field}"] for field in Dictionary._fields)) for name in DICTIONARIES)
+    return Model(*(tables[name] for name in Model._fields)), tuple(dictionaries)
 
 
-def word_trie(words: Sequence[str]) -> np.ndarray:
+def user_dictionary(words: Sequence[str]) -> Dictionary:
     """A user's dictionary in the form of the built-in ones, where character 0 ends a word."""
     edges: dict[tuple[int, int], int] = {}
     for word in words:
         node = 0
         for character in (*map(ord, word), 0):
             node = edges.setdefault((node, character), len(edges) + 1)
-    table = hashing.build(*np.array([(*edge, child) for edge, child in edges.items()], np.int64).T.copy())
-    table.flags.writeable = False
-    return table
+    dictionary = _dictionary(*np.array([(*edge, child) for edge, child in edges.items()], np.int64).T.copy())
+    for table in dictionary:
+        table.flags.writeable = False  # as the mapped ones are, since Numba wants one type
+    return dictionary

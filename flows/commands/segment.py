@@ -8,7 +8,7 @@ from schemas.errors import UserError
 from schemas.options import SegmentOptions
 from schemas.textfiles import read_user_words, text_stream
 
-CHUNK = 1 << 20
+CHUNK = 1 << 17
 
 
 def segment(options: SegmentOptions) -> None:

@@ -71,6 +71,11 @@ class CaseBase:
         return self.table["precedence"].to_numpy()
 
     @cached_property
+    def cause_shares(self) -> np.ndarray:
+        """What one cause is worth in each case: a case of many charges is less about any one of them."""
+        return pc.list_value_length(self.table["cause_paths"]).to_numpy().clip(min=1).astype(np.float32) ** -0.5
+
+    @cached_property
     def outcomes(self) -> list[str]:
         return sorted(filter(None, self.table["outcome"].unique().to_pylist()))
 

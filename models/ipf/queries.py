@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from models.prediction import Predictor
 
 NEIGHBOURS = 20
-MODEL_SHARE = 0.5
+MODEL_SHARE = 0.7
 LEAST_LIKELY = 0.01
 MOST_ELEMENTS = 500
 
@@ -90,7 +90,7 @@ class QueryMaker:
 
     def _neighbours(self, similarity: np.ndarray) -> tuple[dict[CausePath, float], dict[str, float]]:
         """How much of the nearest cases' weight has each cause, and each type of case."""
-        numbers = ranking.best(similarity, np.flatnonzero(similarity > 0.3), [self._base.precedence], NEIGHBOURS)
+        numbers = ranking.closest(self._base, similarity, NEIGHBOURS)
         weights = similarity[numbers].astype(float) ** 2
         causes, types = defaultdict[CausePath, float](float), defaultdict[str, float](float)
         columns = (self._base.values(name, numbers) for name in ("cause_paths", "case_type"))

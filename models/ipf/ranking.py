@@ -10,15 +10,19 @@ from schemas.elements import FACTORS, FEATURE, ISSUE, PRO_CLAIMANT, PRO_RESPONDE
 
 NEAREST_WEIGHTS = {ISSUE: 3.0, PRO_CLAIMANT: 2.0, PRO_RESPONDENT: 2.0, FEATURE: 1.0}
 COUNTER_BITS = 10
+SHORTLIST = 100
+LEAST_CLOSE = 0.2  # of the closest case's text similarity
 
 
 class Weights(NamedTuple):
     """Of the default ranking, in which text similarity counts 1."""
 
     cause: float = 1.0
-    issues: float = 0.1
+    issues: float = 0.05
     factors: float = 0.1
     features: float = 0.1
+    shortlist: float = 0.4
+    """For the closest texts, so that a wrong guess at the cause does not push them all out of sight."""
 
 
 def counters(base: CaseBase, elements: Sequence[Element]) -> np.ndarray:
@@ -64,7 +68,11 @@ def blend(
     base: CaseBase, causes: Mapping[Element, float], elements: Sequence[Element], text: np.ndarray, weights: Weights
 ) -> np.ndarray:
     """The chance of a shared cause, the share of the query's other elements, rarer ones counting more, and the text."""
-    shares = {element: weights.cause * probability for element, probability in causes.items()}
+    cause = coverage(base, causes) * base.cause_shares
+    cause[base.removed] = 0
+    scores = text + cause * np.float32(weights.cause / (cause.max() or 1))
+    scores[closest(base, text, SHORTLIST)] += weights.shortlist
+    shares: dict[Element, float] = {}
     alive = base.size - len(base.removed)
     for kinds, weight in (((ISSUE,), weights.issues), (FACTORS, weights.factors), ((FEATURE,), weights.features)):
         rarity = {
@@ -73,7 +81,11 @@ def blend(
             if e.kind in kinds and e not in causes
         }
         shares |= {element: weight * value / sum(rarity.values()) for element, value in rarity.items()}
-    return text + coverage(base, shares)
+    return scores + coverage(base, shares)
+
+
+def closest(base: CaseBase, text: np.ndarray, top: int) -> np.ndarray:
+    return best(text, np.flatnonzero(text > LEAST_CLOSE), [base.precedence], top)
 
 
 def best(scores: np.ndarray, candidates: np.ndarray, tie_breakers: Sequence[np.ndarray], top: int) -> np.ndarray:

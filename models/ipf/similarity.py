@@ -109,7 +109,10 @@ def _accumulate(
 
 
 def bm25(segments: Sequence[tuple[Postings, np.ndarray]], query: Counts) -> np.ndarray:
-    """A score for every case. Each segment comes with its removed rows, which count towards no statistic."""
+    """A score for every case. Each segment comes with its removed rows, which count towards no statistic.
+
+    A query's word counts by the root of its repeats, since those are mostly names.
+    """
     sizes = [len(postings.lengths) for postings, _ in segments]
     cases = sum(sizes) - sum(len(dead) for _, dead in segments)
     length = sum(
@@ -119,7 +122,9 @@ def bm25(segments: Sequence[tuple[Postings, np.ndarray]], query: Counts) -> np.n
     bounds, frequency = np.zeros((len(segments), len(query.terms), 2), np.int64), np.zeros(len(query.terms), np.int64)
     for own, (postings, dead) in zip(bounds, segments, strict=True):
         _locate(postings, query.terms, dead, own, frequency)
-    weights = (np.log1p((cases - frequency + 0.5) / (frequency + 0.5)) * query.counts).astype(np.float32)
+    weights = (np.log1p((cases - frequency + 0.5) / (frequency + 0.5)) * np.sqrt(query.counts, dtype=float)).astype(
+        np.float32
+    )
     telling = np.flatnonzero((frequency > 0) & (frequency <= max(COMMON * cases, 100)))
     telling = telling if len(telling) else np.flatnonzero(frequency)
     telling = telling[np.argsort(-weights[telling], kind="stable")[:MOST_TERMS]]

@@ -1,0 +1,80 @@
+"""Reduce a dataset's files to what the gate needs to see, which is no text."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from extractors.masking import Masker
+from extractors.preparation import preparer
+from schemas.buffers import string_buffers
+from schemas.dataset import CASES, WORDS
+from schemas.rules import TextSettings
+
+PROFILE = {
+    "id": pl.String,
+    "group": pl.String,
+    "cause": pl.String,
+    "path": pl.String,
+    "incomplete": pl.Boolean,
+    "names_a_cause": pl.Boolean,
+    "split": pl.String,
+}
+
+
+def has_schema(path: Path, schema: pa.Schema) -> bool:
+    """Other libraries save the same strings and lists in other widths."""
+    try:
+        return pl.read_parquet_schema(path) == pl.DataFrame(schema.empty_table()).schema
+    except (OSError, pl.exceptions.PolarsError):
+        return False
+
+
+def _texts(cases: pa.RecordBatch, text: str, words: str) -> Iterator[list[str | None]]:
+    """A column of text, and its words joined, unless they spell the same text and so need no search of their own."""
+    yield cases[text].to_pylist()
+    lists = cases[words].cast(WORDS)
+    (letters, bounds), (spelt, ends) = string_buffers(cases[text]), string_buffers(lists.values)
+    ends = ends[np.asarray(lists.offsets)]
+    if not (np.array_equal(bounds, ends) and np.array_equal(letters[: bounds[-1]], spelt[: ends[-1]])):
+        yield pc.binary_join(lists, "").to_pylist()
+
+
+def _profile(cases: pa.RecordBatch, masker: Masker, split: str) -> pl.DataFrame:
+    columns = (*_texts(cases, "fact", "tokens"), *_texts(cases, "claim", "claim_tokens"))
+    named = [any(text and masker.named(text) for text in texts) for texts in zip(*columns, strict=True)]
+    keys = pl.DataFrame(pa.table(cases.select(["id", "group", "cause", "cause_path"])))
+    sizes = (pc.binary_length(cases["fact"]), pc.list_value_length(cases["tokens"]), pc.binary_length(cases["claim"]))
+    fact, tokens, claim = (pl.Series(size) for size in sizes)
+    return keys.select(
+        "id",
+        "group",
+        "cause",
+        path=pl.col("cause_path").list.join("/"),
+        incomplete=pl.any_horizontal(pl.all().is_null())
+        | (fact.fill_null(0) == 0)
+        | (tokens.fill_null(0) == 0)
+        | claim.is_null(),
+        names_a_cause=pl.Series(named),
+        split=pl.lit(split),
+    )
+
+
+def profile_file(path: Path, settings: TextSettings, out: Path) -> None:
+    """Write a file's rows without their text. A file that cannot be read as cases leaves no profile."""
+    if not has_schema(path, CASES):
+        return
+    masker, split = preparer(settings).masker, path.name.partition("-")[0]
+    columns = ["id", "group", "cause", "cause_path", "fact", "claim", "tokens", "claim_tokens"]
+    try:
+        with pq.ParquetFile(path) as file:
+            profiles = [
+                _profile(batch, masker, split) for batch in file.iter_batches(512, columns=columns, use_threads=False)
+            ]
+    except (OSError, pa.ArrowException):
+        return
+    pl.concat([pl.DataFrame(schema=PROFILE), *profiles]).write_ipc(out)
