@@ -7,6 +7,7 @@ _DISMISSES_REST = re.compile(r"驳回[^。；]{0,80}(?:其他|其余|其它)")
 _GRANTS = re.compile(
     r"[内即][^。；]{0,60}[付还偿除出止理]|准予|确认|解除|撤销|无效|有效|所有|离婚；|支付|赔偿|偿还|给付|返还"
 )
+_SENTENCED = re.compile("判处|单处|免")
 _DISMISSAL = re.compile(r"(?:驳回|不准|不予)[^。；]*")
 
 
@@ -26,13 +27,7 @@ def read_outcome(verdict: str, case_type: str, document_type: str, instance: str
         if "维持" in order or "驳回" in order:
             return "affirmed"
     if case_type == "criminal":
-        return (
-            "convicted"
-            if "犯" in order and ("判处" in order or "免" in order)
-            else "acquitted"
-            if "无罪" in order
-            else ""
-        )
+        return "convicted" if "犯" in order and _SENTENCED.search(order) else "acquitted" if "无罪" in order else ""
     if document_type != "judgment":
         return "dismissed" if "驳回" in order or "不予受理" in order else ""
     if not _DISMISSAL.search(order):

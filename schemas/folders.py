@@ -147,6 +147,6 @@ def publishing(folder: Path, kind: str) -> Iterator[Path]:
 def _carry_over(old: Path, new: Path, ours: set[str]) -> None:
     for path in old.rglob("*"):
         name = path.relative_to(old).as_posix()
-        if path.is_file() and name not in ours and not (new / name).exists():
+        if path.is_file() and name not in ours and path.suffix != ".lock" and not (new / name).exists():
             (new / name).parent.mkdir(parents=True, exist_ok=True)
             link_or_copy(path, new / name)

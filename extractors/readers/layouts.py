@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from extractors.readers.items import Unreadable
+from extractors.redaction import redact
 from extractors.rulebook import built_in
 from schemas.rules import Column, Layout
 
@@ -18,7 +19,7 @@ def _key(column: str) -> str:
 
 
 def unknown_layout(columns: Sequence[str]) -> Unreadable:
-    found = ", ".join(column[:40] for column in columns[:60] if column).encode(errors="replace").decode()
+    found = ", ".join(redact(column)[:40] for column in columns[:60] if column).encode(errors="replace").decode()
     return Unreadable(
         "unknown_layout", f"name the column of text with --column text=NAME; found {found or 'no header'}"
     )
