@@ -71,7 +71,7 @@ def planted():
     survivors = [record.id for record in originals if {record.id, f"planted-{record.id}"} <= kept]
     print(f"{len(survivors)} of {len(originals)} planted copies survive beside their original", *survivors)
 
-    for pair in chance.sample([pair for pair in removed if set(pair) <= records.keys()], SHOWN):
+    for pair in chance.sample([pair for pair in removed if set(pair) <= records.keys() and pair[0] != pair[1]], SHOWN):
         one, other = (records[name].text for name in pair)
         edits = [
             (one[a:b][:12], other[c:d][:12])

@@ -31,7 +31,7 @@ def main(rounds, small_disk):
         return manifest["content_hashes"], manifest["shards_reused"]
 
     def rerun(out, what):
-        finished = sum(not path.name.startswith(".") for path in (out / ".cache/shards").glob("*"))
+        finished = sum(not path.name.startswith(".") for path in (out / ".causeway-cache/shards").glob("*"))
         measure(*command(out))
         hashes, reused = outcome(out)
         print(f"{what}: same hashes {hashes == expected}, {reused} of {finished} finished shards reused", flush=True)

@@ -19,13 +19,15 @@ _UNKNOWN = re.compile(r"([^与诉告、，）]{2,30})纠纷")
 _BODY = re.compile(r".*(?:公司|[某厂院行店会社心部室局]|政府)等?\d?")
 # A name may hold 犯 and 罪 itself (侵犯著作权罪, 传授犯罪方法罪), and 再犯 or 犯罪 introduces none.
 _CHARGE = r"[^。；：，\s]{2,50}?罪(?![方所分证活嫌])"
-_COMMITTED = rf"(?<![再侵累主从罪案])犯+(?!罪|应当)((?>{_CHARGE})(?:[、和](?>{_CHARGE}))*?)罪?"
+_COMMITTED = rf"(?<![再侵累主从罪案])犯{{1,2}}(?!罪|应当)((?>{_CHARGE})(?:[、和](?>{_CHARGE}))*?)罪?"
 _CONVICTION = re.compile(
     rf"{_COMMITTED}(?=(?:（[^）]{{1,12}}）)?[，。；：\s]{{0,2}}(?:依法)?(?:分别)?(?:判|免|单处|处|改判|并处|有期|拘役|管制|罚金|从轻))"
 )
 # A sentence passed in another case, or a part of the judgment that is set aside.
 _NOT_THIS_VERDICT = re.compile(r"撤销|[与加连合]同?[其原前]|原犯|前罪|原判|曾因|前犯|原因犯|与[^，]{0,30}(?:判决|所判)")
 _BARE_CONVICTION = re.compile(rf"{_COMMITTED}(?![、和])")
+# 撤销…缓刑，被告人某犯… passes a new sentence after revoking the old.
+_ANEW = re.compile(r"(?:缓刑|假释|部分|改判)[^即]{0,12}，?(?:被告人|上诉人)[^，]{2,20}$|改判[^，]{0,20}$")
 _QUALIFIER = re.compile("（(?:未遂|中止|预备|既遂|致死|单位)）")
 _LOWER_CONVICTION = re.compile(r"以([^。；：，\s]{2,50}罪)，?(?:分别)?判处")
 
@@ -135,7 +137,7 @@ class CauseReader:
         convictions = _convictions(verdict)
         if not convictions and judgment.instance in ("appeal", "retrial") and ("维持" in verdict or "准许" in verdict):
             lower = verdict + "。" + judgment.passage("procedure") + judgment.passage("lower-opinion")
-            convictions = _convictions(lower, upheld=True) or _LOWER_CONVICTION.findall(lower)
+            convictions = _convictions(lower.replace("原判", "")) or _LOWER_CONVICTION.findall(lower)
         yield self.listed([_QUALIFIER.sub("", name).replace("罪和", "罪、") for name in convictions], "verdict")
         yield self.listed(judgment.record.cause, "metadata")
         yield self.last_run(compact(fold(judgment.title)), "title")
@@ -148,33 +150,24 @@ def opening_words(judgment: Judgment) -> str:
     return compact(judgment.passage("procedure")[:1500]).partition("一案")[0].partition("。")[0]
 
 
-def _convictions(verdict: str, upheld: bool = False) -> list[str]:
+def _convictions(verdict: str) -> list[str]:
     """What a verdict convicts of. Each clause counts up to where it turns to an earlier or a quashed sentence."""
     names = []
     for order in re.split(r"。|(?<![^\s；：])[一二三四五六七八九十]{1,3}、", verdict):
         quashed = False
         for clause in order.split("；"):
-            turn = None if upheld else _NOT_THIS_VERDICT.search(clause)
+            turn = _NOT_THIS_VERDICT.search(clause)
             quashed = quashed and not re.match(r"\s*(?:被告人|上诉人|改判)", clause)
-            found = [m for m in _CONVICTION.finditer(clause) if not quashed]
-            own = [
-                m[1] for m in found if not turn or m.start() < turn.start() or _is_new(clause[turn.end() : m.start()])
-            ]
-            if (
-                not found
-                and not turn
-                and not quashed
-                and ("维持" in clause or "被告人" in clause[:8])
-                and "指控" not in clause
-            ):
-                own = _BARE_CONVICTION.findall(clause) if "无罪" not in clause else []
-            names += own
+            if not quashed:
+                names += _convictions_in(clause, turn)
             quashed = quashed or bool(turn and turn[0] == "撤销" and "即" in clause)
-    return names
+    return list(dict.fromkeys(names))
 
 
-def _is_new(between: str) -> bool:
-    """撤销…缓刑，被告人某犯… passes a new sentence after revoking the old."""
-    return bool(
-        re.search(r"(?:缓刑|假释|部分|改判)[^即]{0,12}，?(?:被告人|上诉人)[^，]{2,20}$|改判[^，]{0,20}$", between)
-    )
+def _convictions_in(clause: str, turn: re.Match[str] | None) -> list[str]:
+    found = list(_CONVICTION.finditer(clause))
+    if turn:
+        starts = ((match, max(turn.end(), match.start() - 60)) for match in found)
+        return [m[1] for m, start in starts if m.start() < turn.start() or _ANEW.search(clause, start, m.start())]
+    is_finding = ("维持" in clause or "被告人" in clause[:8]) and "指控" not in clause and "无罪" not in clause
+    return [match[1] for match in found] or (_BARE_CONVICTION.findall(clause) if is_finding else [])

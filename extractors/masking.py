@@ -11,8 +11,8 @@ from schemas.rules import CauseRule
 
 MASK = "××"  # what CAIL2018 put in place of charges, so its facts and ours look alike
 
-_PROVISION = rf"(?:第?（?(?:{NUMERAL}、?){{1,6}}）?[条款项](?:之[一二三四五六七八九十])?[、，和及]?)"
-_PROVISIONS = rf"的?(?=第?{NUMERAL}(?:、{NUMERAL})*条){_PROVISION}{{1,30}}+"
+_PROVISION = rf"(?:第?（?(?:{NUMERAL}+、?){{1,6}}+）?[条款项](?:之[一二三四五六七八九十])?[、，和及]?)"
+_PROVISIONS = rf"的?(?=第?{NUMERAL}+(?:、{NUMERAL}+){{0,20}}条){_PROVISION}{{1,30}}+"
 # Each starts with a literal, which the engine finds far faster than a choice of words.
 _IS_STATUTE = "|".join(f"(?<={end}.)|(?<={end}[〉）].)" for end in STATUTE_ENDINGS.split("|"))
 _AFTER_TITLE = re.compile(f"》(?:{_IS_STATUTE}){_PROVISIONS}")

@@ -10,6 +10,13 @@ _SMALL = r"[\d一二三四五六七八九十元〇]"
 WRITTEN_DATE = re.compile(rf"({_N}{{4}})年({_SMALL}{{1,2}})月({_SMALL}{{1,3}})[日号]")
 _YEAR_FIRST = re.compile(r"(\d{4})\s?[-/.．／－]\s?(\d{1,2})\s?[-/.．／－]\s?(\d{1,2})(?!\d)|(\d{4})(\d\d)(\d\d)$")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})(?!\d)")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = f"(?:{'|'.join(_MONTHS)})[a-z]*"
+_MONTH_NAME = re.compile(
+    rf"(?:(?P<day>\d\d?)[- ](?P<after>{_MONTH})|(?P<month>{_MONTH})\.? (?P<second>\d\d?))"
+    r"[-., ]+(?P<year>\d{4}|\d\d)\b",
+    re.IGNORECASE,
+)
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
@@ -54,4 +61,7 @@ def parse_date(value: str) -> str:
         return readings.pop() if len(readings) == 1 else ""
     if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", value):
         return (_EXCEL_EPOCH + timedelta(int(value[:5]))).isoformat()
+    if match := _MONTH_NAME.match(value):
+        year, month = int(match["year"]), _MONTHS.index((match["month"] or match["after"])[:3].lower()) + 1
+        return _iso(year + 2000 * (year < 100), month, int(match["day"] or match["second"]))
     return written_date(value.replace(" ", ""))

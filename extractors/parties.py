@@ -5,6 +5,7 @@ import re
 from extractors.causes import CauseReader, opening_words
 from schemas.records import Judgment, Party
 
+MOST_PARTIES = 1000
 _TITLES = {
     "defendant": "被告人 被告单位 被告 罪犯",
     "civil defendant": "附带民事诉讼被告人 附带民事诉讼被告单位 附带民事诉讼被告 附带民事被告人",
@@ -52,7 +53,7 @@ def _name(written: str, is_person: bool) -> str:
 def read_parties(head: str) -> list[Party]:
     """One party a paragraph. In an appeal the role that counts is the one held at first instance."""
     parties: list[Party] = []
-    for title, aside, written in _PARTY.findall("\n" + head):
+    for title, aside, written in _PARTY.findall("\n" + head)[:MOST_PARTIES]:
         if (written.endswith(("书", "一案")) and len(written) > 8) or "罪" in written:  # a title, not a party
             continue
         first = _FIRST_ROLE.search(aside) if aside else None
@@ -68,7 +69,7 @@ def read_parties(head: str) -> list[Party]:
 
 def _distinct(names: list[str]) -> list[str]:
     people: list[str] = []
-    for name in names:
+    for name in names[:MOST_PARTIES]:
         if not any(same_person(name, known) for known in people):
             people.append(name)
     return people

@@ -10,7 +10,6 @@ from extractors.characters import Classifier
 from extractors.cleaning import compact, fold
 from extractors.coding import Coder
 from extractors.masking import Masker
-from extractors.redaction import redact
 from extractors.understanding import Understander
 from schemas.records import Judgment, Record
 from schemas.rules import TextSettings
@@ -29,7 +28,6 @@ _CLASSES = Classifier(d=_DIGITS, D=_WIDE_DIGITS, w=_WIDE_LETTERS + "．％／－
 _TO_NARROW = re.compile(rb"[Dwco](?:(?<=[Dw])[Dw]*|(?<=[dD]c)(?=[dD]{3}(?![dD]))|(?<=[dD]o)(?=[dD]{2}(?![dD])))")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _BETWEEN_WORDS = re.compile(r" (?<=[A-Za-z] ) *(?=[A-Za-z])")
-_BROKEN_NUMBER = re.compile(r"\n(?<=\d\n) *\d")
 
 
 class Prepared(NamedTuple):
@@ -75,8 +73,6 @@ class Preparer:
 
     def prepare(self, judgment: Judgment) -> Prepared:
         fact, claim = normalise(judgment.fact), normalise(judgment.claim)
-        if _BROKEN_NUMBER.search(judgment.fact):  # a line break may have hidden a number
-            fact = redact(fact)
         (masked_fact, in_fact), (masked_claim, in_claim) = self.masker.mask(fact), self.masker.mask(claim)
         named = any(path in in_fact or path in in_claim for path in judgment.cause_paths)
         if not self.settings.mask:

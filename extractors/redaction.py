@@ -7,11 +7,13 @@ from extractors.characters import Classifier
 _D = "[0-9０-９]"
 _GAP = "[ \u3000\\-－—]"
 # One cheap scan finds runs of digits and what numbers are written with; only those are looked at closely.
-_CLASSES = Classifier(d="0123456789０１２３４５６７８９ \u3000-－—）)*＊×xXｘＸ")
+_CLASSES = Classifier(d="0123456789０１２３４５６７８９ \n\u3000-－—）)*＊×xXｘＸ")
 _RUN = re.compile(b"ddddddddddd*")
 _IDENTIFIER = re.compile(
     f"(?<![0-9０-９])(?:"
-    f"{_D}{{11,}}+[xXｘＸ]?"  # identity, mobile, card and account numbers
+    f"{_D}{{11,}}+(?:[ \\n]{{1,3}}{_D}{{1,7}}+(?![年元、.．]))?[xXｘＸ]?"  # identity, mobile, card and account numbers
+    f"|(?=(?:{_D}[ \\n]{{0,3}}){{11}})"
+    f"{_D}{{1,18}}+[ \\n]{{1,3}}{_D}{{1,18}}+[xX]?(?![ \\-年.．]?{_D}|[年元])"  # one that wraps
     f"|{_D}{{4}}(?:{_GAP}{_D}{{4}}){{2,}}(?:{_GAP}?{_D}{{1,4}})?"  # a card in fours
     f"|{_D}{{6}}{_GAP}(?:{_D}{{8}}{_GAP}{_D}{{3}}[0-9０-９xX]|{_D}{{10,13}})"  # an identity or card number in parts
     f"|[1１]{_D}{{2}}{_GAP}?{_D}{{4}}{_GAP}?{_D}{{4}}"  # a mobile number in parts

@@ -1,5 +1,7 @@
 """A record to a judgment: the one place where the extraction steps are put in order."""
 
+import re
+
 import orjson
 import xxhash
 
@@ -15,6 +17,9 @@ from extractors.rulebook import built_in
 from schemas.causes import TREES, cause_tree
 from schemas.records import Judgment, Record, Rejection, Span
 from schemas.rules import Rules
+
+_CLEARS = re.compile("无罪|不负刑事责任")
+_TELLS = re.compile(r"(?:[^\u4e00-\u9fff]*+[\u4e00-\u9fff]){6}")  # fewer Chinese characters than this tell no facts
 
 
 class Understander:
@@ -48,7 +53,7 @@ class Understander:
         judgment.fact = "\n".join([folded[start:end] for start, end, _ in told])
         judgment.claim = fold(claim) or judgment.passage("claim")
         if record.fact and record.text:
-            judgment.fact = fold(redact(clean(record.fact)))
+            judgment.fact = self.understand(Record(record.source, fact=record.fact)).fact
 
         judgment.case_type = judgment.case_type or self._case_type(judgment)
         verdict = judgment.passage("verdict")
@@ -76,11 +81,11 @@ class Understander:
             judgment.rejected = Rejection("other_case_type", judgment.case_type)
             return
         finding = reader.read(judgment)
-        if judgment.case_type == "criminal" and "无罪" in verdict and finding.source != "verdict":
+        if judgment.case_type == "criminal" and finding.source != "verdict" and _CLEARS.search(verdict):
             judgment.outcome, judgment.rejected = "acquitted", Rejection("acquittal")
             return
         judgment.cause_paths, judgment.cause_source = finding.paths, finding.source
-        judgment.rejected = finding.rejection or (None if judgment.fact else Rejection("no_fact"))
+        judgment.rejected = finding.rejection or (None if _TELLS.match(judgment.fact) else Rejection("no_fact"))
 
 
 def identified(record: Record, text: str = "", folded: str = "") -> Judgment:

@@ -102,7 +102,7 @@ def build(options: BuildOptions) -> dict[str, Any]:
     say(f"Building in {out}")
     with locked(out / "dataset"):
         with workers(options.workers, options.dask) as pool:
-            corpus = extract_corpus(files, out / ".cache", extraction, pool)
+            corpus = extract_corpus(files, out / ".causeway-cache", extraction, pool)
             manifest = _make_dataset(out / "dataset", files, corpus, options, pool)
         counts, reasons = manifest["counts"], manifest["rejected_by_reason"]
         show_bars("funnel", "From read to kept, by reason", {"read": counts["read"], **reasons, "kept": counts["kept"]})

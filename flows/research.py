@@ -95,8 +95,9 @@ class Researcher:
                 query, ranked, [{"id": name, "score": score} for name, score in zip(ids, ranked.scores, strict=True)]
             )
         results = explain(base, query, ranked)
-        for result, number in zip(results, ranked.numbers, strict=True) if holding is not None else ():
-            result["has_keywords"] = holding is not None and bool(holding[number])
+        if holding is not None:
+            for result, number in zip(results, ranked.numbers, strict=True):
+                result["has_keywords"] = bool(holding[number])
         return Found(query, ranked, results)
 
     def _query(self, options: SearchOptions, judgment: Judgment | None) -> Query:

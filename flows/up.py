@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -103,6 +104,7 @@ def up(options: ServerOptions) -> None:
             "Press Ctrl-C to stop.",
             flush=True,
         )
-        worker.wait()
+        while worker.poll() is None:  # not wait(): once polars is loaded, Ctrl-C no longer interrupts that
+            time.sleep(0.2)
         raise UserError("The Prefect worker stopped by itself; see its messages above.")
     tell("Stopped the worker and the server.")

@@ -20,9 +20,10 @@ def hashes(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
 
 
 def case_keys(cases: pa.Table | pa.RecordBatch) -> np.ndarray:
-    """Two ways to know a case again in another dataset: by its text, and by its id with its cause."""
-    pairs = (TEXT, ("id", "cause"))
-    return np.stack([hashes(pc.binary_join_element_wise(cases[one], cases[other], "\n")) for one, other in pairs], 1)
+    """Two ways to know a case again in another dataset: by its text, and by its id, cause and first words."""
+    opening = pc.utf8_slice_codeunits(cases["fact"], 0, 8)  # unrelated corpora both number their cases from 1
+    keys = ((cases["fact"], cases["claim"]), (cases["id"], cases["cause"], opening))
+    return np.stack([hashes(pc.binary_join_element_wise(*columns, "\n")) for columns in keys], 1)
 
 
 class Examples:

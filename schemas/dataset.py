@@ -35,6 +35,10 @@ CASES = pa.schema(
 REJECTED = pa.schema(dict.fromkeys(("id", "source", "reason", "detail"), pa.string()))
 
 
+def _schema(columns: Sequence[str]) -> pa.Schema:
+    return pa.schema(CASES.field(name) for name in columns)
+
+
 class Dataset:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
@@ -47,7 +51,8 @@ class Dataset:
     def batches(self, split: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
         for path in self.files(split):
             with pq.ParquetFile(path) as file:
-                yield from file.iter_batches(2048, columns=list(columns), use_threads=False)
+                for batch in file.iter_batches(2048, columns=list(columns), use_threads=False):
+                    yield batch.cast(_schema(columns))  # another library may have saved wider strings
 
     def read(self, split: str, columns: Sequence[str]) -> pa.Table:
-        return pa.Table.from_batches(self.batches(split, columns), pa.schema(CASES.field(name) for name in columns))
+        return pa.Table.from_batches(self.batches(split, columns), _schema(columns))

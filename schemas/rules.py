@@ -82,3 +82,6 @@ class TextSettings(Rule):
     mask: bool = True
     user_words: tuple[str, ...] = ()
     rules: Rules = Rules()
+
+    def with_rules(self, first: Rules) -> "TextSettings":
+        return self.model_copy(update={"rules": first + self.rules})

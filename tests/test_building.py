@@ -37,7 +37,7 @@ def wait_for(condition):
 
 
 def finished_shards(out):
-    return [path for path in (out / ".cache/shards").glob("*") if not path.name.startswith(".")]
+    return [path for path in (out / ".causeway-cache/shards").glob("*") if not path.name.startswith(".")]
 
 
 def test_mistakes_end_in_one_sentence_and_leave_no_output(causeway, tmp_path):

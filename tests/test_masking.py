@@ -50,7 +50,7 @@ def test_no_form_of_any_name_survives_even_across_a_line_break(name, gap):
     [
         "110000190001010000", "11000019000101000X", "110000 19000101 0000", "110000000101000", "13800000000", "138-0000-0000",
         "138 0000 0000", "１３８００００００００", "010-00000000", "6200000000000000000", "6200 0000 0000 0000", "1100001900****0000",
-        "someone@example.com",
+        "someone@example.com", "13800 000000", "620000000\n0000000000", "11000019000101\n000X",
     ],
 )  # fmt: skip
 def test_identifiers_are_blanked_in_place(secret):

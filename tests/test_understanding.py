@@ -194,6 +194,8 @@ def test_outcomes(verdict, outcome):
         "23/07/2018",
         "7/23/2018",
         "43304",
+        "23-Jul-18",
+        "July 23, 2018",
     ],
 )
 def test_date_spellings(written):
@@ -232,3 +234,24 @@ def test_any_jumble_of_markers_gives_sections_in_order_inside_the_text(pieces):
     later = [span for name in ("reasoning", "verdict") for span in judgment.parts.get(name, ())]
     offsets = [0, *(offset for span in inner + later for offset in span[:2]), len(judgment.text)]
     assert offsets == sorted(offsets)
+
+
+def test_an_opinion_without_its_usual_opening_stays_out_of_fact():
+    judgment = understood(reasoning="经审理认为，借贷关系成立。综上，依照《合同法》第六十条，判决如下：")
+    assert judgment.fact == understood().fact
+
+
+def test_a_sources_own_fact_loses_the_courts_opinion():
+    assert understood(metadata={"fact": "被告借钱不还。本院认为，应当还钱。"}).fact == "被告借钱不还。"
+
+
+@pytest.mark.parametrize(
+    "unit",
+    ["撤销犯盗窃罪，判处", "刑法第一条" + "一" * 48, "原告张某，\n", "《", "本院认为", "1 ", "a", "犯", "被告人"],
+)
+@pytest.mark.parametrize("section", ["head", "findings", "verdict"])
+def test_a_long_repetitive_document_is_understood(unit, section):
+    """A pattern that is quadratic would take hours here."""
+    judgment = understood(CRIMINAL, **{section: CRIMINAL[section] + unit * (200_000 // len(unit))})
+    assert judgment.court == "示例省云溪县人民法院"
+    assert "电动车" in prepared(judgment).fact

@@ -140,3 +140,29 @@ def test_a_kill_leaves_the_old_base_or_the_new_with_its_hand_coding(casebase, tm
     assert (Researcher(casebase).elements() == before) == (moment == "before")
     upkeep.correct(casebase, CASE, ["主体适格"], [])
     assert {"正当防卫", "主体适格"} <= names(casebase)
+
+
+def test_hand_work_follows_a_case_whose_id_comes_to_be_shared(causeway, tmp_path):
+    base, records, others = tmp_path / "base", fiction.civil(13), fiction.civil(3, seed=6)
+    causeway("casebase", write_lines(tmp_path / "a.jsonl", records[:12]), "--out", base)
+    causeway("cases", "add", base, write_lines(tmp_path / "added.jsonl", records[12:]))
+    for record in (records[0], records[12]):
+        causeway("cases", "code", base, record["id"], "--add", "正当防卫")
+    causeway("cases", "remove", base, records[1]["id"])
+    clashing = [other | {"id": records[i]["id"]} for other, i in zip(others, (0, 1, 12), strict=True)]
+    causeway("casebase", tmp_path / "a.jsonl", write_lines(tmp_path / "b.jsonl", clashing), "--out", base)
+
+    def titles(*flags):
+        return sorted(result["title"] for result in causeway("search", base, "--json", "--top", 99, *flags).lines)
+
+    assert titles("--issue", "正当防卫") == sorted([records[0]["title"], records[12]["title"]])
+    assert titles("--instance", "first") == sorted(record["title"] for record in [records[0], *records[2:], *others])
+
+
+def test_a_struck_issue_stays_struck_when_it_gains_a_sub_issue(casebase, causeway):
+    causeway("cases", "code", casebase, CASE, "--strike", "诉讼时效")
+    causeway("scheme", "add", casebase, "诉讼时效/借过钱", "--match", "本院认为")
+    found = causeway("search", casebase, "--issue", "借过钱", "--top", 200, "--json").lines
+    assert len(found) > 90
+    assert CASE not in [result["id"] for result in found]
+    assert not any(name.startswith("诉讼时效") for name in names(casebase))

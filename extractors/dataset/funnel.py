@@ -10,6 +10,7 @@ from extractors.dataset.cutting import Cache
 from extractors.dataset.likeness import find_likeness
 from extractors.dataset.shards import read_shard, sketches_of
 from extractors.dataset.sketches import SKETCH_BYTES
+from extractors.readers.sources import NO_DOCUMENTS
 from extractors.selection import Selector
 from schemas.errors import UserError
 from schemas.options import BuildOptions, CorpusOptions
@@ -29,7 +30,7 @@ def read_keys(store: Cache, shards: Sequence[str]) -> pl.DataFrame:
         for i, name in enumerate(shards)
     ]
     if not frames:
-        raise UserError("The sources hold no documents; give a file, folder or zip of judgments.")
+        raise UserError(NO_DOCUMENTS)
     is_shared = pl.col("content_hash").n_unique().over("id") > 1
     distinct = pl.when(is_shared).then(pl.format(distinct_id("{}", "{}"), "id", "content_hash")).otherwise("id")
     return pl.concat(frames, rechunk=True).with_row_index("row").with_columns(id=distinct)

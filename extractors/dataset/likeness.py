@@ -104,10 +104,10 @@ def find_likeness(cases: pl.DataFrame, sketches: np.ndarray) -> pl.DataFrame:
 
     ranks = np.arange(len(cases))
     same_input = cases.select(pl.col("rank").min().over("input_hash")).to_series().to_numpy().astype(np.int64)
-    originals = np.where(same_input < ranks, same_input, np.where(originals == NONE, ranks, originals))
+    originals = np.where(originals == NONE, ranks, originals)
     while (originals != originals[originals]).any():
         originals = originals[originals]
-    _join(parents, ranks, originals)
+    _join(parents, ranks, same_input)
     _join(parents, *_same_dispute(cases))
     return cases.with_columns(
         original=pl.when(pl.Series(originals != ranks)).then(cases["id"].gather(originals)),

@@ -21,6 +21,7 @@ from schemas.folders import read_json, whole_file, write_json
 from schemas.rules import TextSettings
 
 PART_SHARDS = 8
+PART_CASES = 60_000  # a case base numbers the rows of a part in 16 bits
 HASH_MODULUS = 1 << 128
 _FROM_SHARD = ("fact", "claim", "date", "court", "case_number", "articles", "source", "templates", *PENALTY)
 _DICTIONARY = [f"{name}.list.element" for name in ("tokens", "claim_tokens", "cause_path", "causes", "articles")]
@@ -41,10 +42,10 @@ def plan_parts(
     bounds, names = cases["shard"].search_sorted(pl.Series(range(len(shards) + 1), dtype=pl.UInt32)), []
     for run in runs(shards):
         plan = cases[bounds[run.start] : bounds[run.stop]]
-        if not plan.is_empty():
-            plan = plan.with_columns(shard=pl.Series(shards[run.start : run.stop]).gather(plan["shard"] - run.start))
-            names.append(fingerprint(kind, settings, plan.write_ndjson()))
-            plan.write_ipc(store.path("spool", names[-1]))
+        plan = plan.with_columns(shard=pl.Series(shards[run.start : run.stop]).gather(plan["shard"] - run.start))
+        for piece in plan.iter_slices(PART_CASES):
+            names.append(fingerprint(kind, settings, piece.write_ndjson()))
+            piece.write_ipc(store.path("spool", names[-1]))
     return names
 
 

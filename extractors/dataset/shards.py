@@ -62,7 +62,7 @@ def _row(judgment: Judgment, text: Preparer) -> dict[str, Any]:
         "is_hand_coded": any(record.coding.values()),
         "defendants": len(judgment.defendants),
         "input_hash": xxhash.xxh3_64_intdigest(f"{prepared.fact}\0{prepared.claim}".encode()),
-        "sketch": sketch(story, "".join(judgment.defendants) if record.text else ""),
+        "sketch": sketch(story, f"{judgment.passage('procedure')}。{judgment.passage('verdict')}。"),
     }
 
 

@@ -10,7 +10,7 @@ from numba import njit
 
 HASHES = 96
 SHINGLE = 4
-SIGNATURE_BYTES, CHARACTER_BYTES, NUMBER_BYTES = 2 * HASHES, 256, 128
+SIGNATURE_BYTES, CHARACTER_BYTES, NUMBER_BYTES = 2 * HASHES, 512, 128
 SKETCH_BYTES = SIGNATURE_BYTES + CHARACTER_BYTES + NUMBER_BYTES
 _MULTIPLIERS, _OFFSETS = np.random.RandomState(0).randint(0, 1 << 32, (2, HASHES), np.uint32) | np.uint32(1)
 _MASKS = tuple(map(ord, "某×*＊xXｘＸ"))
@@ -52,6 +52,6 @@ def _sketch(characters: np.ndarray, story: int) -> np.ndarray:
     return out
 
 
-def sketch(story: str, names: str) -> bytes:
-    """`names` count towards telling siblings apart, but not towards likeness."""
-    return _sketch(np.frombuffer((story + names).encode("utf-32-le"), np.uint32), len(story)).tobytes()
+def sketch(story: str, rest: str) -> bytes:
+    """`rest` counts towards telling siblings apart, but not towards likeness."""
+    return _sketch(np.frombuffer((story + rest).encode("utf-32-le"), np.uint32), len(story)).tobytes()

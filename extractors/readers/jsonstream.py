@@ -12,7 +12,12 @@ from extractors.readers.tables import row_item
 from schemas.records import Rejection
 
 _OPENING = re.compile(r"""\ufeff?\s*(\[\s*)?\{\s*["']""")
-_LIST_KEY = re.compile(r'"(records|data|rows|items|results?|list|docs|cases)"\s*:\s*\[\s*\{', re.IGNORECASE)
+# {"total": 2, "data": [{...: a list of records, after nothing but numbers and short strings.
+_WRAPPER = re.compile(
+    r'\{\s*(?:"(?!id")\w+"\s*:\s*(?:[\w.-]+|"[^"]{0,20}")\s*,\s*)*'
+    r'"(records|data|rows|results?|list|docs|cases)"\s*:\s*\[\s*\{',
+    re.IGNORECASE,
+)
 _RECORD_LINE = re.compile(r"""^\ufeff?[ \t]*\{\s?["'].*\},?[ \t\r]*$""", re.MULTILINE)
 
 
@@ -38,7 +43,7 @@ class _Utf8:
 def json_items(text: TextIO, name: str, opening: str) -> Iterator[Item]:
     opening = opening.lstrip("\ufeff \t\r\n")
     first_line = opening.partition("\n")[0].strip()
-    wrapper = _LIST_KEY.search(opening, 0, 200) if opening.startswith("{") else None
+    wrapper = _WRAPPER.match(opening) if not re.search(r"\}\s*\n\{", opening) else None
     is_array = bool(re.match(r"\[\s*(\{|\]|$)", opening))
     is_pretty = first_line.startswith("{") and not _RECORD_LINE.search(opening) and bool(re.search(r'\n\s+"', opening))
     is_pretty = is_pretty or (first_line == "{" and not name.lower().endswith(".jsonl"))

@@ -37,7 +37,7 @@ class Layouts:
         mapping: Mapping = {}
         for match in (*(_match(layout, present) for layout in self._own), *known):
             taken = {column for chosen in mapping.values() for column in chosen}
-            has_content = CONTENT & mapping.keys()
+            has_content = mapping.keys() & {"text", "parts"}
             for field, found in match.items():
                 # 当事人 is a part of OpenLaw's text but a list of names elsewhere.
                 is_stray = field == "parts" and len(found) < 2 and match in known

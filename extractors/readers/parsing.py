@@ -70,11 +70,11 @@ def _records(row: Any, source: str, layouts: Layouts, depth: int = 0) -> Iterato
         yield _record(flat, mapping, source)
         return
     # Scrapers wrap the site's record in one of their own, sometimes as a string.
-    for key, value in row.items() if depth < MAX_NESTING else ():
+    for key, value in flat.items() if depth < MAX_NESTING else ():
         inner = _json(value) if isinstance(value, str) and value.startswith(('{"', '[{"')) else value
         members = inner if isinstance(inner, list) else [inner]
         if members and isinstance(members[0], dict) and layouts.mapping(tuple(_flattened(members[0]))):
-            outer = {name: row[name] for name in row if name != key} if len(members) == 1 else {}
+            outer = {name: flat[name] for name in flat if name != key} if len(members) == 1 else {}
             for member in members:
                 yield from _records(outer | member, source, layouts, depth + 1)
             return

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from schemas.errors import UserError
 from schemas.folders import FORMAT_VERSIONS, manifest_if_ours
 
+NO_DOCUMENTS = "The sources hold no documents; give a file, folder or zip of judgments."
+
 
 class SourceFile(NamedTuple):
     path: Path

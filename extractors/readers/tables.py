@@ -68,7 +68,7 @@ def check_unpacked_size(stream: BinaryIO, limit: int) -> None:
 
 
 def workbook_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Item]:
-    """Every sheet with a known header. Other sheets are notes, unless there is no such sheet."""
+    """Every sheet with a known header. Another is a note if it is a few cells, and is otherwise rejected."""
     from python_calamine import CalamineWorkbook
 
     check_unpacked_size(stream, MAX_WORKBOOK_BYTES)
@@ -80,6 +80,8 @@ def workbook_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Ite
         index = header_index(top, layouts)
         if index is None:
             unknown[title] = likeliest_header(top)
+            if sheet.height > 2 and sheet.width > 1 and len(workbook.sheet_names) > 1:
+                yield Item(f"{name}/{title}", unknown_layout(unknown.pop(title)).rejection)
             continue
         header = column_names(top[index])
         place = name if len(workbook.sheet_names) == 1 else f"{name}/{title}"

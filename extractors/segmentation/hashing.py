@@ -30,7 +30,7 @@ def look_up(table: np.ndarray, first: int, character: int) -> int:
 @njit(cache=True)
 def build(firsts: np.ndarray, characters: np.ndarray, values: np.ndarray) -> np.ndarray:
     size = 1 << 12
-    while size < 2 * len(values):
+    while 2 * size < 3 * len(values):
         size *= 2
     table = np.full(size, EMPTY, np.int64)
     for i in range(len(values)):

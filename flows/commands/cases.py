@@ -48,9 +48,7 @@ def add(options: AddCasesOptions) -> None:
     from extractors.selection import Selector
 
     def batches(base: CaseBase) -> Iterator["pa.Table"]:
-        settings = base.settings.model_copy(
-            update={"rules": user_rules(options.rules, options.column) + base.settings.rules}
-        )
+        settings = base.settings.with_rules(user_rules(options.rules, options.column))
         records, readable = read_records(options.sources, settings.rules), 0
         while batch := list(islice(records, SHARD_ITEMS)):
             for record in batch:

@@ -25,6 +25,7 @@ def line(judgment: Judgment, text: Preparer, coder: Coder) -> dict[str, Any]:
     )
     return {
         "id": judgment.id,
+        "content_hash": judgment.content_hash,
         "source": judgment.record.source,
         **{name: getattr(judgment, name) or None for name in _PLAIN},
         "causes": [path[-1] for path in judgment.cause_paths],
@@ -56,9 +57,6 @@ def extract(options: ExtractOptions) -> None:
     if not options.sources:
         raise UserError("Give at least one source: `causeway extract SOURCE...`.")
     rules = user_rules(options.rules, options.column)
-    text, coder, documents = preparer(TextSettings(rules=rules)), Coder(read_scheme(options.scheme)), 0
+    text, coder = preparer(TextSettings(rules=rules)), Coder(read_scheme(options.scheme))
     for record in read_records(options.sources, rules):
         print_json(line(text.understand(record), text, coder))
-        documents += 1
-    if not documents:
-        raise UserError("The sources hold no documents; give a file, folder or zip of judgments.")

@@ -22,8 +22,7 @@ def _judgments(options: PredictOptions, predictor: Predictor) -> Iterator[Judgme
         return
     from extractors.readers import read_records
 
-    settings = predictor.preparer.settings
-    settings = settings.model_copy(update={"rules": user_rules(options.rules, options.column) + settings.rules})
+    settings = predictor.preparer.settings.with_rules(user_rules(options.rules, options.column))
     yield from map(preparer(settings).understand_new, read_records(options.sources, settings.rules))
 
 
@@ -48,10 +47,7 @@ def predict(options: PredictOptions) -> None:
     predictor = Predictor(Model.load(options.model))
     if predictor.model.about["fictional"]:
         tell("This model was trained on the fictional sample; build on real judgments before relying on it.")
-    judgments, answered = _judgments(options, predictor), 0
+    judgments = _judgments(options, predictor)
     while batch := list(islice(judgments, BATCH)):
         for answer in predictor.predict(batch, options.attention):
             (print_json if options.as_json else _show)(answer)
-        answered += len(batch)
-    if not answered:
-        raise UserError("The sources hold no documents; give a file, folder or zip of judgments.")

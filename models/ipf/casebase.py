@@ -109,13 +109,19 @@ class CaseBase:
         if corrected:
             struck = [number for number, has in corrected.items() if not has]
             numbers = np.setdiff1d(np.union1d(numbers, list(corrected)), struck)
+        if element.parent and any(not own.get(element.parent.key, True) for own in self._corrections.values()):
+            numbers = np.intersect1d(numbers, self.having(element.parent))  # striking an issue strikes what is under it
         return numbers[~np.isin(numbers, self.removed)] if len(self.removed) else numbers
 
     def evidence(self, number: int) -> list[Evidence]:
         """A case's elements that still score."""
         index, row = self.locate(number)
         corrections = self._corrections.get(number, {})
-        found = [evidence for evidence in self.segments[index].evidence(row) if evidence.element.key not in corrections]
+        found = [
+            evidence
+            for evidence in self.segments[index].evidence(row)
+            if evidence.element.key not in corrections and corrections.get(evidence.element.with_parent()[0].key, True)
+        ]
         found += [Evidence(Element.of(key), by="hand") for key, has in corrections.items() if has]
         return sorted(evidence for evidence in found if self.scores(evidence.element))
 

@@ -40,6 +40,7 @@ def _mapped(path: Path) -> pa.Table:
 
 
 def _write(table: pa.Table, path: Path) -> None:
+    path.unlink(missing_ok=True)  # it may be a hard link to the one that readers have open
     with pa.ipc.new_file(str(path), table.schema) as writer:
         writer.write_table(table.combine_chunks())
 
@@ -65,7 +66,6 @@ def write_elements(table: pa.Table, folder: Path) -> None:
     ends = np.cumsum(counts.field("counts").to_numpy()).tolist()
     ranges = dict(zip(counts.field("values").to_pylist(), zip([0, *ends], ends, strict=False), strict=False))
     compact = table.drop_columns(["key", "by"]).append_column("by", table["by"].dictionary_encode())
-    (folder / "elements.arrow").unlink(missing_ok=True)  # it may be a hard link to the one that readers have open
     _write(compact.replace_schema_metadata({"ranges": json.dumps(ranges)}), folder / "elements.arrow")
 
 
@@ -120,6 +120,10 @@ class Segment:
     @cached_property
     def cases(self) -> pa.Table:
         return _mapped(self.folder / "cases.arrow")
+
+    def rename(self, ids: Sequence[str]) -> None:
+        """Only in a draft."""
+        _write(self.cases.set_column(0, "id", pa.array(ids, pa.string())), self.folder / "cases.arrow")
 
     @cached_property
     def _elements(self) -> pa.Table:
