@@ -17,8 +17,8 @@ _PUNCTUATION = tuple(zip(",:;()?!｡､﹐", "，：；（）？！。、，", s
 _FULL_STOP = regex.compile(r"(?<=[\p{Han}）”》])\.(?![0-9a-z])|(?<=[\p{Han}）”》])\.(?=\d{4}年)")
 
 _SELLER = regex.compile(
-    r"(?:(?:关注|搜索|微信|公众号|来源|来自|更多|数据|百度)[\s：“]{0,3}){0,5}"
-    r"(?:马\s{0,2}克\s{0,2}[数团]\s{0,2}[据队]\s{0,2}网?|(?:https?：//)?(?:www\.)?macrodatas\.cn/?)[”\s]?"
+    r"(?:(?:关注|搜索|微信|公众号|来源|来自|更多|数据|百度)[\s：:“\"]{0,3}){0,5}"
+    r"(?:马\s{0,2}克\s{0,2}[数团]\s{0,2}[据队]\s{0,2}网?|(?:https?[:：]//)?(?:www\.)?macrodatas\.cn/?)[”\"\s]?"
 )
 _PARAGRAPH_JOIN = re.compile("、(?<=[。:].)")  # OpenLaw's
 _PAGE_NUMBER = re.compile(r"第 ?\d{1,3} ?页[，/ ]{0,3}共 ?\d{1,3} ?页|共 ?\d{1,3} ?页[，/ ]{0,3}第 ?\d{1,3} ?页")
@@ -54,7 +54,7 @@ def _without_furniture(text: str) -> str:
     if text.startswith("文书内容"):
         text = "    " + text[4:]
     if "克" in text[-60:] or "macrodatas" in text[-60:]:
-        text = text[:-100] + _SELLER.sub(_blank, text[-100:].replace("://", "：//"))
+        text = text[:-100] + _SELLER.sub(_blank, text[-100:])
     if "页" in text:
         text = _PAGE_NUMBER.sub(_blank, text)
     if "\n" in text and any(cue in text for cue in ("\n审理经过", "\n本院查明  ", "\n本院认为  ")):

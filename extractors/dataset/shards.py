@@ -44,6 +44,7 @@ def _row(judgment: Judgment, text: Preparer) -> dict[str, Any]:
     record, parts, prepared = judgment.record, judgment.parts, text.prepare(judgment)
     reason, detail = judgment.rejected or (None, None)
     story = judgment.passage("narrative") if record.text and not record.fact else judgment.fact + judgment.claim
+    order = judgment.passage("verdict").partition("如不服")[0].rpartition("。")[0]  # what follows may be a seller's
     return {
         **{name: getattr(judgment, name) for name in COPIED},
         **record.penalty,
@@ -62,7 +63,7 @@ def _row(judgment: Judgment, text: Preparer) -> dict[str, Any]:
         "is_hand_coded": any(record.coding.values()),
         "defendants": len(judgment.defendants),
         "input_hash": xxhash.xxh3_64_intdigest(f"{prepared.fact}\0{prepared.claim}".encode()),
-        "sketch": sketch(story, f"{judgment.passage('procedure')}。{judgment.passage('verdict')}。"),
+        "sketch": sketch(story, f"{judgment.passage('procedure')}。{order}"),
     }
 
 

@@ -1,7 +1,7 @@
 """A fixed-size sketch of a narrative, from which likeness is judged without the text.
 
 A MinHash of its Chinese characters says how alike two narratives are, whatever their punctuation and sums. Two Bloom
-filters, of its characters and its numbers, tell a copy from a sibling in a mass suit: masking only takes away, so one
+filters, of its characters and its numbers and Latin words, tell a copy from a sibling in a mass suit: masking only takes away, so one
 copy's filters lie within the other's, while each sibling has a name or a sum that the other lacks.
 """
 
@@ -13,8 +13,9 @@ SHINGLE = 4
 SIGNATURE_BYTES, CHARACTER_BYTES, NUMBER_BYTES = 2 * HASHES, 512, 128
 SKETCH_BYTES = SIGNATURE_BYTES + CHARACTER_BYTES + NUMBER_BYTES
 _MULTIPLIERS, _OFFSETS = np.random.RandomState(0).randint(0, 1 << 32, (2, HASHES), np.uint32) | np.uint32(1)
-_MASKS = tuple(map(ord, "某×*＊xXｘＸ"))
+_MASKS = tuple(map(ord, "某×*xX"))
 _ORDINALS = tuple(map(ord, "甲乙丙丁戊己庚辛"))  # 张某甲, 张某乙
+_UNITS = tuple(map(ord, "年月日时元号"))
 _MIX = 0x2545F4914F6CDD1D
 
 
@@ -32,13 +33,15 @@ def _sketch(characters: np.ndarray, story: int) -> np.ndarray:
     masked = False
     for i in range(len(characters)):
         character = np.int64(characters[i])
-        if 48 <= character <= 57 or 0xFF10 <= character <= 0xFF19:
-            number = number * 31 + (character & 15) + 1
-        elif character in _MASKS or (masked and character in _ORDINALS):
+        character -= 0xFEE0 * (0xFF00 < character < 0xFF5F)
+        if character in _MASKS or (masked and character in _ORDINALS):
             masked = True
+        elif 48 <= character <= 57 or 97 <= character | 32 <= 122:
+            number = number * 131 + (character | 32)
         elif 0x4E00 <= character <= 0x9FFF:
-            # Only a Chinese character ends a number, so that punctuation cannot change one.
+            # Only a Chinese character ends a number, so that punctuation cannot change one. A unit is part of it.
             if number and not masked:
+                number = number * 131 + character * (character in _UNITS)
                 _set_bit(out, SKETCH_BYTES - NUMBER_BYTES, NUMBER_BYTES, number)
                 _set_bit(out, SKETCH_BYTES - NUMBER_BYTES, NUMBER_BYTES, number * _MIX >> 7)
             number, masked = 0, False
