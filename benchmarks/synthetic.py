@@ -10,6 +10,7 @@ import polars as pl
 from benchmarks.corpus import CORPUS
 
 HEADER = "原始链接,案号,案件名称,法院,所属地区,案件类型,案件类型编码,来源,审理程序,裁判日期,公开日期,当事人,案由,法律依据,全文"
+SHORT = 1500  # below this, the reasoning and the verdict are cut to a sentence
 SURNAMES = "赵钱孙李周吴郑王冯陈褚卫蒋沈韩杨"
 
 
@@ -27,7 +28,7 @@ def rows(count, seed=0, characters=3000):
     mean = {column: sum(map(len, own)) / len(own) + 1 for column, own in sentences.items()}
 
     def filler(column, missing):
-        return "。".join(chance.choices(sentences[column], k=max(round(missing / mean[column]), 4))) + "。"
+        return "。".join(chance.choices(sentences[column], k=max(round(missing / mean[column]), 1))) + "。"
 
     real = cases.select("Case", "CaseRecord", "JudgeAccusation", "JudgeReason", "JudgeResult").rows()
     for number in range(count):
@@ -37,6 +38,8 @@ def rows(count, seed=0, characters=3000):
         head = f"{court} 民事判决书 {code} 原告：{parties[0]}，男，住示例省。被告：{parties[1]}，女，住示例省。"
         story = f"{narrative}。另查明，{filler('JudgeAccusation', 0.6 * characters - len(narrative))}"
         opening, stop, rest = reasoning.partition("。")
+        if characters < SHORT:
+            rest, verdict = "判决如下", verdict.partition("。")[0]
         missing = characters - len(head + procedure + story + reasoning + verdict)
         text = f"{head}{procedure}。{story}{opening}{stop}{filler('JudgeReason', missing)}{rest}：{verdict}。审判员某某"
         date = f"{year}-{number % 12 + 1:02}-{number % 28 + 1:02}"

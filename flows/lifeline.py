@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+from contextlib import suppress
 
 
 def end_with(parent: int) -> None:
@@ -12,8 +13,10 @@ def end_with(parent: int) -> None:
     import psutil
 
     def watch() -> None:
-        while psutil.pid_exists(parent) and os.getppid() != 1:
-            time.sleep(0.2)
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     gc.set_threshold(200_000)  # a shard makes millions of small objects and next to no cycles

@@ -90,12 +90,9 @@ def find_likeness(cases: pl.DataFrame, sketches: np.ndarray) -> pl.DataFrame:
     cases = cases.with_columns(fullness=fullness, sums=sums)
     cases = cases.sort(-pl.col("fullness"), "content_hash", "id", "source").with_row_index("rank")
     rows = cases["row"].to_numpy().astype(np.int64)
-    numbers = (
-        cases.select(pl.col("case_number").replace("", None).rank("dense").fill_null(0))
-        .to_series()
-        .to_numpy()
-        .astype(np.int64)
-    )
+    # Sources spell the court's part of a case number differently. Between cases that are alike, the rest is enough.
+    number = pl.col("case_number").str.replace(r"）.*?0*(\d+)号", "）${1}号").replace("", None)
+    numbers = cases.select(number.rank("dense").fill_null(0)).to_series().to_numpy().astype(np.int64)
     parents, originals = np.arange(len(cases)), np.full(len(cases), NONE)
     by_sums = np.argsort(cases["sums"].to_numpy(), kind="stable")  # copies lie side by side even in a large bucket
     for buckets in chain([np.where(numbers > 0, numbers, -1 - parents)], _buckets(sketches, rows)):
