@@ -8,7 +8,7 @@ from typing import NamedTuple
 from extractors.characters import Literals
 from extractors.cleaning import fold
 from schemas.causes import CausePath
-from schemas.elements import FEATURE, ISSUE, Definition, Element, Evidence, Scheme, cause_issue
+from schemas.elements import FEATURE, ISSUE, Definition, Element, Evidence, Scheme, cause_issue, in_order
 from schemas.phrases import Phrase
 from schemas.records import Span
 
@@ -108,7 +108,7 @@ class Coder:
         parents = {
             e.element.parent: e._replace(element=e.element.parent) for e in reversed(standing) if e.element.parent
         }
-        return sorted((parents | {evidence.element: evidence for evidence in standing}).values())
+        return in_order((parents | {evidence.element: evidence for evidence in standing}).values())
 
 
 def _sentence(text: str, span: Span, left: int, right: int) -> tuple[int, int]:

@@ -64,8 +64,8 @@ def _reasoning(text: str, anchors: Anchors, end: int, has_verdict: bool) -> Hit 
         return strong[0] if strong else None
     # Summary judgments go straight from the facts to the articles.
     basis = next(anchors.hits(("citation",), sentence_start(text, end), end), None)
-    found = next(anchors.hits(("findings",), 0, end, backwards=True), None)
-    return next((hit for hit in hits if hit.start >= found.end), basis) if found else (hits[-1:] or [basis])[0]
+    last = next(anchors.hits(("findings",), 0, end, backwards=True), None)
+    return next((hit for hit in hits if hit.start >= last.end) if last else reversed(hits), basis)
 
 
 def _narrative_start(text: str, anchors: Anchors, procedure: int, end: int) -> tuple[int, str]:

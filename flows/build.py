@@ -13,13 +13,14 @@ from extractors.readers.sources import SourceFile, find_files
 from extractors.rulebook import read_scheme
 from flows.casebase import casebase_of_build
 from flows.corpus import Corpus, extract_corpus, extraction_for
+from flows.evaluate import show_evaluation
 from flows.reports.dataset import write_card_and_report
 from flows.running import as_flow, run, say, show_bars, step
 from flows.train import train
 from flows.validation import validate
 from flows.workers import Job, Workers, workers
 from schemas.errors import UserError
-from schemas.folders import check_replaceable, locked, manifest_if_ours, publishing, write_manifest
+from schemas.folders import check_replaceable, locked, manifest_if_ours, publishing, read_json, write_manifest
 from schemas.options import BuildOptions
 
 SAMPLE = Path(__file__).parent / "sample"
@@ -120,6 +121,8 @@ def build(options: BuildOptions) -> dict[str, Any]:
             made |= run(
                 train, dataset=made["dataset"], out=str(out / "model"), epochs=options.epochs, seed=options.seed
             )
+            if counts["test"]:
+                show_evaluation(read_json(out / "model" / "evaluation.json"))
             made |= casebase_of_build(corpus, out, options)
     return made
 

@@ -23,7 +23,18 @@ HEADLINE = (
 )
 
 
-def evaluate_into(folder: Path, model: "Model", dataset: Dataset) -> dict[str, Any]:
+def show_evaluation(figures: dict[str, Any]) -> str:
+    """Put the headline figures in the run's artifacts, and return them as a sentence."""
+    caveat = " They are fictional, so this is not accuracy." if figures["fictional"] else ""
+    if left_out := figures["left_out_as_trained_on"]:
+        caveat += f" {left_out:,} that it trained on were left out."
+    rows = [{"measure": name, "per cent": round(100 * figures[name], 1)} for name in HEADLINE]
+    show_table("evaluation", f"{figures['model']} on {figures['cases']:,} test cases.{caveat}", rows)
+    scores = f"accuracy {figures['accuracy']:.3f}, macro-F1 {figures['macro_f1']:.3f}"
+    return f"On {figures['cases']:,} test cases: {scores}.{caveat}"
+
+
+def evaluate_into(folder: Path, model: "Model", dataset: Dataset) -> None:
     """Write evaluation.json and report.html."""
     from models import evaluation
 
@@ -39,17 +50,7 @@ def evaluate_into(folder: Path, model: "Model", dataset: Dataset) -> dict[str, A
     )
     (folder / "report.html").write_text(report, encoding="utf-8")
 
-    caveat = " They are fictional, so this is not accuracy." if figures["fictional"] else ""
-    caveat += f" {figures['left_out_as_trained_on']:,} that it trained on were left out." * bool(
-        figures["left_out_as_trained_on"]
-    )
-    rows = [{"measure": name, "per cent": round(100 * value, 1)} for name, value in headline.items()]
-    show_table("evaluation", f"{figures['model']} on {figures['cases']:,} test cases.{caveat}", rows)
-    say(
-        f"On {figures['cases']:,} test cases: accuracy {figures['accuracy']:.3f}, "
-        f"macro-F1 {figures['macro_f1']:.3f}.{caveat}"
-    )
-    return figures
+    say(show_evaluation(figures))
 
 
 @as_flow(EvaluateOptions, "hlcp")

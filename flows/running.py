@@ -85,7 +85,7 @@ def named_task(name: str, call: Callable[[], Result], **settings: Any) -> Task[[
 def step(name: str, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
     """Run a function as a named task."""
     results: list[Result] = []  # kept from Prefect, which would walk through a large result looking for futures
-    named_task(name, lambda: results.append(function(*args, **kwargs)))()
+    named_task(name, lambda: results.append(function(*args, **kwargs)), task_run_name=name)()
     return results[0]
 
 

@@ -71,7 +71,7 @@ def _choice(path: Sequence[str], probability: float) -> dict[str, Any]:
 def _attended(words: list[str], weights: np.ndarray) -> list[dict[str, Any]]:
     totals: dict[str, float] = {}
     for word, weight in zip(words, weights.tolist(), strict=True):
-        if _CHINESE.search(word):
+        if len(word) > 1 and _CHINESE.search(word):  # a single character is mostly grammar
             totals[word] = totals.get(word, 0) + weight
     return [
         {"word": word, "weight": round(totals[word], 4)}

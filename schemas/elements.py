@@ -1,6 +1,6 @@
 """The elements that cases are compared by (Zeng et al., section 3), and the schemes that define them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import field_validator, model_validator
@@ -46,6 +46,11 @@ class Evidence(NamedTuple):
     def described(self, text: str) -> dict[str, Any]:
         span = {"start": self.start, "end": self.end, "text": text[self.start : self.end]} if self.end else None
         return {"name": self.element.name, "kind": self.element.kind, "by": self.by, "evidence": span}
+
+
+def in_order(evidence: Iterable[Evidence]) -> list[Evidence]:
+    """Issues, factors, then features."""
+    return sorted(evidence, key=lambda found: (found.element.kind == FEATURE, found.element))
 
 
 def hand_coded(lists: Mapping[str, Sequence[str]]) -> list[Evidence]:

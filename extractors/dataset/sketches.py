@@ -1,8 +1,9 @@
 """A fixed-size sketch of a narrative, from which likeness is judged without the text.
 
 A MinHash of its Chinese characters says how alike two narratives are, whatever their punctuation and sums. Two Bloom
-filters, of its characters and its numbers and Latin words, tell a copy from a sibling in a mass suit: masking only takes away, so one
-copy's filters lie within the other's, while each sibling has a name or a sum that the other lacks.
+filters, one of its characters and one of its numbers and Latin words, tell a copy from a sibling in a mass suit:
+masking only takes away, so one copy's filters lie within the other's, while each sibling has a name or a sum that the
+other lacks.
 """
 
 import numpy as np

@@ -13,7 +13,7 @@ from extractors.preparation import fold
 from models.ipf.overlay import Overlay
 from models.ipf.segment import Segment
 from schemas.causes import TREES, cause_tree, nearest_names
-from schemas.elements import ISSUE, Element, Evidence, Scheme, cause_issue
+from schemas.elements import ISSUE, Element, Evidence, Scheme, cause_issue, in_order
 from schemas.errors import UserError, validated
 from schemas.folders import MANIFEST, read_manifest
 from schemas.rules import TextSettings
@@ -123,7 +123,7 @@ class CaseBase:
             if evidence.element.key not in corrections and corrections.get(evidence.element.with_parent()[0].key, True)
         ]
         found += [Evidence(Element.of(key), by="hand") for key, has in corrections.items() if has]
-        return sorted(evidence for evidence in found if self.scores(evidence.element))
+        return in_order(evidence for evidence in found if self.scores(evidence.element))
 
     def scores(self, element: Element) -> bool:
         return not any(

@@ -89,7 +89,7 @@ def _carry_on(previous: CaseBase, draft: Draft) -> None:
     built, overlay = list(draft.manifest["segments"]), draft.overlay
     segments = list(map(draft.segment, built))
     touched = _contents(previous.segments, "id", [*overlay.coding, *overlay.removed])
-    moved = {}
+    moved: dict[str, str] = {}
     for segment, entry in zip(previous.segments, previous.manifest["segments"], strict=True):
         if entry["added"]:
             draft.take(segment.folder, entry)
