@@ -5,7 +5,6 @@ python -m benchmarks.casebase [CASES [CHARACTERS]]
 
 import shutil
 import sys
-from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -19,7 +18,7 @@ from models.ipf.queries import told_in
 from models.ipf.search import rank_cases
 from schemas.elements import FACTORS, FEATURE, ISSUE
 
-QUERIES, TEXT_SAMPLE = 20, 200_000
+QUERIES = 20
 
 
 def element_frame(base):
@@ -80,15 +79,14 @@ def element_queries(researcher, ids):
 
 
 def text_queries(researcher, texts):
-    """tantivy holds the same words. It is timed on an index of at most TEXT_SAMPLE cases, which can only flatter it."""
+    """tantivy indexes the same words, in memory, and gives its best ten."""
     base, cut = researcher.base, preparer(researcher.base.settings).segmenter.cut_lines
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
     index = tantivy.Index(schema := builder.build())
     writer = index.writer(1_000_000_000, 1)
-    for case in islice(
-        (case for segment in base.segments for case in segment.whole(range(len(segment.cases)))), TEXT_SAMPLE
-    ):
+    texts_files = (segment.folder / "texts.parquet" for segment in base.segments)
+    for case in (case for path in texts_files for case in pl.read_parquet(path).iter_rows(named=True)):
         told = normalise("".join(case["text"][start:end] for start, end in told_in(case)))
         writer.add_document(tantivy.Document(words=cut(f"{told}\n".encode()).decode()))
     writer.commit()

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from flows.running import named_task
 from schemas.errors import UserError
 
 ATTEMPTS = 3
+LONG_STAGE = 15  # seconds, after which starting the workers again costs little beside it
 # Each worker has a core to itself, so its libraries should not start threads of their own.
 _ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}  # loading the segmenter looks to loky like a leak
@@ -54,6 +56,11 @@ class _Processes:
     def stop(self) -> None:
         self._pool.shutdown(kill_workers=True)
 
+    def renew(self) -> None:
+        """Give the workers' memory back. New ones start when there is work."""
+        self.stop()
+        self._pool = self._start()
+
 
 class Workers:
     def __init__(self, runner: TaskRunner[Any], count: int, processes: _Processes | None) -> None:
@@ -61,6 +68,7 @@ class Workers:
 
     def run(self, title: str, jobs: Iterable[Job], total: float, unit: str) -> None:
         """Jobs are drawn only as workers come free, which bounds what a lazy iterable spools."""
+        started = time.monotonic()
         pending: deque[tuple[Any, float]] = deque()
         with Progress(title, total, unit) as progress:
 
@@ -80,6 +88,8 @@ class Workers:
                     finish_oldest()
             while pending:
                 finish_oldest()
+        if self._processes and time.monotonic() - started > LONG_STAGE:
+            self._processes.renew()
 
 
 @contextmanager
