@@ -2,6 +2,7 @@
 
 import io
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -17,10 +18,10 @@ def encoding_of(head: bytes) -> str:
     return chardet.detect(head, include_encodings=ENCODINGS, no_match_encoding="utf-8")["encoding"] or "utf-8"
 
 
-def text_stream(stream: BinaryIO) -> TextIO:
+def text_stream(stream: BinaryIO, detect: Callable[[bytes], str] = encoding_of) -> TextIO:
     """Decode lazily. Bad bytes become lone surrogates, so that one row can be rejected and the rest read."""
     buffered = io.BufferedReader(stream, 1 << 20)  # type: ignore[type-var]
-    encoding = encoding_of(buffered.peek(SAMPLE_BYTES)[:SAMPLE_BYTES])
+    encoding = detect(buffered.peek(SAMPLE_BYTES)[:SAMPLE_BYTES])
     return io.TextIOWrapper(buffered, encoding, errors="surrogateescape")
 
 

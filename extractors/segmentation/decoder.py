@@ -6,13 +6,15 @@ import numpy as np
 from numba import njit
 
 from extractors.segmentation.constraints import ANY, SPACE, STOP, class_of, constrain
-from extractors.segmentation.hashing import EMPTY, look_up
+from extractors.segmentation.hashing import EMPTY, expect, look_up, prefetch
 
 TAGS = 4
 B, E, S, M = range(TAGS)  # begin, end, single, middle
 BOUNDARY = ord("＃")
 LONGEST_PIECE = 50_000  # THULAC decodes a longer line in pieces, which changes words at the cuts
-OPENINGS = 1 << 19
+OPENINGS = 1 << 22
+PAIR_WIDTH = 4 * TAGS
+AHEAD = 16  # characters between asking for a slot and reading it, since most of the time goes in cache misses
 UNREACHABLE = -(1 << 60)
 
 
@@ -28,12 +30,13 @@ class Model(NamedTuple):
 class Dictionary(NamedTuple):
     trie: np.ndarray
     openings: np.ndarray
-    """By `opening` of two characters, whether an entry may start with them. It spares most words the trie."""
+    """A bit for each `opening`: whether an entry may start so. It spares most words the trie."""
 
 
 @njit(inline="always", cache=True)
-def opening(first: Any, second: Any) -> Any:
-    return (first * 613 + second) & (OPENINGS - 1)
+def opening(first: Any, second: Any, third: Any) -> Any:
+    """A hash of three characters, or of two and a zero."""
+    return (first * 1_664_525 + second * 22_697 + third) & (OPENINGS - 1)
 
 
 @njit(nogil=True, cache=True)
@@ -48,11 +51,14 @@ def _score(text: np.ndarray, model: Model, padded: np.ndarray, rows: np.ndarray,
     padded[:2] = padded[size + 2 : size + 4] = BOUNDARY
     for i in range(size):
         padded[i + 2] = text[i] + 0xFEE0 if 32 < text[i] < 128 else text[i]  # the model knows full-width forms
-    # Separate passes let the processor overlap the cache misses of neighbouring characters.
-    for i in range(size + 3):
-        rows[i] = max(look_up(pair_rows, np.int64(padded[i]), np.int64(padded[i + 1])), 0)
-    scores[: size + 6] = 0
     singles, pairs, last = model.character_weights, model.pair_weights, len(character_rows) - 1
+    for i in range(-AHEAD, size + 3):
+        if i + AHEAD < size + 3:
+            expect(pair_rows, np.int64(padded[i + AHEAD]), np.int64(padded[i + AHEAD + 1]))
+        if i >= 0:
+            rows[i] = max(look_up(pair_rows, np.int64(padded[i]), np.int64(padded[i + 1])), 0)
+            prefetch(pairs, rows[i] * PAIR_WIDTH)
+    scores[: size + 6] = 0
     for i in range(size + 3):
         single = character_rows[min(padded[i + 1], last)]
         for tag in range(TAGS):
@@ -111,13 +117,18 @@ def _viterbi(scores: np.ndarray, allowed: np.ndarray, step: np.ndarray, choices:
 
 
 @njit(nogil=True, cache=True)
-def _merge(text: np.ndarray, starts: np.ndarray, count: int, dictionary: Dictionary) -> int:
+def _merge(text: np.ndarray, starts: np.ndarray, count: int, dictionary: Dictionary, may_open: np.ndarray) -> int:
     """Join the longest run of whole words that spells a dictionary entry, left to right."""
     trie, openings = dictionary
+    for word in range(count):
+        # An entry worth finding goes on past this word.
+        position = starts[word]
+        bit = opening(text[position], text[position + 1], text[position + 2] * (starts[word + 1] > position + 1))
+        may_open[word] = openings[bit >> 3] >> (bit & 7) & 1
     merged = word = 0
     while word < count:
         node, position, last = 0, starts[word], word
-        reach = word if openings[opening(text[position], text[position + 1])] else count
+        reach = word if may_open[word] else count
         while reach < count:
             node = look_up(trie, node, np.int64(text[position]))
             if node == EMPTY:
@@ -206,7 +217,7 @@ def cut(
                 _score(kept[:size], model, padded, rows, scores)
                 count = _viterbi(scores[3:], allowed[:size], model.transitions, choices, starts)
                 for dictionary in dictionaries:
-                    count = _merge(kept, starts, count, dictionary)
+                    count = _merge(kept, starts, count, dictionary, choices)
                 for word in range(count):
                     if starts[word + 1] - starts[word] > 1 or not class_of(kept[starts[word]]) & SPACE:
                         for i in range(starts[word], starts[word + 1]):

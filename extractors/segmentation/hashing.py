@@ -1,16 +1,41 @@
 """One open-addressing table serves character pairs and dictionary tries: a 42-bit key and a 22-bit value a slot."""
 
+from typing import Any
+
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 VALUE_BITS = 22
 CHARACTER_BITS = 21
 EMPTY = -1
 
 
+@intrinsic
+def prefetch(_: Any, table: Any, element: Any) -> Any:
+    """Start to bring an element of a contiguous array into the cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.gep(context.make_array(table)(context, builder, arguments[0]).data, [arguments[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        reading, keep, data = map(cgutils.int32_t, (0, 3, 1))
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), reading, keep, data])
+
+    return types.void(table, types.int64), generate
+
+
 @njit(inline="always")
 def _home(key: int, size: int) -> int:
-    return ((key * 0x1E3779B97F4A7C15) >> 36) & (size - 1)
+    return np.int64(np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) * size >> 32
+
+
+@njit(inline="always")
+def expect(table: np.ndarray, first: int, character: int) -> None:
+    """Make a later `look_up` quick."""
+    prefetch(table, _home((first << CHARACTER_BITS) | character, len(table)))
 
 
 @njit(inline="always")
@@ -24,19 +49,18 @@ def look_up(table: np.ndarray, first: int, character: int) -> int:
             return entry & ((1 << VALUE_BITS) - 1)
         if entry == EMPTY:
             return EMPTY
-        slot = (slot + 1) & (len(table) - 1)
+        slot = slot + 1 if slot + 1 < len(table) else 0
 
 
 @njit(cache=True)
-def build(firsts: np.ndarray, characters: np.ndarray, values: np.ndarray) -> np.ndarray:
-    size = 1 << 12
-    while 2 * size < 3 * len(values):
-        size *= 2
+def build(firsts: np.ndarray, characters: np.ndarray, values: np.ndarray, load: float) -> np.ndarray:
+    """`load` is the share of slots in use: a fuller table is smaller, and slower to say that a key is missing."""
+    size = int(len(values) / load) + 1
     table = np.full(size, EMPTY, np.int64)
     for i in range(len(values)):
         key = (firsts[i] << CHARACTER_BITS) | characters[i]
         slot = _home(key, size)
         while table[slot] != EMPTY:
-            slot = (slot + 1) & (size - 1)
+            slot = (slot + 1) % size
         table[slot] = (key << VALUE_BITS) | values[i]
     return table

@@ -15,7 +15,7 @@ from extractors.segmentation import hashing
 from extractors.segmentation.decoder import OPENINGS, TAGS, Dictionary, Model, opening
 from schemas.folders import whole_file
 
-CACHE_NAME = "thulac-0.2.2-tables-1"
+CACHE_NAME = "thulac-0.2.2-tables-2"
 DICTIONARIES = ("ns", "idiom", "singlepun")  # place names, idioms, punctuation: the order in which THULAC merges
 
 
@@ -48,12 +48,16 @@ class _DoubleArray:
 
 
 def _dictionary(parents: np.ndarray, characters: np.ndarray, children: np.ndarray) -> Dictionary:
-    first = np.full(children.max() + 1, -1)
-    first[children[parents == 0]] = characters[parents == 0]
-    is_second = first.take(parents, mode="clip") >= 0
+    nodes = max(parents.max(), children.max()) + 1
+    parent, character = np.full(nodes + 1, -1), np.zeros(nodes + 1, np.int64)  # the last row stands for no node
+    parent[children], character[children] = parents, characters
+    parent[0] = -1
+    seconds = children[parent[parents] == 0]
+    thirds = children[parent[parent[parents]] == 0]
     openings = np.zeros(OPENINGS, bool)
-    openings[opening.py_func(first[parents[is_second]], characters[is_second])] = True
-    return Dictionary(hashing.build(parents, characters, children), openings)
+    openings[opening.py_func(character[parent[seconds]], character[seconds], 0)] = True
+    openings[opening.py_func(character[parent[parent[thirds]]], character[parent[thirds]], character[thirds])] = True
+    return Dictionary(hashing.build(parents, characters, children, 0.8), np.packbits(openings, bitorder="little"))
 
 
 def _repack() -> dict[str, np.ndarray]:
@@ -65,6 +69,9 @@ def _repack() -> dict[str, np.ndarray]:
     firsts, seconds, nodes = trie.edges()
     is_pair = np.isin(firsts, known)
     pairs = np.pad(trie.feature_rows(nodes[is_pair], 4, weights), ((1, 0), (0, 0)))
+    # Most rare pairs share their weights with others. As bytes, the row of zeros for an unknown pair sorts first.
+    _, kept, shared = np.unique(pairs.view(f"V{pairs[0].nbytes}").ravel(), return_index=True, return_inverse=True)
+    pairs = pairs[kept]
     # A handful of weights need 17 bits. Their rows come last, each followed by a row with the remainder.
     clipped = pairs.clip(-32767, 32767)
     is_wide = (clipped != pairs).any(axis=1)
@@ -75,7 +82,7 @@ def _repack() -> dict[str, np.ndarray]:
         "transitions": transitions,
         "character_rows": character_rows,
         "character_weights": np.pad(trie.feature_rows(known, 3, weights), ((1, 0), (0, 0))).astype(np.int32),
-        "pair_rows": hashing.build(firsts[is_pair], seconds[is_pair], rows[1:]),
+        "pair_rows": hashing.build(firsts[is_pair], seconds[is_pair], rows[shared[1:]], 0.6),
         "pair_weights": np.concatenate([clipped, wide]).astype(np.int16),
         "first_wide_row": np.array([len(pairs)]),
         **{

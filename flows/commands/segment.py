@@ -1,23 +1,32 @@
 """`causeway segment`."""
 
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from extractors.segmentation import Segmenter
 from schemas.errors import UserError
 from schemas.options import SegmentOptions
-from schemas.textfiles import read_user_words, text_stream
+from schemas.textfiles import encoding_of, read_user_words, text_stream
 
 CHUNK = 1 << 17
+
+
+def _encoding_apart(head: bytes) -> str:
+    """The detector never lets go of its language models, which are larger than the segmenter's tables."""
+    with ProcessPoolExecutor(1) as process:
+        return process.submit(encoding_of, head).result()
 
 
 def segment(options: SegmentOptions) -> None:
     is_piped = options.file in (None, "-")
     if not is_piped and not Path(str(options.file)).is_file():
         raise UserError(f"{options.file} is not a file; check the path.")
-    segmenter, lines = Segmenter(read_user_words(options.user_dict)), 0
+    user_words, lines = read_user_words(options.user_dict), 0
     with sys.stdin.buffer if is_piped else Path(str(options.file)).open("rb") as source:
-        text, size = text_stream(source), 0 if source.isatty() else CHUNK
+        text, size = text_stream(source, _encoding_apart), 0 if source.isatty() else CHUNK
+        from extractors.segmentation import Segmenter
+
+        segmenter = Segmenter(user_words)
         while chunk := text.read(size) + text.readline():
             chunk = (chunk if lines else chunk.removeprefix("\ufeff")).removesuffix("\n") + "\n"
             try:
