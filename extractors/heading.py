@@ -89,7 +89,8 @@ def read_heading(judgment: Judgment) -> None:
     opening = compact(head or procedure)
     heading = _HEADING.search(opening)
     numbers = case_numbers(opening[heading.end() : heading.end() + 50] if heading else compact(head[:120]))
-    judgment.case_number = tidy_number(record.case_number) or next(iter(numbers), "")
+    stated = tidy_number(record.case_number)  # scrapers that miss it take a line of the heading instead
+    judgment.case_number = stated if any(map(str.isdigit, stated)) else next(iter(numbers), "")
     judgment.related_numbers = case_numbers(procedure) if "号" in procedure else []
     judgment.court = compact(record.court) or (_court(head or procedure, opening, heading) if heading else "")
     judgment.date = parse_date(record.date) or written_date(compact(judgment.passage("closing")[:400]))

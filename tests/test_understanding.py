@@ -66,6 +66,17 @@ def test_a_judgment_as_people_save_it_means_the_same(parts, resave):
     assert meaning(resaved) == meaning(understood(parts))
 
 
+@pytest.mark.parametrize("opening", ["本院查明并认为", "本院经审理查明认为"])
+def test_findings_merged_with_the_opinion_stay_out_of_fact(opening):
+    judgment = understood(findings="", reasoning=CIVIL["reasoning"].replace("本院认为", opening))
+    assert judgment.fact == CIVIL["account"]
+    assert judgment.passage("reasoning").startswith(opening)
+
+
+def test_a_stated_case_number_that_is_none_gives_way_to_the_texts():
+    assert understood(metadata={"case_number": "民 事 判 决 书"}).case_number == "（2021）示0102民初7号"
+
+
 def test_a_remark_on_evidence_is_narrative_but_not_fact():
     remark = "本院认为，上述证据的真实性可以确认。"
     judgment = understood(defence=CIVIL["defence"] + "\n" + remark)
