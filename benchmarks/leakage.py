@@ -1,7 +1,7 @@
 """What deduplication and masking catch, and what they are worth.
 
-python -m benchmarks.leakage planted      near-copies planted among real cases, and pairs removed to read through
-python -m benchmarks.leakage inflation    an SVM's score with and without these steps
+python -m benchmarks.leakage planted [SEED]   near-copies planted among real cases, and pairs removed to read through
+python -m benchmarks.leakage inflation        an SVM's score with and without these steps
 """
 
 import difflib
@@ -48,8 +48,8 @@ def near_copy(record, chance):
     return {"id": f"planted-{record.id}", "title": record.title, "cause": record.cause, "text": text}
 
 
-def planted():
-    chance, sources = random.Random(0), [CORPUS / "civil", CORPUS / "formats/csv-export"]
+def planted(seed=0):
+    chance, sources = random.Random(seed), [CORPUS / "civil", CORPUS / "formats/csv-export"]
     build("civil", sources, WORK / "planted")
     kept = set(pl.read_parquet(WORK / "planted/dataset/data/*.parquet", columns=["id"])["id"])
     removed = (
@@ -99,4 +99,4 @@ def inflation():
 
 
 if __name__ == "__main__":
-    {"planted": planted, "inflation": inflation}[sys.argv[1]]()
+    {"planted": planted, "inflation": inflation}[sys.argv[1]](*map(int, sys.argv[2:]))

@@ -7,7 +7,7 @@ import polars as pl
 from extractors.causes import CauseReader
 from extractors.heading import stated_case_type, stated_instance
 from extractors.numerals import parse_date
-from schemas.causes import TREES, CausePath, cause_tree, is_within, nearest_names
+from schemas.causes import PATH_JOINER, TREES, CausePath, cause_tree, dump_path, is_within, nearest_names
 from schemas.errors import UserError
 from schemas.options import Selection
 from schemas.records import Record, Rejection
@@ -84,6 +84,6 @@ class Selector(Rule):
         if self.instances:
             tests["instance"] = pl.col("instance").is_in(self.instances)
         if self.branches:
-            marked = "|" + pl.col("cause_paths").list.join("/|") + "/"
-            tests["cause"] = marked.str.contains_any(["|" + "/".join(path) + "/" for path in self.branches])
+            marked = "|" + pl.col("cause_paths").list.join(f"{PATH_JOINER}|") + PATH_JOINER
+            tests["cause"] = marked.str.contains_any([f"|{dump_path(path)}{PATH_JOINER}" for path in self.branches])
         return tests

@@ -34,7 +34,7 @@ class Understander:
         text = redact(clean(record.fact if has_own_fact else record.text))
         if has_own_fact and claim:
             text = f"{claim}\n{text}"
-        judgment = identified(record, text, fold(text))
+        judgment = _identified(record, text)
         if record.rejected:
             heading.read_heading(judgment)
             judgment.case_type, judgment.text = judgment.case_type or "other", ""
@@ -88,9 +88,9 @@ class Understander:
         judgment.rejected = finding.rejection or (None if _TELLS.match(judgment.fact) else Rejection("no_fact"))
 
 
-def identified(record: Record, text: str = "", folded: str = "") -> Judgment:
+def _identified(record: Record, text: str) -> Judgment:
     """Start a judgment with its ids. Neither depends on where or in what order the record was read."""
-    title = redact(clean(record.title)).strip()
+    title, folded = redact(clean(record.title)).strip(), fold(text)
     content = compact(folded) or "\n".join([title, record.case_number, str(record.coding or "")])
     text_hash = xxhash.xxh3_64_hexdigest(content.encode())
     labels = [

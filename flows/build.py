@@ -19,6 +19,7 @@ from flows.running import as_flow, run, say, show_bars, step
 from flows.train import train
 from flows.validation import validate
 from flows.workers import Job, Workers, workers
+from schemas.causes import load_path
 from schemas.errors import UserError
 from schemas.folders import check_replaceable, locked, manifest_if_ours, publishing, read_json, write_manifest
 from schemas.options import BuildOptions
@@ -107,9 +108,7 @@ def build(options: BuildOptions) -> dict[str, Any]:
             manifest = _make_dataset(out / "dataset", files, corpus, options, pool)
         counts, reasons = manifest["counts"], manifest["rejected_by_reason"]
         show_bars("funnel", "From read to kept, by reason", {"read": counts["read"], **reasons, "kept": counts["kept"]})
-        show_bars(
-            "causes", "Cases by cause", {path.rpartition("/")[2]: n for path, n in manifest["cause_paths"].items()}
-        )
+        show_bars("causes", "Cases by cause", {load_path(path)[-1]: n for path, n in manifest["cause_paths"].items()})
         say(
             f"Kept {counts['kept']:,} of {counts['read']:,} in {counts['causes']} causes: {counts['train']:,} train, "
             f"{counts['validation']:,} validation, {counts['test']:,} test."

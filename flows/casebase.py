@@ -14,7 +14,7 @@ from flows.corpus import Corpus, extract_corpus, extraction_for
 from flows.running import as_flow, run, say, show_bars, step
 from flows.segments import index_part
 from flows.workers import Job, Workers, workers
-from models.ipf import upkeep
+from models.ipf import rebuilding
 from schemas.elements import Scheme
 from schemas.errors import UserError
 from schemas.folders import FORMAT_VERSIONS, check_replaceable, locked, read_manifest
@@ -39,7 +39,7 @@ def _index(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) -
     funnel = step("choose cases", _chosen, corpus, options)
     is_all_by_hand = funnel.cases["is_hand_coded"].all()
     given = Scheme() if is_all_by_hand and not options.scheme else read_scheme(options.scheme)
-    scheme = upkeep.previous_overlay(out).applied_to(given)
+    scheme = rebuilding.previous_overlay(out).applied_to(given)
     settings = f"{FORMAT_VERSIONS['casebase']} {text.model_dump_json()} {scheme.model_dump_json()}"
     parts = plan_parts(
         store, "casebase", corpus.shards, corpus.keys, funnel.cases.select("shard", "row", "id"), settings
@@ -63,7 +63,7 @@ def _index(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) -
     segments, model = [store.path("segments", name) for name in parts], Path(options.model) if options.model else None
     cases = step(
         "publish",
-        upkeep.rebuild,
+        rebuilding.rebuild,
         out,
         segments,
         manifest,

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import xxhash
 
 from models.labels import LabelTree
+from schemas.causes import load_path
 from schemas.dataset import Dataset
 
 TEXT = ("fact", "claim")
@@ -30,7 +31,7 @@ class Examples:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self._borrows = not dataset.manifest["counts"]["validation"]
-        self.labels = LabelTree(path.split("/") for path in dataset.manifest["cause_paths"])
+        self.labels = LabelTree(map(load_path, dataset.manifest["cause_paths"]))
         self.classes = {split: self._classes(split) for split in ("train", "validation")}
 
     def batches(self, split: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:

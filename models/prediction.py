@@ -8,6 +8,7 @@ import numpy as np
 
 from extractors.preparation import preparer
 from models.model import Model
+from schemas.causes import CausePath
 from schemas.records import Judgment
 
 ALTERNATIVES = 4
@@ -52,6 +53,13 @@ class Predictor:
             levels = zip(answers[i]["cause_path"], weights, strict=False)
             answers[i]["attention"] = [{"cause": name, "words": _attended(words, weight)} for name, weight in levels]
         return answers
+
+    def chances(self, judgment: Judgment) -> dict[CausePath, float]:
+        """Every class's probability, or nothing for a judgment that cannot be answered."""
+        if self._message(judgment):
+            return {}
+        (probabilities,) = self.model.probabilities(self.preparer.model_inputs([judgment]))
+        return dict(zip(self.model.labels.classes, probabilities, strict=True))
 
     @staticmethod
     def _message(judgment: Judgment) -> str | None:

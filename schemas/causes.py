@@ -14,6 +14,7 @@ TREES = ("civil", "criminal")
 
 CausePath = tuple[str, ...]
 """Names from the top level down. The path identifies a node, since a parent and its child can share a name."""
+PATH_JOINER = "/"  # between the names of a path that is stored as one string
 
 _IGNORED = str.maketrans("", "", "、，,（）()[]【】 \u3000")
 _SPELLINGS = (("帐", "账"), ("专有权", "专用权"), ("侵犯", "侵害"))
@@ -88,6 +89,8 @@ class CauseTree:
 
     def _add(self, rule: CauseRule) -> None:
         if rule.name not in self.official:
+            if PATH_JOINER in rule.name:
+                raise UserError(f"The new cause {rule.name} has a slash in its name; write 、 instead.")
             if rule.parent not in self.official:
                 raise UserError(f"The new cause {rule.name} needs a parent that is in the {self.case_type} tree.")
             self.official[rule.name] = (*self.official[rule.parent], rule.name)
@@ -125,6 +128,14 @@ class CauseTree:
 @cache
 def cause_tree(case_type: str, additions: tuple[CauseRule, ...] = ()) -> CauseTree:
     return CauseTree(case_type, additions)
+
+
+def dump_path(path: CausePath) -> str:
+    return PATH_JOINER.join(path)
+
+
+def load_path(stored: str) -> CausePath:
+    return tuple(stored.split(PATH_JOINER))
 
 
 def is_within(path: CausePath, ancestor: CausePath) -> bool:

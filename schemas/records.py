@@ -45,6 +45,10 @@ class Record:
     coding: dict[str, list[str]] = field(default_factory=dict)
     rejected: Rejection | None = None
 
+    @property
+    def is_hand_coded(self) -> bool:
+        return any(self.coding.values())
+
 
 class Span(NamedTuple):
     """Offsets into a judgment's text, and the template that found them."""

@@ -135,6 +135,20 @@ def test_copies_go_and_siblings_and_instances_stay_together(build):
         assert (len(together), together["group"].n_unique(), together["split"].n_unique()) == (len(ids), 1, 1)
 
 
+def test_siblings_without_case_numbers_are_told_from_copies(build):
+    """A name of characters that the text has anyway, or a number that ends like a mask, is all that differs."""
+    records = fiction.civil(60)
+    text = re.sub(r"（\d+）\S+号", "", records[0]["text"])
+    told = ["证人原告到庭", "证人被告到庭", "照片A9474x在卷", "照片A0049x在卷"]
+    suit = [
+        records[0] | {"id": own, "text": text.replace("\n本院认为", f"{own}。\n本院认为"), "case_number": "民事判决书"}
+        for own in told
+    ]
+    kept, rejected = build([*records[1:], *suit, suit[0] | {"id": "copy"}])
+    assert len(rejected) == 1
+    assert kept.filter(pl.col("id").is_in([*told, "copy"]))["group"].value_counts()["count"].to_list() == [4]
+
+
 def test_the_minimum_frequency_is_counted_without_copies(build):
     records = fiction.civil(59)
     kept, rejected = build([*records, records[5] | {"id": "copy"}])

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from flows.research import Researcher
-from models.ipf import upkeep
+from models.ipf import scheme_edits, upkeep
 from schemas.options import SearchOptions
 from tests import fiction
 from tests.conftest import write_lines
@@ -96,7 +96,7 @@ def test_a_search_that_an_update_overtakes_sees_the_new_base_whole(casebase):
 
     def read():
         if not readings:
-            upkeep.purge(casebase, "民间借贷纠纷")
+            scheme_edits.purge(casebase, "民间借贷纠纷")
         readings.append(len(researcher.base.elements))
         return researcher.base.is_current()
 

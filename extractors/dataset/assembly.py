@@ -9,17 +9,18 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from extractors.dataset.cutting import Cache
-from extractors.dataset.funnel import Funnel
+from extractors.dataset.funnel import Funnel, cause_of
 from extractors.dataset.parts import HASH_MODULUS, content_hash
+from schemas.causes import PATH_JOINER
 from schemas.dataset import REJECTED, SPLITS
 from schemas.folders import link_or_copy, read_json
 
 
 def planned_columns(cases: pl.DataFrame) -> pl.DataFrame:
     """What the corpus-wide stages decided about each kept case."""
-    causes = pl.col("cause_paths").list.eval(pl.element().str.split("/").list.last())
+    causes = pl.col("cause_paths").list.eval(cause_of(pl.element()))
     return cases.select(
-        "shard", "row", "id", "cause", "group", "split", cause_path=pl.col("path").str.split("/"), causes=causes
+        "shard", "row", "id", "cause", "group", "split", cause_path=pl.col("path").str.split(PATH_JOINER), causes=causes
     )
 
 

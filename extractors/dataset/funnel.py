@@ -12,6 +12,7 @@ from extractors.dataset.shards import read_shard, sketches_of
 from extractors.dataset.sketches import SKETCH_BYTES
 from extractors.readers.sources import NO_DOCUMENTS
 from extractors.selection import Selector
+from schemas.causes import PATH_JOINER
 from schemas.errors import UserError
 from schemas.options import BuildOptions, CorpusOptions
 from schemas.records import distinct_id
@@ -21,6 +22,10 @@ KEYS = (
     "instance", "cause_source", "cause_paths", "related_numbers", "own_split", "defendants", "input_hash",
     "names_own_cause", "was_masked", "is_readable", "is_hand_coded",
 )  # fmt: skip
+
+
+def cause_of(path: pl.Expr) -> pl.Expr:
+    return path.str.split(PATH_JOINER).list.last()
 
 
 def read_keys(store: Cache, shards: Sequence[str]) -> pl.DataFrame:
@@ -116,18 +121,23 @@ def _drop_rare(funnel: Funnel, minimum: int) -> None:
         )
 
 
+def _number_repeated_ids(funnel: Funnel) -> None:
+    """For the copies that are kept."""
+    repeat = pl.int_range(pl.len()).over("id", order_by=("own_split", "source"))
+    renamed = pl.when(repeat > 0).then(pl.col("id") + "~" + repeat.cast(pl.String)).otherwise("id")
+    funnel.cases = funnel.cases.with_columns(id=renamed)
+
+
 def _drop_copies(funnel: Funnel, options: BuildOptions) -> None:
     if options.as_published:
-        repeat = pl.int_range(pl.len()).over("id", order_by=("own_split", "source"))
-        renamed = pl.when(repeat > 0).then(pl.col("id") + "~" + repeat.cast(pl.String)).otherwise("id")
-        funnel.cases = funnel.cases.with_columns(id=renamed)
+        _number_repeated_ids(funnel)
     elif options.split == "source":
         # Test stays whole, and a copy in another split is a clash, not a duplicate.
         family = (pl.coalesce("original", "id"), "own_split")
         order = (pl.col("original").is_not_null(), "content_hash", "id", "source")
         is_repeat = pl.int_range(pl.len()).over(*family, order_by=order) > 0
         funnel.reject(is_repeat & (pl.col("own_split") != "test"), "duplicate", pl.coalesce("original", "id"))
-        _drop_copies(funnel, options.model_copy(update={"as_published": True}))
+        _number_repeated_ids(funnel)
     else:
         funnel.reject(pl.col("original").is_not_null(), "duplicate", pl.col("original"))
 
@@ -163,7 +173,7 @@ def assign(
     funnel.check_some_left()
 
     path = pl.col("cause_paths").list.first()
-    cases = funnel.cases.with_columns(path=path, cause=path.str.split("/").list.last())
+    cases = funnel.cases.with_columns(path=path, cause=cause_of(path))
     funnel.cases = _with_likeness(cases, store, shards, len(keys))
     _drop_copies(funnel, options)
     funnel.sample(options)

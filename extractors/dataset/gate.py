@@ -8,7 +8,7 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from extractors.dataset.profiles import PROFILE, has_schema
-from schemas.causes import cause_tree
+from schemas.causes import cause_tree, dump_path
 from schemas.dataset import REJECTED
 from schemas.errors import UserError
 from schemas.expectations import Check, run_gate
@@ -33,14 +33,13 @@ def check_dataset(folder: Path, manifest: Mapping[str, Any], profiles: Sequence[
     }
     causes = (
         cases.fill_null("")
-        .group_by("path", "cause")
+        .group_by("path", "leaf", "cause")
         .agg(cases=pl.len(), train=(pl.col("split") == "train").sum())
-        .with_columns(leaf=pl.col("path").str.split("/").list.last())
     )
     tree = cause_tree(settings["case_type"], TextSettings.model_validate(manifest["text"]).rules.cause)
     checks = run_gate(
         {"totals": pl.DataFrame([totals]), "causes": causes},
-        ["/".join(path) for path in tree.paths],
+        list(map(dump_path, tree.paths)),
         settings["min_frequency"],
         waived=LEAK_RULES if settings["as_published"] else (),
     )

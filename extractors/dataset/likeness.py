@@ -7,13 +7,12 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from extractors.dataset.sketches import HASHES, NUMBER_BYTES, SIGNATURE_BYTES, SKETCH_BYTES
+from extractors.dataset.sketches import CHARACTERS_AT, HASHES, NUMBERS_AT, SKETCH_BYTES
 
 ALIKE = HASHES // 2  # equal hashes: an estimated Jaccard similarity of one half
 BAND = 3
 NEIGHBOURS = 24  # comparisons a case in one bucket, which keeps a mass suit of thousands linear
 NONE = -1
-_WORDS = (SIGNATURE_BYTES // 8, (SKETCH_BYTES - NUMBER_BYTES) // 8, SKETCH_BYTES // 8)
 
 
 @njit(inline="always")
@@ -34,15 +33,13 @@ def _join(parents: np.ndarray, ones: np.ndarray, others: np.ndarray) -> None:
 
 
 @njit(cache=True)
-def measures(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For sketches seen as 64-bit words: how much each holds, and a hash of its numbers."""
-    fullness, numbers = np.zeros(len(words), np.int32), np.zeros(len(words), np.int64)
-    for case in range(len(words)):
-        for k in range(_WORDS[0], _WORDS[2]):
-            bits = words[case, k]
-            numbers[case] = numbers[case] * 0x2545F4914F6CDD1D + (bits if k >= _WORDS[1] else 0)
-            while bits:
-                bits, fullness[case] = bits & (bits - 1), fullness[case] + 1
+def _measures(sketches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How much each sketch holds, and a hash of its numbers."""
+    fullness, numbers = np.zeros(len(sketches), np.int32), np.zeros(len(sketches), np.int64)
+    for case in range(len(sketches)):
+        fullness[case] = sketches[case, CHARACTERS_AT:].sum()
+        for tally in sketches[case, NUMBERS_AT:]:
+            numbers[case] = numbers[case] * 0x2545F4914F6CDD1D + tally
     return fullness, numbers
 
 
@@ -51,7 +48,7 @@ def _compare(
     order: np.ndarray, buckets: np.ndarray, rows: np.ndarray, sketches: np.ndarray, numbers: np.ndarray,
     parents: np.ndarray, originals: np.ndarray,
 ) -> None:  # fmt: skip
-    signatures, words = sketches.view(np.uint16), sketches.view(np.int64)
+    signatures = sketches.view(np.uint16)
     for i in range(len(order)):
         for j in range(i - 1, max(i - NEIGHBOURS, 0) - 1, -1):
             if buckets[order[i]] != buckets[order[j]]:
@@ -67,10 +64,9 @@ def _compare(
             if numbers[fuller] and numbers[other]:
                 is_copy = numbers[fuller] == numbers[other]
             else:
-                extra = 0
-                for k in range(_WORDS[0], _WORDS[2]):
-                    extra |= words[rows[other], k] & ~words[rows[fuller], k]
-                is_copy = extra == 0
+                is_copy = True
+                for k in range(CHARACTERS_AT, SKETCH_BYTES):
+                    is_copy &= sketches[rows[other], k] <= sketches[rows[fuller], k]
             if is_copy and (originals[other] == NONE or fuller < originals[other]):
                 originals[other] = fuller
 
@@ -86,7 +82,7 @@ def find_likeness(cases: pl.DataFrame, sketches: np.ndarray) -> pl.DataFrame:
 
     The fullest copy is the original, and content breaks ties, so the order of the input decides nothing.
     """
-    fullness, sums = (values[cases["row"].to_numpy()] for values in measures(sketches.view(np.int64)))
+    fullness, sums = (values[cases["row"].to_numpy()] for values in _measures(sketches))
     cases = cases.with_columns(fullness=fullness, sums=sums)
     cases = cases.sort(-pl.col("fullness"), "content_hash", "id", "source").with_row_index("rank")
     rows = cases["row"].to_numpy().astype(np.int64)

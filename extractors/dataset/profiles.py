@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from extractors.masking import Masker
 from extractors.preparation import preparer
 from schemas.buffers import string_buffers
+from schemas.causes import PATH_JOINER
 from schemas.dataset import CASES, WORDS
 from schemas.rules import TextSettings
 
@@ -20,6 +21,7 @@ PROFILE = {
     "group": pl.String,
     "cause": pl.String,
     "path": pl.String,
+    "leaf": pl.String,
     "incomplete": pl.Boolean,
     "names_a_cause": pl.Boolean,
     "split": pl.String,
@@ -54,7 +56,8 @@ def _profile(cases: pa.RecordBatch, masker: Masker, split: str) -> pl.DataFrame:
         "id",
         "group",
         "cause",
-        path=pl.col("cause_path").list.join("/"),
+        path=pl.col("cause_path").list.join(PATH_JOINER),
+        leaf=pl.col("cause_path").list.last(),
         incomplete=pl.any_horizontal(pl.all().is_null())
         | (fact.fill_null(0) == 0)
         | (tokens.fill_null(0) == 0)

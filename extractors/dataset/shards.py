@@ -17,6 +17,7 @@ from extractors.dataset.splits import split_named_by
 from extractors.preparation import Preparer, preparer
 from extractors.readers.layouts import Layouts
 from extractors.readers.parsing import parse
+from schemas.causes import dump_path
 from schemas.dataset import PENALTY, WORDS
 from schemas.folders import whole_file
 from schemas.records import SECTIONS, Judgment, Record, dump_parts
@@ -40,11 +41,19 @@ SCHEMA = pa.schema(
 )
 
 
+def _sketch(judgment: Judgment) -> bytes:
+    record, parts = judgment.record, judgment.parts
+    story = judgment.passage("narrative") if record.text and not record.fact else judgment.fact + judgment.claim
+    reasons = judgment.passage("reasoning")
+    if "narrative" in parts and "verdict" in parts:  # with the articles, wherever a line break puts them
+        reasons = judgment.folded[parts["narrative"][0].end : parts["verdict"][0].start]
+    order = judgment.passage("verdict").partition("如不服")[0].rpartition("。")[0]  # what follows may be a seller's
+    return sketch(story, "。".join([judgment.passage("procedure"), reasons, order]))
+
+
 def _row(judgment: Judgment, text: Preparer) -> dict[str, Any]:
     record, parts, prepared = judgment.record, judgment.parts, text.prepare(judgment)
     reason, detail = judgment.rejected or (None, None)
-    story = judgment.passage("narrative") if record.text and not record.fact else judgment.fact + judgment.claim
-    order = judgment.passage("verdict").partition("如不服")[0].rpartition("。")[0]  # what follows may be a seller's
     return {
         **{name: getattr(judgment, name) for name in COPIED},
         **record.penalty,
@@ -54,16 +63,16 @@ def _row(judgment: Judgment, text: Preparer) -> dict[str, Any]:
         "detail": detail,
         "own_split": split_named_by(record.split or record.source),
         "parts": dump_parts(parts),
-        "coding": orjson.dumps(record.coding) if any(record.coding.values()) else None,
-        "cause_paths": ["/".join(path) for path in judgment.cause_paths],
+        "coding": orjson.dumps(record.coding) if record.is_hand_coded else None,
+        "cause_paths": list(map(dump_path, judgment.cause_paths)),
         "articles": judgment.articles,
         "related_numbers": judgment.related_numbers,
         "templates": [f"{name}: {parts[name][0].template}" for name in SECTIONS if name in parts],
         "is_readable": not record.rejected,
-        "is_hand_coded": any(record.coding.values()),
+        "is_hand_coded": record.is_hand_coded,
         "defendants": len(judgment.defendants),
         "input_hash": xxhash.xxh3_64_intdigest(f"{prepared.fact}\0{prepared.claim}".encode()),
-        "sketch": sketch(story, f"{judgment.passage('procedure')}。{order}"),
+        "sketch": _sketch(judgment),
     }
 
 

@@ -1,9 +1,8 @@
 """A fixed-size sketch of a narrative, from which likeness is judged without the text.
 
-A MinHash of its Chinese characters says how alike two narratives are, whatever their punctuation and sums. Two Bloom
-filters, one of its characters and one of its numbers and Latin words, tell a copy from a sibling in a mass suit:
-masking only takes away, so one copy's filters lie within the other's, while each sibling has a name or a sum that the
-other lacks.
+A MinHash of its Chinese characters says how alike two narratives are, whatever their punctuation and sums. Hashed
+tallies of its characters, and of its numbers and Latin words, tell a copy from a sibling in a mass suit: masking only
+takes away, so no tally of one copy exceeds the other's, while each sibling has more of its own name or sum.
 """
 
 import numpy as np
@@ -11,8 +10,11 @@ from numba import njit
 
 HASHES = 96
 SHINGLE = 4
-SIGNATURE_BYTES, CHARACTER_BYTES, NUMBER_BYTES = 2 * HASHES, 512, 128
-SKETCH_BYTES = SIGNATURE_BYTES + CHARACTER_BYTES + NUMBER_BYTES
+CHARACTER_TALLIES, NUMBER_TALLIES = 448, 128
+# Where each part of a sketch starts. A hash has two bytes and a tally one.
+CHARACTERS_AT = 2 * HASHES
+NUMBERS_AT = CHARACTERS_AT + CHARACTER_TALLIES
+SKETCH_BYTES = NUMBERS_AT + NUMBER_TALLIES
 _MULTIPLIERS, _OFFSETS = np.random.RandomState(0).randint(0, 1 << 32, (2, HASHES), np.uint32) | np.uint32(1)
 _MASKS = tuple(map(ord, "某×*xX"))
 _ORDINALS = tuple(map(ord, "甲乙丙丁戊己庚辛"))  # 张某甲, 张某乙
@@ -21,9 +23,13 @@ _MIX = 0x2545F4914F6CDD1D
 
 
 @njit(inline="always")
-def _set_bit(out: np.ndarray, start: int, size: int, value: int) -> None:
-    bit = ((value * _MIX) >> 40) & (8 * size - 1)
-    out[start + (bit >> 3)] |= 1 << (bit & 7)
+def _tally(out: np.ndarray, start: int, size: int, value: int) -> None:
+    """In two places, so that one collision cannot hide a sibling's name."""
+    mixed = np.uint64(value) * np.uint64(_MIX)  # unsigned, since the compiler assumes that signed products never wrap
+    mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(_MIX)
+    for shift in (32, 48):
+        place = start + ((np.int64(mixed >> np.uint64(shift)) & 0xFFFF) * size >> 16)
+        out[place] += out[place] < 255
 
 
 @njit(nogil=True, cache=True)
@@ -39,20 +45,20 @@ def _sketch(characters: np.ndarray, story: int) -> np.ndarray:
             masked = True
         elif 48 <= character <= 57 or 97 <= character | 32 <= 122:
             number = number * 131 + (character | 32)
+            if not masked:  # what comes before a mask is real, and the 1 of 张某1 is not
+                _tally(out, CHARACTERS_AT, CHARACTER_TALLIES, character | 32)
         elif 0x4E00 <= character <= 0x9FFF:
             # Only a Chinese character ends a number, so that punctuation cannot change one. A unit is part of it.
             if number and not masked:
-                number = number * 131 + character * (character in _UNITS)
-                _set_bit(out, SKETCH_BYTES - NUMBER_BYTES, NUMBER_BYTES, number)
-                _set_bit(out, SKETCH_BYTES - NUMBER_BYTES, NUMBER_BYTES, number * _MIX >> 7)
+                _tally(out, NUMBERS_AT, NUMBER_TALLIES, number * 131 + character * (character in _UNITS))
             number, masked = 0, False
-            _set_bit(out, SIGNATURE_BYTES, CHARACTER_BYTES, character)
+            _tally(out, CHARACTERS_AT, CHARACTER_TALLIES, character)
             window, seen = window << 16 | character, seen + 1
             if seen >= SHINGLE and i < story:
                 shingle = np.uint32(((window ^ window >> 29) * _MIX) >> 32 & 0xFFFFFFFF)
                 for k in range(HASHES):
                     least[k] = min(least[k], np.uint32(shingle * _MULTIPLIERS[k] + _OFFSETS[k]))
-    out[:SIGNATURE_BYTES].view(np.uint16)[:] = least >> 1
+    out[:CHARACTERS_AT].view(np.uint16)[:] = least >> 1
     return out
 
 

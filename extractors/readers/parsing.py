@@ -143,7 +143,7 @@ def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
         record.id = link[1]
     if len(record.text) + len(record.fact) + len(record.claim) > MAX_CHARACTERS:
         return Record(source, record.id, rejected=Rejection("too_large", f"over {MAX_CHARACTERS:,} characters"))
-    if not (record.text or record.fact or any(record.coding.values())):
+    if not (record.text or record.fact or record.is_hand_coded):
         record.rejected = Rejection("withheld", withheld[:40] or "no text")
     _check_decoded(record)
     return record

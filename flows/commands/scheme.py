@@ -2,7 +2,7 @@
 
 from flows.commands import print_json
 from flows.research import Researcher
-from models.ipf import upkeep
+from models.ipf import scheme_edits
 from schemas.elements import Scheme
 from schemas.errors import UserError, validated
 from schemas.options import AddElementOptions, ElementOptions, ListElementsOptions, RetireOptions
@@ -25,14 +25,14 @@ def add(options: AddElementOptions) -> None:
     if kind == "factor" and not options.side:
         raise UserError("A factor favours one side; add --side claimant or --side respondent.")
     addition = validated(Scheme, {kind: {options.name.strip(): definition}}, "the arguments")
-    looked_at = upkeep.add_element(options.casebase, addition)
+    looked_at = scheme_edits.add_element(options.casebase, addition)
     ((element, _),) = addition.definitions()
     found = len(Researcher(options.casebase).base.having(element))
     print(f"Added {element.key}. Of {looked_at:,} cases read again, {found:,} have it.")
 
 
 def retire(options: RetireOptions) -> None:
-    element = upkeep.retire(options.casebase, options.name, options.undo)
+    element = scheme_edits.retire(options.casebase, options.name, options.undo)
     print(
         f"{element.key} scores again."
         if options.undo
@@ -41,4 +41,4 @@ def retire(options: RetireOptions) -> None:
 
 
 def purge(options: ElementOptions) -> None:
-    print(f"Purged {upkeep.purge(options.casebase, options.name).key} from the scheme and from every case.")
+    print(f"Purged {scheme_edits.purge(options.casebase, options.name).key} from the scheme and from every case.")

@@ -10,6 +10,7 @@ import polars as pl
 from extractors.dataset.shards import read_shard
 from flows.corpus import Corpus
 from flows.reports import marked, render
+from schemas.causes import CausePath, load_path
 from schemas.records import SECTIONS, load_parts
 
 SHOWN_EXTRACTIONS = 12
@@ -22,11 +23,11 @@ PAPER_TABLE_2 = {  # Liu et al., CCL 2019: cases, mean words, leaf causes, paren
 }
 
 
-def _tree(cause_paths: Mapping[str, int]) -> list[tuple[tuple[str, ...], int]]:
+def _tree(cause_paths: Mapping[str, int]) -> list[tuple[CausePath, int]]:
     """Every node with the cases at or under it, parents first and larger branches first."""
-    totals = Counter[tuple[str, ...]]()
+    totals = Counter[CausePath]()
     for joined, cases in cause_paths.items():
-        path = tuple(joined.split("/"))
+        path = load_path(joined)
         totals.update({path[: i + 1]: cases for i in range(len(path))})
     return sorted(
         totals.items(), key=lambda node: [(-totals[node[0][: i + 1]], name) for i, name in enumerate(node[0])]

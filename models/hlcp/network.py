@@ -49,6 +49,10 @@ class Hlcp(Network):
         for name, buffer in buffers.items():
             self.register_buffer(name, buffer, persistent=False)
 
+    @property
+    def _is_fused(self) -> bool:
+        return self.fused and self.scorer.is_cpu
+
     def _taps(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """Equation 2, and the products of equation 3, once for each distinct word."""
         distinct, places = words.unique(return_inverse=True)
@@ -84,7 +88,7 @@ class Hlcp(Network):
         names, (taps, words) = self._name_vectors(parents), self._taps(batch.words)
         pooled, contexts = convolve_and_attend(
             taps, self.convolution.bias, self.key.weight, self.query(names), self.scorer, words, batch.offsets, cases,
-            self.fused and not words.is_cuda,
+            self._is_fused,
         )  # fmt: skip
         contexts = pooled[cases] if self.settings.without == "attention" else contexts
         state, losses = (pooled, torch.zeros_like(pooled)), torch.zeros_like(pooled[:, 0])
@@ -98,9 +102,7 @@ class Hlcp(Network):
 
     def _encode(self, batch: Batch) -> Encoded:
         taps, words = self._taps(batch.words)
-        return Encoded(
-            taps, self.convolution.bias, self.key.weight, words, batch.offsets, self.fused and not words.is_cuda
-        )
+        return Encoded(taps, self.convolution.bias, self.key.weight, words, batch.offsets, self._is_fused)
 
     def scores(self, batch: Batch) -> Tensor:
         """Equation 1 by beam search. A branch that leaves the beam shares its probability among its causes."""

@@ -12,7 +12,7 @@ import pyarrow as pa
 from extractors.preparation import Coder, fold, normalise, preparer
 from models.ipf import ranking
 from models.ipf.casebase import CaseBase
-from schemas.causes import CausePath
+from schemas.causes import CausePath, load_path
 from schemas.elements import ISSUE, Element, Evidence, cause_issue
 from schemas.errors import UserError
 from schemas.records import Judgment, load_parts
@@ -97,23 +97,8 @@ class QueryMaker:
         for weight, paths, case_type in zip(weights / weights.sum(), *columns, strict=True):
             types[case_type] += weight
             for path in paths:
-                causes[tuple(path.split("/"))] += weight
+                causes[load_path(path)] += weight
         return causes, types
-
-    def predicted(self, judgment: Judgment) -> dict[CausePath, float]:
-        """The model's probabilities, if there is a model and the text is one that it can answer."""
-        from models.prediction import why_unanswerable
-
-        if not self.predictor or why_unanswerable(judgment.claim + judgment.fact):
-            return {}
-        model = self.predictor.model
-        return dict(
-            zip(
-                model.labels.classes,
-                model.probabilities(self.predictor.preparer.model_inputs([judgment]))[0],
-                strict=True,
-            )
-        )
 
     def from_judgment(self, judgment: Judgment) -> Query:
         """A decided case states its cause. For any other, the model and the nearest cases each have a say."""
@@ -127,7 +112,7 @@ class QueryMaker:
         if judgment.cause_paths:
             chances = dict.fromkeys(judgment.cause_paths, 1.0)
         elif self.predictor and case_type in (self.predictor.model.about["case_type"], "other"):
-            predicted = self.predicted(judgment)
+            predicted = self.predictor.chances(judgment)
             share = MODEL_SHARE if chances and predicted else float(bool(predicted))
             chances = {
                 path: share * predicted.get(path, 0) + (1 - share) * chances.get(path, 0)

@@ -10,6 +10,7 @@ from models.ipf import ranking
 from models.ipf.casebase import CaseBase
 from models.ipf.queries import Query, told_in
 from models.ipf.segment import CITATION
+from schemas.causes import load_path
 from schemas.elements import FACTORS, ISSUE, PRO_CLAIMANT, Element, Evidence
 
 PASSAGE = 160
@@ -80,7 +81,7 @@ def rank_cases(
 
 def citation(case: dict[str, Any]) -> dict[str, Any]:
     return {name: case[name] or None for name in CITATION} | {
-        "causes": [path.rpartition("/")[2] for path in case["cause_paths"]]
+        "causes": [load_path(path)[-1] for path in case["cause_paths"]]
     }
 
 

@@ -16,6 +16,7 @@ import pyarrow as pa
 import xxhash
 
 from extractors.preparation import Coder, fold, preparer
+from schemas.causes import load_path
 from schemas.elements import Element, Evidence, Scheme, hand_coded
 from schemas.records import load_parts
 from schemas.rules import TextSettings
@@ -49,7 +50,7 @@ def coded(case: dict[str, Any], coder: Coder) -> list[Evidence]:
     """A hand-coded case keeps its own coding, and no rule adds to it."""
     if case["coding"]:
         return hand_coded(json.loads(case["coding"]))
-    causes = [tuple(path.split("/")) for path in case["cause_paths"]]
+    causes = list(map(load_path, case["cause_paths"]))
     return coder.code(fold(case["text"]), load_parts(case["parts"]), causes, case["case_type"])
 
 
