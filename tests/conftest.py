@@ -12,6 +12,9 @@ from hypothesis import settings
 from flows.cli import main
 from flows.server import Server
 
+# Two processes share the cores, and torch's threads would spin while they wait for one.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
