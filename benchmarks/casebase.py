@@ -3,8 +3,10 @@
 python -m benchmarks.casebase [CASES [CHARACTERS]]
 """
 
+import os
 import shutil
 import sys
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -17,6 +19,7 @@ from flows.research import Researcher
 from models.ipf.queries import told_in
 from models.ipf.search import rank_cases
 from schemas.elements import FACTORS, FEATURE, ISSUE
+from schemas.options import SearchOptions
 
 QUERIES = 20
 
@@ -106,6 +109,20 @@ def text_queries(researcher, texts):
     )
 
 
+def same_as_rebuilt(researcher, sources, texts):
+    """The other base starts from this one's cache, which spares the time and changes no result."""
+    out = researcher.base.folder
+    shutil.copytree(out.with_name(".casebase.cache"), out.with_name(".rebuilt.cache"), copy_function=os.link)
+    measure(CAUSEWAY, "casebase", *sources, "--out", out.with_name("rebuilt"), "--workers", 2)
+    both = (researcher, Researcher(out.with_name("rebuilt")))
+    same = 0
+    for text, rank in product(texts, ("blend", "ipf")):
+        options = SearchOptions(rank=rank, top=100, trec=True)
+        added, rebuilt = (own.search(options, own.understand(text)).results for own in both)
+        same += added == rebuilt != []
+    print(f"{same} of {2 * len(texts)} rankings have the same hundred ids and scores as on a rebuilt base")
+
+
 def main(cases=1_000_000, characters=1000):
     source, extra = (
         zipped_csv(WORK / f"{cases}-{characters}.zip", cases, 2, characters),
@@ -126,6 +143,7 @@ def main(cases=1_000_000, characters=1000):
     researcher = Researcher(out)
     element_queries(researcher, [f"2-{number}" for number in range(QUERIES)])
     text_queries(researcher, [researcher.understand(row[-1]).fact[:400] for row in rows(QUERIES, 4, characters)])
+    same_as_rebuilt(researcher, (source, extra), [row[-1] for row in rows(QUERIES, 3, characters)])
 
 
 if __name__ == "__main__":

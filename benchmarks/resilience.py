@@ -1,4 +1,5 @@
 """Kill a build, or one of its workers, at random moments, and fill its disk. The rerun must give the same hashes.
+Then kill each kind of update to a case base, which must still open with its hand coding.
 
     python -m benchmarks.resilience [ROUNDS [SMALL_DISK]]
 
@@ -12,15 +13,63 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import psutil
 
 from benchmarks.measuring import CAUSEWAY, WORK, measure
 from benchmarks.synthetic import zipped_csv
+from flows.research import Researcher
 
 
-def main(rounds, small_disk):
+def started(command):
+    return psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def updates(rounds):
+    source, extra = zipped_csv(WORK / "5000.zip", 5000, 7), zipped_csv(WORK / "100.zip", 100, 3, 1000)
+    first, base, chance = WORK / "updates/first", WORK / "updates/base", random.Random(0)
+    shutil.rmtree(first.parent, ignore_errors=True)
+    measure(CAUSEWAY, "casebase", source, "--out", first)
+    measure(CAUSEWAY, "cases", "code", first, "7-0", "--add", "正当防卫")
+    kinds = {
+        "cases add": [base, extra],
+        "cases remove": [base, "7-1"],
+        "cases code": [base, "7-1", "--add", "正当防卫"],
+        "scheme add": [base, "催过款", "--side", "claimant", "--match", "催要"],
+        "scheme retire": [base, "有借贷证明"],
+        "scheme purge": [base, "有借贷证明"],
+        "casebase": [source, extra, "--out", base],
+    }
+
+    def afresh():
+        shutil.rmtree(base, ignore_errors=True)
+        shutil.copytree(first, base)
+
+    for kind, words in kinds.items():
+        command, states = [CAUSEWAY, *kind.split(), *words], Counter()
+        afresh()
+        old, _, new = Researcher(base).elements(), measure(*command), Researcher(base).elements()
+        for _ in range(rounds):
+            afresh()
+            update = started(command)
+            # Most of a command's time goes in starting up, so the clock starts when it begins to write.
+            while not base.with_name(".base.staging").exists() and update.poll() is None:
+                time.sleep(0.001)
+            time.sleep(chance.expovariate(1 / 0.03))
+            with contextlib.suppress(psutil.NoSuchProcess):
+                update.kill()
+            update.wait()
+            researcher = Researcher(base)
+            is_coded = any(element["name"] == "正当防卫" for element in researcher.case("7-0")["elements"])
+            state = "old" if researcher.elements() == old else "new" if researcher.elements() == new else "MIXED"
+            states[state if is_coded else "CODING LOST"] += 1
+            measure(CAUSEWAY, "cases", "code", base, "7-2", "--add", "正当防卫")
+        print(f"{kind} killed {rounds} times: {dict(states)}", flush=True)
+
+
+def builds(rounds, small_disk):
     source, chance = zipped_csv(WORK / "12000.zip", 12_000, 5), random.Random(0)
 
     def command(out):
@@ -41,10 +90,7 @@ def main(rounds, small_disk):
     seconds, expected = measure(*command(out)).seconds, outcome(out)[0]
     for number in range(rounds):
         shutil.rmtree(out)
-        build, moment = (
-            psutil.Popen(command(out), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL),
-            chance.uniform(0.4, 0.9) * seconds,
-        )
+        build, moment = started(command(out)), chance.uniform(0.4, 0.9) * seconds
         time.sleep(moment)
         workers = [child for child in build.children() if "LokyProcess" in " ".join(child.cmdline())]
         if number % 2 and workers:
@@ -68,4 +114,6 @@ def main(rounds, small_disk):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 6, Path(sys.argv[2]) if sys.argv[2:] else None)
+    rounds = int(sys.argv[1]) if sys.argv[1:] else 6
+    builds(rounds, Path(sys.argv[2]) if sys.argv[2:] else None)
+    updates(rounds)
