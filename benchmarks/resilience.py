@@ -57,7 +57,7 @@ def updates(rounds):
             # Most of a command's time goes in starting up, so the clock starts when it begins to write.
             while not base.with_name(".base.staging").exists() and update.poll() is None:
                 time.sleep(0.001)
-            time.sleep(chance.expovariate(1 / 0.03))
+            time.sleep(chance.expovariate(1 / 0.15))
             with contextlib.suppress(psutil.NoSuchProcess):
                 update.kill()
             update.wait()
@@ -106,9 +106,8 @@ def builds(rounds, small_disk):
     for room in (40, 150) if small_disk else ():
         out, ballast = small_disk / "build", small_disk / "ballast"
         shutil.rmtree(out, ignore_errors=True)
-        with contextlib.suppress(OSError):
-            ballast.write_bytes(bytes(shutil.disk_usage(small_disk).free - room * 10**6))
-        print(subprocess.run(command(out), capture_output=True, text=True).stderr.splitlines()[-1])
+        ballast.write_bytes(bytes(shutil.disk_usage(small_disk).free - room * 10**6))
+        print(subprocess.run(command(out), capture_output=True, text=True).stderr, end="")
         ballast.unlink()
         rerun(out, f"a disk with {room} MB free")
 

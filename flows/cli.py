@@ -117,8 +117,10 @@ def main(words: Sequence[str] | None = None) -> None:
         sys.exit(str(error))
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        sys.exit(str(system_failure(error)))
+    except Exception as error:
+        if failure := system_failure(error):
+            sys.exit(str(failure))
+        raise
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         sys.exit(130)

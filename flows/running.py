@@ -34,8 +34,8 @@ def plain_errors() -> Iterator[None]:
     except UserError:
         raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno:
-            raise system_failure(error) from None
+        if failure := system_failure(error):
+            raise failure from None
         traceback.print_exc()
         raise UserError(f"Causeway itself failed with {type(error).__name__}; run it again to resume.") from None
 

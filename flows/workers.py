@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import loky
+from loky.process_executor import ShutdownExecutorError
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from flows import NO_TELEMETRY
@@ -48,6 +49,8 @@ class _Processes:
             pool = self._pool
             try:
                 return pool.submit(function).result()
+            except ShutdownExecutorError:
+                raise UserError("The run ended before this task did.") from None
             except loky.BrokenProcessPool:
                 with self._lock:
                     self._pool = self._start() if pool is self._pool else self._pool

@@ -126,7 +126,8 @@ class NgramScorer:
                 grams.append(Ragged(rows.offsets, rows.columns))
                 values.append(Ragged(rows.offsets, rows.values))
         rows = Rows(*grams.mapped(), values.mapped().values)
-        duals = np.asarray(np.memmap(run.work / "duals", np.float32, "w+", shape=(len(classes), size)))
+        (run.work / "duals").write_bytes(bytes(4 * len(classes) * size))  # a sparse file would crash on a full disk
+        duals = np.asarray(np.memmap(run.work / "duals", np.float32, shape=(len(classes), size)))
         costs = COST * np.maximum(len(classes) / size / examples.counts, LEAST_BALANCE)
         random = np.random.default_rng(run.seed)
         for _ in range(PASSES):

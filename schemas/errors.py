@@ -1,6 +1,8 @@
 """Failures that the user can mend."""
 
+import errno
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,8 +28,19 @@ def validated(shape: type[Shape], values: Mapping[str, Any], place: str | Path) 
         raise UserError(f"In {place}, {where or 'the settings'}: {problem[0].lower()}{problem[1:]}.") from None
 
 
-def system_failure(error: OSError) -> UserError:
-    """A full disk, a missing permission and the like."""
-    place = f" at {error.filename}" if error.filename else ""
-    cause = os.strerror(error.errno or 0)
+def _error_number(error: BaseException) -> int | None:
+    """Libraries written in Rust give the number only in words, and NumPy only says that it wrote too little."""
+    if isinstance(error, OSError) and error.errno:
+        return error.errno
+    if written := re.search(r"\(os error (\d+)\)|\[Errno (\d+)\]|^\d+ requested and \d+ written", str(error)):
+        return int(written[1] or written[2] or errno.ENOSPC)
+    return _error_number(error.__context__) if error.__context__ else None
+
+
+def system_failure(error: Exception) -> UserError | None:
+    """For an error that comes of a full disk, a missing permission or the like."""
+    if not (number := _error_number(error)):
+        return None
+    place = f" at {error.filename}" if isinstance(error, OSError) and error.filename else ""
+    cause = os.strerror(number)
     return UserError(f"The system refused{place} ({cause}); mend that and run the command again, which resumes.")

@@ -8,9 +8,12 @@ import subprocess
 import sys
 import time
 
+import numpy as np
+import polars as pl
 import psutil
 import pytest
 
+from schemas.errors import system_failure
 from schemas.folders import locked
 from tests import fiction
 from tests.conftest import CAUSEWAY, manifest_of, serverless, write_lines
@@ -124,6 +127,15 @@ def test_a_full_disk_is_one_sentence_and_the_rerun_resumes(months, causeway, tmp
     causeway(*words)
     manifest = manifest_of(tmp_path / "dataset")
     assert (manifest["content_hashes"], manifest["shards_reused"]) == (months[1], 12)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("write", [pl.DataFrame({"a": range(9999)}).write_ipc, np.zeros(9999).tofile])
+def test_a_full_disk_is_known_in_a_librarys_own_words(write):
+    with pytest.raises(OSError) as raised:
+        write("/dev/full")
+    assert "No space left on device" in str(system_failure(raised.value))
+    assert system_failure(ValueError("28")) is None
 
 
 def test_dask_gives_the_same_hashes_though_a_worker_is_killed(months, tmp_path):
