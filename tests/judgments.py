@@ -4,6 +4,7 @@ from extractors.preparation import preparer
 from schemas.records import Record
 from schemas.rules import TextSettings
 
+LOAN = "被告向原告借款五万元并出具借条，约定一年后归还，到期后经多次催要仍未还。"
 CIVIL = {
     "head": "示例省云溪县人民法院\n民 事 判 决 书\n（2021）示0102民初7号\n原告：张某，男。\n委托诉讼代理人：赵某，律师。\n被告：李某，女。",
     "procedure": "原告张某与被告李某民间借贷纠纷一案，本院立案后公开开庭进行了审理。本案现已审理终结。",

@@ -19,8 +19,8 @@ from schemas.dataset import Dataset
 from schemas.options import TrainOptions
 from tests import fiction
 from tests.conftest import manifest_of, serverless, write_lines
+from tests.judgments import LOAN
 
-LOAN = "被告向原告借款五万元并出具借条，约定一年后归还，到期后经多次催要仍未还。"
 COLUMNS = ["fact", "claim", "tokens", "claim_tokens"]
 
 

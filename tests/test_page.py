@@ -11,8 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests import fiction
 from tests.conftest import CAUSEWAY, write_lines
 from tests.files import as_docx
+from tests.judgments import LOAN
 
-LOAN = "被告向原告借款五万元并出具借条，约定一年后归还，到期后经多次催要仍未还。"
 AWKWARD = '=1+1 <img src=x onerror="document.title=1">'
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -92,3 +92,22 @@ def test_other_hosts_other_origins_and_large_requests_are_refused(address):
     assert httpx.post(address, data={"text": LOAN}, headers={"Origin": "http://example.org"}).status_code == 403
     assert httpx.post(address, content=b"a" * (21 << 20)).status_code == 413
     assert "not a clear date" in httpx.post(address, data={"text": LOAN, "from_date": "soon"}).text
+
+
+@pytest.mark.parametrize(
+    ("sent", "said"),
+    [
+        ({"text": "He never paid."}, "中文内容太少"),
+        ({"text": LOAN, "from_date": "{soon}"}, "无法确定“{soon}”"),
+        ({"text": LOAN, "from_date": "2090"}, "请放宽条件"),
+        ({"cause": "民间借代"}, "这一案由，相近的有"),
+        ({"cause": "zz"}, "这一案由，请检查"),
+        ({"add": "借贷证据"}, "这一要素，相近的有"),
+        ({"add": "zz"}, "这一要素，请检查"),
+        ({"add": "正当防卫"}, "这些争点（正当防卫）"),
+        ({"add": "有借贷证明", "rank": "ipf"}, "请先添加一个争点"),
+        ({"case": "nobody"}, "编号为“nobody”"),
+    ],
+)
+def test_messages_are_in_chinese_too(address, sent, said):
+    assert said in httpx.post(address, data=sent | {"lang": "zh"}).text

@@ -13,8 +13,8 @@ from schemas.rules import TextSettings
 from tests import fiction
 from tests.conftest import write_lines
 from tests.files import as_csv, as_xlsx
+from tests.judgments import LOAN
 
-LOAN = "被告向原告借款五万元并出具借条，约定一年后归还，到期后经多次催要仍未还。"
 TABLE_1 = {
     "114": (1.5, 1, 1), "105": (1.5, 0, 1), "134": (1, 1, 0), "110": (1, 0, 1), "115": (1, 0, 1), "140": (1, 0, 0),
     "119": (1, 0, 0), "113": (1, 0, 0), "109": (0.5, 1, 0), "111": (0.5, 0, 0), "104": (0.5, 0, 0), "42": (0.5, 0, 0),

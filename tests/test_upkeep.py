@@ -10,8 +10,9 @@ from models.ipf import scheme_edits, upkeep
 from schemas.options import SearchOptions
 from tests import fiction
 from tests.conftest import write_lines
+from tests.judgments import LOAN
 
-CASE, LOAN = "civil-0-0000", "被告向原告借款并出具借条，到期后经多次催要仍未还。"
+CASE = "civil-0-0000"
 
 
 def names(base, case=CASE):

@@ -11,13 +11,13 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from flows.loopback import OwnOriginOnly
+from flows.page.chinese import in_chinese
 from flows.page.export import as_csv
 from flows.page.form import Form, dropped_text
 from flows.reports import marked, render
 from flows.research import Researcher
 from schemas.elements import Element
 from schemas.errors import UserError, validated
-from schemas.textfiles import read_toml
 
 MOST_BYTES = 20 << 20
 HEADERS = {
@@ -32,14 +32,18 @@ _LISTS = ("chip", "keep", "added")
 
 class Page:
     def __init__(self, researcher: Researcher) -> None:
-        self._researcher, self._chinese = researcher, read_toml(_HERE / "chinese.toml")
+        self._researcher = researcher
         self._one_at_a_time = threading.Lock()
 
     def _html(self, template: str, lang: str, error: str = "", **values: Any) -> Response:
-        words = self._chinese if lang == "zh" else {}
         fictional = self._researcher.base.manifest["fictional"]
         html = render(
-            template, t=lambda text: words.get(text, text), lang=lang, error=error, fictional=fictional, **values
+            template,
+            t=in_chinese if lang == "zh" else lambda text: text,
+            lang=lang,
+            error=error,
+            fictional=fictional,
+            **values,
         )
         return HTMLResponse(html, 400 if error else 200)
 
