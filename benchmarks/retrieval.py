@@ -14,12 +14,13 @@ from itertools import product
 import numpy as np
 
 from benchmarks.corpus import CORPUS
-from flows.commands.retrieval import ranked_ids, read_qrels
+from flows.commands.retrieval import ranked_ids
 from flows.commands.search import read_queries
 from flows.research import Researcher
 from models.ipf.evaluation import graded, mean_scores
 from models.ipf.ranking import Weights
 from models.ipf.search import rank_cases
+from schemas.relevance import read_qrels
 
 FOLDS = 6
 RECALL_MARGIN = 0.02

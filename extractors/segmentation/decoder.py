@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 
 from extractors.segmentation.constraints import ANY, SPACE, STOP, class_of, constrain
-from extractors.segmentation.hashing import EMPTY, expect, look_up, prefetch
+from extractors.segmentation.hashing import EMPTY, expect, look_up
+from extractors.segmentation.prefetching import prefetch
 
 TAGS = 4
 B, E, S, M = range(TAGS)  # begin, end, single, middle

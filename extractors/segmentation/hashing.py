@@ -1,30 +1,13 @@
 """One open-addressing table serves character pairs and dictionary tries: a 42-bit key and a 22-bit value a slot."""
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import njit, types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba import njit
+
+from extractors.segmentation.prefetching import prefetch
 
 VALUE_BITS = 22
 CHARACTER_BITS = 21
 EMPTY = -1
-
-
-@intrinsic
-def prefetch(_: Any, table: Any, element: Any) -> Any:
-    """Start to bring an element of a contiguous array into the cache, without waiting for it."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = builder.gep(context.make_array(table)(context, builder, arguments[0]).data, [arguments[1]])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        reading, keep, data = map(cgutils.int32_t, (0, 3, 1))
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), reading, keep, data])
-
-    return types.void(table, types.int64), generate
 
 
 @njit(inline="always")

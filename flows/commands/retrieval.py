@@ -1,6 +1,5 @@
 """`causeway cases evaluate`."""
 
-import json
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,37 +13,9 @@ from models.ipf.queries import Query
 from models.ipf.search import rank_cases
 from schemas.errors import UserError
 from schemas.options import RetrievalOptions
-from schemas.textfiles import read_text
+from schemas.relevance import read_citations, read_qrels
 
 RANKINGS = ("blend", "ipf", "bm25", "nearest")
-
-
-def _lines(path: str) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in enumerate(read_text(path).splitlines(), 1) if line.strip())
-
-
-def read_qrels(path: str) -> dict[str, dict[str, int]]:
-    grades: dict[str, dict[str, int]] = {}
-    for number, line in _lines(path):
-        try:
-            query, _, case, grade = line.split()
-            grades.setdefault(query, {})[case] = max(int(grade), 0)
-        except ValueError:
-            raise UserError(f"Line {number} of {path} is not a qrels line; write QUERY 0 CASE GRADE.") from None
-    return grades
-
-
-def _read_citations(path: str) -> dict[str, dict[str, int]]:
-    cited: dict[str, dict[str, int]] = {}
-    for number, line in _lines(path):
-        try:
-            row = json.loads(line)
-            cited.setdefault(str(row["id"]), {}).update(dict.fromkeys(map(str, [] + row["cites"]), 1))
-        except (ValueError, KeyError, TypeError):
-            raise UserError(
-                f'Line {number} of {path} is not a citation list; write {{"id": "A", "cites": ["B"]}}.'
-            ) from None
-    return {case: own for case, own in cited.items() if own}
 
 
 def ranked_ids(base: CaseBase, numbers: np.ndarray, judged: dict[str, int]) -> list[str]:
@@ -64,7 +35,7 @@ def _queries(researcher: Researcher, path: str | None, keys: dict[str, dict[str,
 def evaluate(options: RetrievalOptions) -> None:
     if bool(options.citations) == bool(options.qrels):
         raise UserError("Give either --citations FILE or --qrels FILE.")
-    keys = read_qrels(options.qrels) if options.qrels else _read_citations(str(options.citations))
+    keys = read_qrels(options.qrels) if options.qrels else read_citations(str(options.citations))
     researcher = Researcher(options.casebase)
     base, highest = researcher.base, max((grade for own in keys.values() for grade in own.values()), default=1)
     scores: dict[str, list[dict[str, float]]] = {rank: [] for rank in RANKINGS}
