@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from pkgutil import resolve_name
 
 import psutil
 
@@ -27,7 +28,7 @@ def _deploy() -> None:
     from prefect.client.orchestration import get_client
     from prefect.client.schemas.actions import WorkPoolCreate
     from prefect.deployments.runner import EntrypointType
-    from prefect.flows import load_flow_from_entrypoint
+    from prefect.utilities.processutils import command_to_string
     from prefect.workers.process import ProcessWorker
 
     # A wheel carries prefect.yaml inside the package; a checkout has it at the top.
@@ -35,17 +36,18 @@ def _deploy() -> None:
     with get_client(sync_client=True) as client:
         template = ProcessWorker.get_default_base_job_template()
         client.create_work_pool(WorkPoolCreate(name=POOL, type="process", base_job_template=template), overwrite=True)
+    command = command_to_string([sys.executable, "-m", "flows.deployed"])
     for entry in yaml.safe_load(path.read_text(encoding="utf-8"))["deployments"]:
-        deployment = load_flow_from_entrypoint(entry["entrypoint"]).to_deployment(
+        deployment = resolve_name(entry["entrypoint"]).to_deployment(
             entry["name"],
             description=entry["description"],
             parameters=entry.get("parameters"),
             work_pool_name=POOL,
-            job_variables={"working_dir": str(Path.cwd())},
+            job_variables={"working_dir": str(Path.cwd()), "command": command},
             enforce_parameter_schema=False,
             entrypoint_type=EntrypointType.MODULE_PATH,
         )
-        deployment.apply()  # type: ignore[union-attr]
+        deployment.apply()
 
 
 def _stop_tree(process: subprocess.Popen[bytes]) -> None:
@@ -71,24 +73,16 @@ def up(options: ServerOptions) -> None:
         stack.callback(server.stop)
         url = os.environ["PREFECT_API_URL"] = server.url()
         _deploy()
-        # A safe path keeps a models.py in this folder from shadowing Causeway's own, here and in the runs.
+        # A safe path, and a worker started elsewhere, keep a models.py in this folder from shadowing Causeway's own.
         environment = os.environ | {"PREFECT_WORKER_QUERY_SECONDS": "1", "PYTHONSAFEPATH": "1"}
-        command = [
-            sys.executable,
-            "-m",
-            "prefect",
-            "--no-prompt",
-            "worker",
-            "start",
-            "--pool",
-            POOL,
-            "--type",
-            "process",
-            "--limit",
-            "2",
-        ]
+        words = f"-m prefect --no-prompt worker start --pool {POOL} --type process --limit 2".split()
         worker = subprocess.Popen(
-            command, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True
+            [sys.executable, *words],
+            cwd=_HERE.parent,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            start_new_session=True,
         )
         stack.callback(_stop_tree, worker)
         prefect = Path(sys.executable).with_name("prefect")
