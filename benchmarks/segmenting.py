@@ -5,6 +5,7 @@ python -m benchmarks.segmenting [CHARACTERS_TO_COMPARE]
 
 import os
 import random
+import subprocess
 import sys
 
 import polars as pl
@@ -35,7 +36,11 @@ def main(compared):
         " ".join(ours.cut(line)).split() != words.split() for line, words in zip(sample, expected, strict=True)
     )
     print(f"{different} of {len(sample):,} lines ({sum(map(len, sample)):,} characters) differ from stock THULAC")
-    started, whole = (measure(CAUSEWAY, "segment", WORK / name) for name in ("line.txt", "lines.txt"))
+    # Not through `measure`, whose frequent looks at a young process would share its one core.
+    started = timed(
+        lambda: subprocess.run([CAUSEWAY, "segment", WORK / "line.txt"], capture_output=True, check=True), 5
+    )
+    whole = measure(CAUSEWAY, "segment", WORK / "lines.txt")
     rates = {
         "stock THULAC": baseline,
         "rjieba (other words)": sum(map(len, sample)) / timed(lambda: [rjieba.cut(line) for line in sample], 3),
@@ -44,9 +49,7 @@ def main(compared):
     }
     for name, rate in rates.items():
         print(f"{name:34}{rate:14,.0f} characters a second {rate / baseline:7.1f} times")
-    print(
-        f"one line from a cold process: {started.seconds:.2f} s; {characters:,} characters: {whole.megabytes:.0f} MB at most"
-    )
+    print(f"one line from a cold process: {started:.2f} s; {characters:,} characters: {whole.megabytes:.0f} MB at most")
 
 
 if __name__ == "__main__":
