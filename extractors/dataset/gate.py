@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 import pyarrow.parquet as pq
 
+from extractors.dataset.funnel import cause_of
 from extractors.dataset.profiles import PROFILE, has_schema
 from schemas.causes import cause_tree, dump_path
 from schemas.dataset import REJECTED
@@ -33,8 +34,9 @@ def check_dataset(folder: Path, manifest: Mapping[str, Any], profiles: Sequence[
     }
     causes = (
         cases.fill_null("")
-        .group_by("path", "leaf", "cause")
+        .group_by("path", "cause")
         .agg(cases=pl.len(), train=(pl.col("split") == "train").sum())
+        .with_columns(leaf=cause_of(pl.col("path")))
     )
     tree = cause_tree(settings["case_type"], TextSettings.model_validate(manifest["text"]).rules.cause)
     checks = run_gate(

@@ -21,7 +21,6 @@ PROFILE = {
     "group": pl.String,
     "cause": pl.String,
     "path": pl.String,
-    "leaf": pl.String,
     "incomplete": pl.Boolean,
     "names_a_cause": pl.Boolean,
     "split": pl.String,
@@ -57,7 +56,6 @@ def _profile(cases: pa.RecordBatch, masker: Masker, split: str) -> pl.DataFrame:
         "group",
         "cause",
         path=pl.col("cause_path").list.join(PATH_JOINER),
-        leaf=pl.col("cause_path").list.last(),
         incomplete=pl.any_horizontal(pl.all().is_null())
         | (fact.fill_null(0) == 0)
         | (tokens.fill_null(0) == 0)

@@ -11,6 +11,11 @@ EMPTY = -1
 
 
 @njit(inline="always")
+def _key(first: int, character: int) -> int:
+    return (first << CHARACTER_BITS) | character
+
+
+@njit(inline="always")
 def _home(key: int, size: int) -> int:
     return np.int64(np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) * size >> 32
 
@@ -18,13 +23,13 @@ def _home(key: int, size: int) -> int:
 @njit(inline="always")
 def expect(table: np.ndarray, first: int, character: int) -> None:
     """Make a later `look_up` quick."""
-    prefetch(table, _home((first << CHARACTER_BITS) | character, len(table)))
+    prefetch(table, _home(_key(first, character), len(table)))
 
 
 @njit(inline="always")
 def look_up(table: np.ndarray, first: int, character: int) -> int:
     """The value under (first, character), or EMPTY. `first` is a character or a trie node."""
-    key = (first << CHARACTER_BITS) | character
+    key = _key(first, character)
     slot = _home(key, len(table))
     while True:
         entry = table[slot]
@@ -41,7 +46,7 @@ def build(firsts: np.ndarray, characters: np.ndarray, values: np.ndarray, load: 
     size = int(len(values) / load) + 1
     table = np.full(size, EMPTY, np.int64)
     for i in range(len(values)):
-        key = (firsts[i] << CHARACTER_BITS) | characters[i]
+        key = _key(firsts[i], characters[i])
         slot = _home(key, size)
         while table[slot] != EMPTY:
             slot = (slot + 1) % size
