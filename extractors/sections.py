@@ -23,7 +23,7 @@ _CONVICTS = re.compile(r"(?:[^。]{0,400}。)?[^。]{0,400}?(?:(?<![不否])构�
 _CONCLUDES = re.compile(r"(?:本案|现)[^。，]{0,6}$")
 _FINDS_AFRESH = re.compile("查明|事实|：")
 _CLAIM_ENDS = re.compile(
-    r"。[”）]?(?=\s*+[^\s”）])(?!\s*+(?:（?[\d一二三四五六七八九十]{1,2}[、.．，）]|[并及]|判[令决]|[请要]求|依法|本案|诉讼费|由?被告[承负]|以上|上述|[合共]计))"
+    r"。[”）]?(?=\s*+[^\s”）])(?!\s*+(?:（?[\d一二三四五六七八九十]{1,2}[、.．，）]|[并及]|判[令决]|[请要]求|依法|本案|诉讼(?:费|请求)|由?被告[承负]|以上|上述|[合共]计))"
 )
 _SHORT_LEAD = 25  # characters of a sentence before its marker
 _PROCEDURAL_GAP = 120  # characters between two steps of one procedural paragraph

@@ -91,9 +91,33 @@ def test_summary_procedure_with_no_findings_and_no_opinion():
     assert judgment.passage("narrative").endswith(CIVIL["defence"])
 
 
-def test_a_claim_at_the_end_of_the_account_is_parted_from_it():
-    judgment = understood(claim="", account="原告诉称，被告借钱不还。故请求判令被告还钱。")
-    assert (judgment.fact.split("\n")[0], judgment.claim) == ("原告诉称，被告借钱不还。", "故请求判令被告还钱。")
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "故请求判令被告还钱。",
+        "为此原告诉请判令被告还钱。",
+        "请求法院确认这张借条有效。",
+        "原告张某请求本院判令被告还钱。",
+        "望法院支持原告的诉讼请求。",
+        "请支持原告的诉讼请求。诉讼请求：被告还钱。",
+    ],
+)
+def test_a_claim_at_the_end_of_the_account_is_parted_from_it(claim):
+    judgment = understood(claim="", account=f"原告诉称，被告借钱不还。{claim}")
+    assert (judgment.fact.split("\n")[0], judgment.claim) == ("原告诉称，被告借钱不还。", claim)
+
+
+@pytest.mark.parametrize(
+    "defence",
+    [
+        "李某承认张某提出的全部诉讼请求。",
+        "被告承认原告在本案中所主张的事实，但想慢慢还。",
+        "被告李某答辩要点：钱没有借那么多。",
+    ],
+)
+def test_an_admission_is_neither_claim_nor_fact(defence):
+    judgment, usual = understood(defence=defence), understood()
+    assert (judgment.passage("defence"), judgment.claim, judgment.fact) == (defence, usual.claim, usual.fact)
 
 
 @pytest.mark.parametrize(
