@@ -1,4 +1,4 @@
-"""A large case base: building it, searching it beside polars and tantivy, and adding to it.
+"""A large case base: building it, searching it beside polars and tantivy, and changing it.
 
 python -m benchmarks.casebase [CASES [CHARACTERS]]
 """
@@ -88,8 +88,8 @@ def text_queries(researcher, texts):
     builder.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
     index = tantivy.Index(schema := builder.build())
     writer = index.writer(1_000_000_000, 1)
-    texts_files = (segment.folder / "texts.parquet" for segment in base.segments)
-    for case in (case for path in texts_files for case in pl.read_parquet(path).iter_rows(named=True)):
+    blocks = (block for segment in base.segments for _, block in segment.blocks)
+    for case in (case for block in blocks for case in block.read().to_pylist()):
         told = normalise("".join(case["text"][start:end] for start, end in told_in(case)))
         writer.add_document(tantivy.Document(words=cut(f"{told}\n".encode()).decode()))
     writer.commit()
@@ -140,10 +140,13 @@ def main(cases=1_000_000, characters=1000):
         f"a cold element search: {opened.seconds:.1f} s, {opened.megabytes:.0f} MB of memory, with {size:.0f} MB on disk",
         flush=True,
     )
+    opened = measure(CAUSEWAY, "search", out, "--issue", "民间借贷纠纷", "--keyword", "连带保证")
+    print(f"the same with a keyword: {opened.seconds:.1f} s, {opened.megabytes:.0f} MB", flush=True)
     researcher = Researcher(out)
     element_queries(researcher, [f"2-{number}" for number in range(QUERIES)])
     text_queries(researcher, [researcher.understand(row[-1]).fact[:400] for row in rows(QUERIES, 4, characters)])
     same_as_rebuilt(researcher, (source, extra), [row[-1] for row in rows(QUERIES, 3, characters)])
+    print(f"removing one: {measure(CAUSEWAY, 'cases', 'remove', out, '2-0').seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -2,11 +2,17 @@ import os
 import signal
 import subprocess
 import sys
+from collections import Counter
 
+import numpy as np
+import polars as pl
+import pyarrow as pa
 import pytest
 
 from flows.research import Researcher
 from models.ipf import scheme_edits, upkeep
+from models.ipf.keywords import KeywordIndex
+from models.ipf.similarity import count_terms
 from schemas.options import SearchOptions
 from tests import fiction
 from tests.conftest import write_lines
@@ -45,6 +51,51 @@ def test_adding_and_removing_rank_as_a_rebuild_would(causeway, tmp_path):
             for name in ("kept", "rebuilt")
         )
         assert kept == rebuilt != ""
+
+
+def traces(base, word):
+    """How many cases hold a word, in each kind of file that could keep it."""
+    counts = Counter()
+    for path in base.rglob("*"):
+        if path.suffix in (".parquet", ".arrow"):
+            counts[path.suffix] += sum(
+                word in str(row) for row in (pl.read_parquet if path.suffix == ".parquet" else pl.read_ipc)(path).rows()
+            )
+        elif path.name == "keywords":
+            counts["keywords"] += len(KeywordIndex(path).rows([word]))
+        elif path.name == "words.terms.npy":
+            counts["postings"] += np.isin(count_terms(pa.array([[word]])).terms, np.load(path)).sum()
+    return counts
+
+
+def test_a_removed_case_leaves_no_trace_even_after_a_rebuild(causeway, tmp_path):
+    base, records = tmp_path / "base", fiction.civil(30)
+    for record in records[12], records[26]:
+        record |= {"title": "鹦鹉案", "text": record["text"].replace("本院认为", "原告养了一只鹦鹉。本院认为")}
+    sources = [write_lines(tmp_path / f"{start}.jsonl", records[start : start + 8]) for start in (0, 8, 16)]
+    causeway("casebase", *sources, "--out", base)
+    causeway("cases", "add", base, write_lines(tmp_path / "added.jsonl", records[24:]))
+    assert traces(base, "鹦鹉") == dict.fromkeys([".parquet", ".arrow", "keywords", "postings"], 2)
+    leaving = [*records[:8], records[12], records[26]]
+    staying = [record["id"] for record in records if record not in leaving]
+    before = list(map(Researcher(base).case, staying))
+
+    for change in (["cases", "remove", base, *(r["id"] for r in leaving)], ["casebase", *sources, "--out", base]):
+        causeway(*change)
+        assert not traces(base, "鹦鹉").total()
+        assert list(map(Researcher(base).case, staying)) == before
+        found = causeway("search", base, "--keyword", records[20]["text"][-160:], "--json").lines
+        assert records[20]["id"] in [result["id"] for result in found]
+    causeway("cases", "remove", base, *staying, fails="no case; add others first")
+
+
+def test_a_case_replaced_by_hand_stays_replaced(causeway, tmp_path):
+    base, records = tmp_path / "base", fiction.civil(6)
+    causeway("casebase", write_lines(tmp_path / "a.jsonl", records), "--out", base)
+    causeway("cases", "remove", base, CASE)
+    causeway("cases", "add", base, write_lines(tmp_path / "b.jsonl", [records[0] | {"title": "更正的标题"}]))
+    assert "has 6 cases" in causeway("casebase", tmp_path / "a.jsonl", "--out", base).err
+    assert Researcher(base).case(CASE)["title"] == "更正的标题"
 
 
 def test_scheme_edits(casebase, causeway):

@@ -39,10 +39,8 @@ class CaseBase:
         self.settings = TextSettings.model_validate(self.manifest["text"])
         entries = self.manifest["segments"]
         self.segments = [Segment(self.folder / "segments" / entry["name"]) for entry in entries]
-        self.dead = [np.array(entry["dead"], np.int64) for entry in entries]
         self.starts = np.cumsum([0, *(entry["cases"] for entry in entries)])
         self.size = int(self.starts[-1])
-        self.removed = self._numbers(self.dead)
         self.having: Callable[[Element], np.ndarray] = lru_cache(512)(self._having)
 
     def is_current(self) -> bool:
@@ -84,8 +82,12 @@ class CaseBase:
         if not ids:
             return {}
         found = np.flatnonzero(pc.is_in(self.table["id"], pa.array(ids, pa.string())).to_numpy())
-        found = np.setdiff1d(found, self.removed)
         return dict(zip(self.values("id", found), found.tolist(), strict=True))
+
+    def contents_of(self, ids: Sequence[str]) -> dict[str, str]:
+        """Content hashes, for those of the ids that are in the base."""
+        found = self.numbers_of(ids)
+        return dict(zip(found, self.values("content_hash", list(found.values())), strict=True))
 
     def values(self, column: str, numbers: Sequence[int] | np.ndarray) -> list[Any]:
         cells = self.table[column]
@@ -111,7 +113,7 @@ class CaseBase:
             numbers = np.setdiff1d(np.union1d(numbers, list(corrected)), struck)
         if element.parent and any(not own.get(element.parent.key, True) for own in self._corrections.values()):
             numbers = np.intersect1d(numbers, self.having(element.parent))  # striking an issue strikes what is under it
-        return numbers[~np.isin(numbers, self.removed)] if len(self.removed) else numbers
+        return numbers
 
     def evidence(self, number: int) -> list[Evidence]:
         """A case's elements that still score."""
@@ -135,7 +137,7 @@ class CaseBase:
         return next(self.segments[index].whole([row]))
 
     def holding(self, keywords: Sequence[str]) -> np.ndarray:
-        return self._numbers([segment.keywords.rows(map(fold, keywords)) for segment in self.segments])
+        return self._numbers([segment.holding(list(map(fold, keywords))) for segment in self.segments])
 
     @cached_property
     def elements(self) -> list[Element]:

@@ -1,7 +1,7 @@
 """Change a case base. Each change links what it leaves alone into a new folder, which then replaces the old whole."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ import tomli_w
 
 from models.ipf.casebase import CaseBase
 from models.ipf.overlay import Overlay
-from models.ipf.segment import Segment
+from models.ipf.segment import Segment, erase
 from schemas.elements import Scheme
+from schemas.errors import UserError
 from schemas.folders import link_or_copy, publishing, read_manifest, write_manifest
 
 
@@ -35,16 +36,24 @@ class Draft:
         _link_folder(source, self.staging / "segments" / entry["name"])
         self.manifest["segments"].append(entry)
 
-    def bury(self, ids: Sequence[str], entries: Iterable[dict[str, Any]]) -> None:
-        for entry in entries if ids else ():
-            is_named = pc.is_in(self.segment(entry).cases["id"], pa.array(ids, pa.string()))
-            entry["dead"] = sorted({*entry["dead"], *pc.indices_nonzero(is_named).to_pylist()})
+    def remove(self, ids: Collection[str]) -> None:
+        for entry in list(self.manifest["segments"]) if ids else ():
+            segment = self.segment(entry)
+            kept = ~pc.is_in(segment.cases["id"], pa.array(ids, pa.string())).to_numpy()
+            entry["cases"] = int(kept.sum())
+            if not kept.any():
+                shutil.rmtree(segment.folder)
+                self.manifest["segments"].remove(entry)
+            elif not kept.all():
+                erase(segment.folder, kept)
 
     @property
     def cases(self) -> int:
-        return sum(entry["cases"] - len(entry["dead"]) for entry in self.manifest["segments"])
+        return sum(entry["cases"] for entry in self.manifest["segments"])
 
     def finish(self) -> None:
+        if not self.cases:
+            raise UserError("That would leave the case base with no case; add others first, or delete its folder.")
         (self.staging / "scheme.toml").write_text(tomli_w.dumps(self.scheme.tables()), encoding="utf-8")
         self.overlay.write(self.staging)
         about = {

@@ -1,10 +1,8 @@
 """Keywords and phrases, through tantivy. Queries are built from tokens and never parsed, so no typing is syntax."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import tantivy
@@ -26,19 +24,14 @@ def _characters(folded: str) -> str:
     return normalise(folded).replace(" ", "").lower()
 
 
-@contextmanager
-def keyword_writer(folder: Path) -> Iterator[Any]:
-    """Yields a function that takes a case's row and its folded text."""
+def write_keywords(folder: Path, folded_texts: Iterable[str]) -> None:
     folder.mkdir()
     writer = tantivy.Index(_schema(), str(folder)).writer(HEAP_BYTES, 1)
-
-    def add(row: int, folded: str) -> None:
+    for row, folded in enumerate(folded_texts):
         document = tantivy.Document()
         document.add_unsigned("row", row)
         document.add_text("text", _spaced(_characters(folded)))
         writer.add_document(document)
-
-    yield add
     writer.commit()
     writer.wait_merging_threads()
 

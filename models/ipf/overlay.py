@@ -14,7 +14,8 @@ NAME = "overlay.json"
 class Overlay(BaseModel):
     coding: dict[str, dict[str, bool]] = Field(default_factory=dict)
     """By case id and element key: whether the case has the element."""
-    removed: list[str] = Field(default_factory=list)
+    removed: dict[str, str] = Field(default_factory=dict)
+    """Content hashes by case id."""
     added: Scheme = Scheme()
     retired: list[str] = Field(default_factory=list)
     purged: list[str] = Field(default_factory=list)

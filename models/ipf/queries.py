@@ -79,11 +79,7 @@ class QueryMaker:
         from models.ipf.similarity import bm25, count_terms
 
         words = preparer(self._base.settings).segmenter.cut_array(pa.array([text]))
-        segments = [
-            (segment.postings, dead) for segment, dead in zip(self._base.segments, self._base.dead, strict=True)
-        ]
-        scores = bm25(segments, count_terms(words)) + np.float32(floor)
-        scores[self._base.removed] = 0
+        scores = bm25([segment.postings for segment in self._base.segments], count_terms(words)) + np.float32(floor)
         if query.own_number is not None:
             scores[query.own_number] = 0
         query.words, query.similarity = words[0].as_py(), scores / (scores.max() or 1)

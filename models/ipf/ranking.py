@@ -69,14 +69,12 @@ def blend(
 ) -> np.ndarray:
     """The chance of a shared cause, the share of the query's other elements, rarer ones counting more, and the text."""
     cause = coverage(base, causes) * base.cause_shares
-    cause[base.removed] = 0
     scores = text + cause * np.float32(weights.cause / (cause.max() or 1))
     scores[closest(base, text, SHORTLIST)] += weights.shortlist
     shares: dict[Element, float] = {}
-    alive = base.size - len(base.removed)
     for kinds, weight in (((ISSUE,), weights.issues), (FACTORS, weights.factors), ((FEATURE,), weights.features)):
         rarity = {
-            e: np.log((alive + 1) / (len(base.having(e)) + 0.5))
+            e: np.log((base.size + 1) / (len(base.having(e)) + 0.5))
             for e in elements
             if e.kind in kinds and e not in causes
         }

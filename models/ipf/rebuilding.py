@@ -23,52 +23,54 @@ def previous_overlay(folder: Path) -> Overlay:
     return Overlay.read(folder) if manifest_if_ours(folder, "casebase") else Overlay()
 
 
-def _contents(segments: Iterable[Segment], column: str, values: Iterable[str]) -> dict[str, str]:
+def _contents(draft: Draft, column: str, values: Iterable[str]) -> dict[str, str]:
     """Content hashes by id, of the cases whose column has one of the values."""
-    wanted = pa.array(values, pa.string())
+    is_wanted = pc.field(column).isin(pa.array(values, pa.string()))
     tables = (
-        segment.cases.select(["id", "content_hash"]).filter(pc.field(column).isin(wanted)) for segment in segments
+        draft.segment(entry).cases.select(["id", "content_hash"]).filter(is_wanted)
+        for entry in draft.manifest["segments"]
     )
     return {case["id"]: case["content_hash"] for table in tables for case in table.to_pylist()}
 
 
-def _carry_on(previous: CaseBase, draft: Draft) -> None:
-    """Bring hand work into a rebuilt base. A case's id gains or loses its suffix as others come to share it, or cease
-    to, so the overlay follows the content."""
-    built, overlay = list(draft.manifest["segments"]), draft.overlay
-    segments = list(map(draft.segment, built))
-    touched = _contents(previous.segments, "id", [*overlay.coding, *overlay.removed])
-    moved: dict[str, str] = {}
-    for segment, entry in zip(previous.segments, previous.manifest["segments"], strict=True):
-        if entry["added"]:
-            draft.take(segment.folder, entry)
-            moved |= _fit_in(draft, entry, built)
-            if previous.scheme != draft.scheme:
-                coder = Coder(draft.scheme)
-                found = (coded(case, coder) for case in segment.whole(range(entry["cases"])))
-                write_elements(element_table(enumerate(found)), draft.segment(entry).folder)
-    now = _contents(segments, "content_hash", touched.values())
-    for name, content in touched.items():
+def _followed(draft: Draft, contents: dict[str, str]) -> dict[str, str]:
+    """The ids that cases have now. An id gains or loses its suffix as other cases come to share it, or cease to."""
+    now, moved = _contents(draft, "content_hash", contents.values()), {}
+    for name, content in contents.items():
         forms = (name, distinct_id(name, content), name.removesuffix(distinct_id("", content)))
-        if name not in moved:
-            moved[name] = next((form for form in forms if now.get(form) == content), name)
-    overlay.coding = {moved.get(name, name): own for name, own in overlay.coding.items()}
-    overlay.removed = [moved.get(name, name) for name in overlay.removed]
-    draft.bury(overlay.removed, built)
+        moved[name] = next((form for form in forms if now.get(form) == content), name)
+    return moved
 
 
-def _fit_in(draft: Draft, entry: dict[str, Any], built: list[dict[str, Any]]) -> dict[str, str]:
-    """A case added by hand stands in for the same case in the sources, and gives way on its id to a different one."""
-    segment = draft.segment(entry)
-    own = list(zip(segment.cases["id"].to_pylist(), segment.cases["content_hash"].to_pylist(), strict=True))
-    theirs = _contents(
-        map(draft.segment, built), "id", [form for pair in own for form in (pair[0], distinct_id(*pair))]
-    )
-    alive = [pair for row, pair in enumerate(own) if row not in entry["dead"]]
-    draft.bury([form for pair in alive for form in (pair[0], distinct_id(*pair)) if theirs.get(form) == pair[1]], built)
-    ids = [name if theirs.get(name, content) == content else distinct_id(name, content) for name, content in own]
-    segment.rename(ids)
-    return {name: new for (name, _), new in zip(own, ids, strict=True)}
+def _carry_on(previous: CaseBase, draft: Draft) -> None:
+    """Bring hand work into a rebuilt base."""
+    overlay = draft.overlay
+    removed = _followed(draft, overlay.removed)
+    moved = removed | _followed(draft, previous.contents_of(list(overlay.coding)))
+    overlay.removed = {removed[name]: content for name, content in overlay.removed.items()}
+
+    added = [pair for pair in zip(previous.segments, previous.manifest["segments"], strict=True) if pair[1]["added"]]
+    own = {
+        name: content
+        for segment, _ in added
+        for name, content in zip(
+            segment.cases["id"].to_pylist(), segment.cases["content_hash"].to_pylist(), strict=True
+        )
+    }
+    # A case added by hand stands in for the same case in the sources, and gives way on its id to a different one.
+    theirs = _contents(draft, "id", [form for pair in own.items() for form in (pair[0], distinct_id(*pair))])
+    same = [form for pair in own.items() for form in (pair[0], distinct_id(*pair)) if theirs.get(form) == pair[1]]
+    gone = {*overlay.removed, *same}
+    draft.remove(gone)
+    moved |= {name: distinct_id(name, own[name]) if name in theirs and name not in gone else name for name in own}
+    for segment, entry in added:
+        draft.take(segment.folder, entry)
+        draft.segment(entry).rename([moved[name] for name in segment.cases["id"].to_pylist()])
+        if previous.scheme != draft.scheme:
+            coder = Coder(draft.scheme)
+            found = (coded(case, coder) for case in segment.whole(range(entry["cases"])))
+            write_elements(element_table(enumerate(found)), draft.segment(entry).folder)
+    overlay.coding = {moved.get(name, name): corrections for name, corrections in overlay.coding.items()}
 
 
 def rebuild(
@@ -83,7 +85,7 @@ def rebuild(
     with publishing(folder, "casebase") as staging:
         draft = Draft(staging, {**manifest, "segments": []}, scheme, previous_overlay(folder))
         for source in segments:
-            draft.take(source, {"name": source.name, "cases": len(Segment(source).cases), "dead": [], "added": False})
+            draft.take(source, {"name": source.name, "cases": len(Segment(source).cases), "added": False})
         if manifest_if_ours(folder, "casebase"):
             _carry_on(CaseBase(folder), draft)
         pq.write_table(rejected, staging / "rejected.parquet")

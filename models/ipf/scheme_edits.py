@@ -37,7 +37,7 @@ def add_element(folder: str | Path, addition: Scheme) -> int:
         draft.overlay.purged = [key for key in draft.overlay.purged if key != element.key]
         draft.overlay.added, draft.scheme = draft.overlay.added.merged(addition), draft.scheme.merged(addition)
         for segment, entry in zip(base.segments, draft.manifest["segments"], strict=True):
-            if rows := sorted(segment.keywords.rows(coder.anchors, every=False).tolist()):
+            if rows := sorted(segment.holding(coder.anchors, every=False).tolist()):
                 _code_more(draft.segment(entry), coder, rows, element)
                 touched += len(rows)
     return touched

@@ -61,7 +61,6 @@ def rank_cases(
     """`within` says for every case whether the filters and keywords let it through."""
     packed = ranking.counters(base, query.elements)
     scores, eligible, why_empty = _scored(base, query, rank, packed, weights)
-    eligible[base.removed] = False
     if query.own_number is not None:
         eligible[query.own_number] = packed[query.own_number] = 0
     if within is not None and eligible.any():

@@ -1,11 +1,12 @@
 """A segment of a case base: some thousands of cases, written once and memory-mapped when read.
 
 cases.arrow      what cites and filters a case        words.*.npy   postings for text similarity
-texts.parquet    its text and sections                keywords/     a tantivy index
-elements.arrow   its coding, sorted by element
+elements.arrow   its coding, sorted by element        blocks/N/     texts, and a tantivy index of them
 """
 
 import json
+import shutil
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +23,7 @@ from schemas.records import load_parts
 from schemas.rules import TextSettings
 
 if TYPE_CHECKING:
-    from models.ipf.keywords import KeywordIndex
+    from models.ipf.blocks import Block
     from models.ipf.similarity import Postings
 
 CITATION = ("id", "title", "court", "case_number", "date", "instance", "outcome", "source")
@@ -30,7 +31,6 @@ FACTS = (*CITATION, "case_type", "cause_paths", "content_hash")
 TEXTS = ("text", "parts", "coding")
 INPUTS = (*FACTS, *TEXTS, "fact", "claim")
 MOST_CASES = 1 << 16
-TEXTS_A_GROUP = 16
 _ELEMENTS = pa.schema(
     {"key": pa.string(), "row": pa.uint16(), "start": pa.int32(), "end": pa.int32(), "by": pa.string()}
 )
@@ -40,10 +40,21 @@ def _mapped(path: Path) -> pa.Table:
     return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
+def _unlinked(path: Path) -> Path:
+    """A draft's file is a hard link to the one that readers have open, so it is never written in place."""
+    path.unlink(missing_ok=True)
+    return path
+
+
 def _write(table: pa.Table, path: Path) -> None:
-    path.unlink(missing_ok=True)  # it may be a hard link to the one that readers have open
-    with pa.ipc.new_file(str(path), table.schema) as writer:
+    with pa.ipc.new_file(str(_unlinked(path)), table.schema) as writer:
         writer.write_table(table.combine_chunks())
+
+
+def _block(folder: Path, number: int) -> "Block":
+    from models.ipf.blocks import Block
+
+    return Block(folder / "blocks" / str(number))
 
 
 def coded(case: dict[str, Any], coder: Coder) -> list[Evidence]:
@@ -78,40 +89,51 @@ def _precedence(cases: pa.Table) -> pa.Array:
     )
 
 
-def write_segment(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, settings: TextSettings) -> None:
-    """`batches` have the columns INPUTS, and MOST_CASES rows in all at most."""
-    import pyarrow.compute as pc
-    import pyarrow.parquet as pq
+def _write_postings(postings: "Postings", folder: Path) -> None:
+    for name, array in postings._asdict().items():
+        np.save(_unlinked(folder / f"words.{name}.npy"), array)
 
-    from models.ipf.keywords import keyword_writer
+
+def write_segment(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, settings: TextSettings) -> None:
+    """`batches` have the columns INPUTS, and MOST_CASES rows in all at most. Each becomes a block."""
+    import pyarrow.compute as pc
+
     from models.ipf.similarity import count_terms, invert
 
-    folder.mkdir(parents=True)
     coder, segmenter, first = Coder(scheme), preparer(settings).segmenter, 0
     facts, elements, words = [], [], []
-    schema = pa.schema(dict.fromkeys(TEXTS, pa.string()))
-    with (
-        pq.ParquetWriter(
-            folder / "texts.parquet", schema, compression="zstd", use_dictionary=False, write_statistics=False
-        ) as texts,
-        keyword_writer(folder / "keywords") as add_keywords,
-    ):
-        for batch in batches:
-            cases = batch.select([*TEXTS, "title", "cause_paths", "case_type"]).to_pylist()
-            for row, case in enumerate(cases, first):
-                add_keywords(row, fold(f"{case['title']}。{case['text']}"))
-            elements.append(element_table(enumerate((coded(case, coder) for case in cases), first)))
-            told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n")
-            words.append(count_terms(segmenter.cut_array(told), first))
-            texts.write_table(batch.select(TEXTS), TEXTS_A_GROUP)
-            own = batch.select(FACTS).set_column(0, "id", batch["id"].cast(pa.string()))
-            facts.append(own.append_column("precedence", _precedence(batch)))
-            first += len(batch)
+    for number, batch in enumerate(batches):
+        _block(folder, number).write(batch.select(["title", *TEXTS]))
+        cases = batch.select([*TEXTS, "cause_paths", "case_type"]).to_pylist()
+        elements.append(element_table(enumerate((coded(case, coder) for case in cases), first)))
+        told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n")
+        words.append(count_terms(segmenter.cut_array(told), first))
+        own = batch.select(FACTS).set_column(0, "id", batch["id"].cast(pa.string()))
+        own = own.append_column("block", pa.array(np.full(len(batch), number, np.uint16)))
+        facts.append(own.append_column("precedence", _precedence(batch)))
+        first += len(batch)
     assert first <= MOST_CASES
     _write(pa.concat_tables(facts), folder / "cases.arrow")
     write_elements(pa.concat_tables(elements), folder)
-    for name, array in invert(words, first)._asdict().items():
-        np.save(folder / f"words.{name}.npy", array)
+    _write_postings(invert(words, first), folder)
+
+
+def erase(folder: Path, kept: np.ndarray) -> None:
+    """Leave no trace in a draft's segment of the cases that are not `kept`."""
+    from models.ipf.similarity import without
+
+    segment, new_rows = Segment(folder), (np.cumsum(kept) - 1).astype(np.uint16)
+    for rows, block in segment.blocks:
+        if not (own := kept[rows.start : rows.stop]).all():
+            texts = block.read().filter(own)
+            shutil.rmtree(block.folder)
+            if len(texts):
+                block.write(texts)
+    elements = segment.all_elements()
+    rows = elements["row"].to_numpy()
+    write_elements(elements.set_column(1, "row", pa.array(new_rows[rows])).filter(kept[rows]), folder)
+    _write_postings(without(segment.postings, kept, new_rows), folder)
+    _write(segment.cases.filter(kept), folder / "cases.arrow")
 
 
 class Segment:
@@ -165,23 +187,21 @@ class Segment:
         return Postings(*(np.asarray(np.load(self.folder / f"words.{name}.npy", "r")) for name in Postings._fields))
 
     @cached_property
-    def keywords(self) -> "KeywordIndex":
-        from models.ipf.keywords import KeywordIndex
+    def blocks(self) -> list[tuple[range, "Block"]]:
+        """Each with its rows."""
+        numbers, starts, sizes = np.unique(self.cases["block"].to_numpy(), return_index=True, return_counts=True)
+        return [
+            (range(start, start + size), _block(self.folder, number))
+            for number, start, size in zip(numbers, starts, sizes, strict=True)
+        ]
 
-        return KeywordIndex(self.folder / "keywords")
+    def holding(self, phrases: Sequence[str], every: bool = True) -> np.ndarray:
+        """The rows that hold all of these folded phrases or any."""
+        return np.concatenate([block.keywords.rows(phrases, every) + rows.start for rows, block in self.blocks])
 
-    @cached_property
-    def _texts(self) -> tuple[Any, np.ndarray]:
-        import pyarrow.parquet as pq
-
-        file = pq.ParquetFile(self.folder / "texts.parquet", memory_map=True, pre_buffer=False)
-        return file, np.cumsum([0, *(file.metadata.row_group(i).num_rows for i in range(file.num_row_groups))])
-
-    def whole(self, rows: Iterable[int]) -> Iterator[dict[str, Any]]:
-        """Cases with their text. Ascending rows read each group of texts once."""
-        (file, starts), held, texts = self._texts, -1, None
-        for row in rows:
-            group = int(np.searchsorted(starts, row, "right")) - 1
-            if texts is None or group != held:
-                held, texts = group, file.read_row_group(group, use_threads=False)
-            yield self.cases.slice(row, 1).to_pylist()[0] | texts.slice(row - starts[group], 1).to_pylist()[0]
+    def whole(self, rows: Sequence[int]) -> Iterator[dict[str, Any]]:
+        """Cases with their text, for ascending rows."""
+        for own, block in self.blocks:
+            wanted = rows[bisect_left(rows, own.start) : bisect_left(rows, own.stop)]
+            for row, texts in zip(wanted, block.texts(row - own.start for row in wanted), strict=True):
+                yield self.cases.slice(row, 1).to_pylist()[0] | texts

@@ -79,17 +79,18 @@ def invert(pieces: Sequence[Counts], cases: int) -> Postings:
     )
 
 
+def without(postings: Postings, kept: np.ndarray, new_rows: np.ndarray) -> Postings:
+    """The postings of the `kept` cases alone, numbered afresh."""
+    stays, terms = kept[postings.rows], np.repeat(postings.terms, np.diff(postings.offsets))
+    return invert([Counts(new_rows[postings.rows[stays]], terms[stays], postings.counts[stays])], int(kept.sum()))
+
+
 @njit(cache=True, nogil=True)
-def _locate(postings: Postings, terms: np.ndarray, dead: np.ndarray, bounds: np.ndarray, frequency: np.ndarray) -> None:
+def _locate(postings: Postings, terms: np.ndarray, bounds: np.ndarray) -> None:
     for i in range(len(terms)):
         place = np.searchsorted(postings.terms, terms[i])
         if place < len(postings.terms) and postings.terms[place] == terms[i]:
             bounds[i] = postings.offsets[place : place + 2]
-            rows = postings.rows[bounds[i, 0] : bounds[i, 1]]
-            frequency[i] += len(rows)
-            for row in dead:
-                found = np.searchsorted(rows, row)
-                frequency[i] -= found < len(rows) and rows[found] == row
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -108,27 +109,21 @@ def _accumulate(
             scores[rows[k]] += weight * count / (count + norms[rows[k]])
 
 
-def bm25(segments: Sequence[tuple[Postings, np.ndarray]], query: Counts) -> np.ndarray:
-    """A score for every case. Each segment comes with its removed rows, which count towards no statistic.
-
-    A query's word counts by the root of its repeats, since those are mostly names.
-    """
-    sizes = [len(postings.lengths) for postings, _ in segments]
-    cases = sum(sizes) - sum(len(dead) for _, dead in segments)
-    length = sum(
-        postings.lengths.sum(dtype=np.float64) - postings.lengths[dead].sum(dtype=np.float64)
-        for postings, dead in segments
-    )
-    bounds, frequency = np.zeros((len(segments), len(query.terms), 2), np.int64), np.zeros(len(query.terms), np.int64)
-    for own, (postings, dead) in zip(bounds, segments, strict=True):
-        _locate(postings, query.terms, dead, own, frequency)
+def bm25(segments: Sequence[Postings], query: Counts) -> np.ndarray:
+    """A score for every case. A query's word counts by the root of its repeats, since those are mostly names."""
+    sizes = [len(postings.lengths) for postings in segments]
+    cases, length = sum(sizes), sum(postings.lengths.sum(dtype=np.float64) for postings in segments)
+    bounds = np.zeros((len(segments), len(query.terms), 2), np.int64)
+    for own, postings in zip(bounds, segments, strict=True):
+        _locate(postings, query.terms, own)
+    frequency = np.diff(bounds).sum((0, 2))
     weights = (np.log1p((cases - frequency + 0.5) / (frequency + 0.5)) * np.sqrt(query.counts, dtype=float)).astype(
         np.float32
     )
     telling = np.flatnonzero((frequency > 0) & (frequency <= max(COMMON * cases, 100)))
     telling = telling if len(telling) else np.flatnonzero(frequency)
     telling = telling[np.argsort(-weights[telling], kind="stable")[:MOST_TERMS]]
-    scores = np.zeros(sum(sizes), np.float32)
-    for own, (postings, _), out in zip(bounds, segments, np.split(scores, np.cumsum(sizes)[:-1]), strict=True):
-        _accumulate(postings, own[telling], weights[telling], max(length, 1) / max(cases, 1), out)
+    scores = np.zeros(cases, np.float32)
+    for own, postings, out in zip(bounds, segments, np.split(scores, np.cumsum(sizes)[:-1]), strict=True):
+        _accumulate(postings, own[telling], weights[telling], max(length, 1) / cases, out)
     return scores

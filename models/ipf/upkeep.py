@@ -19,8 +19,7 @@ def add_cases(folder: str | Path, batches: Callable[[CaseBase], Iterable[pa.Tabl
         repeated = 0
         for batch in batches(base):
             pairs = list(zip(batch["id"].to_pylist(), batch["content_hash"].to_pylist(), strict=True))
-            present = base.numbers_of([form for name, content in pairs for form in (name, distinct_id(name, content))])
-            known = dict(zip(present, base.values("content_hash", list(present.values())), strict=True)) | added
+            known = base.contents_of([form for pair in pairs for form in (pair[0], distinct_id(*pair))]) | added
             rows, ids = [], []
             for row, (name, content) in enumerate(pairs):
                 distinct = distinct_id(name, content)
@@ -35,24 +34,23 @@ def add_cases(folder: str | Path, batches: Callable[[CaseBase], Iterable[pa.Tabl
                 entry = {
                     "name": f"added-{xxhash.xxh3_64_hexdigest(repr((base.size, added)).encode())}",
                     "cases": len(rows),
-                    "dead": [],
                     "added": True,
                 }
                 write_segment(draft.segment(entry).folder, [cases], draft.scheme, base.settings)
                 draft.manifest["segments"].append(entry)
                 draft.manifest["has_causes"] |= len(cases["cause_paths"].combine_chunks().flatten()) > 0
-        draft.overlay.removed = [name for name in draft.overlay.removed if name not in added]
+        draft.overlay.removed = {name: own for name, own in draft.overlay.removed.items() if added.get(name) != own}
     return len(added), repeated
 
 
 def remove_cases(folder: str | Path, ids: Sequence[str]) -> None:
     with changing(folder) as (base, draft):
-        present = base.numbers_of(ids)
+        present = base.contents_of(ids)
         for name in ids:
             if name not in present:
                 base.number_of(name)
-        draft.bury(ids, draft.manifest["segments"])
-        draft.overlay.removed = sorted({*draft.overlay.removed, *ids})
+        draft.remove(ids)
+        draft.overlay.removed |= present
 
 
 def correct(
