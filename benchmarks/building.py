@@ -9,6 +9,7 @@ import multiprocessing
 import shutil
 import sys
 import time
+from itertools import product
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -43,17 +44,16 @@ def main(sizes):
     sources = [zipped_csv(WORK / f"{size}.zip", size) for size in sizes]
     baseline = plain_rate()
     print(f"plain script: {baseline:.0f} documents a second")
-    for size, source in zip(sizes, sources, strict=True):
-        shutil.rmtree(WORK / "build", ignore_errors=True)
+    for (size, source), share in product(zip(sizes, sources, strict=True), (1, 0.01)):
+        out = WORK / "build"
+        shutil.rmtree(out, ignore_errors=True)
         built = measure(
-            CAUSEWAY, "build", "civil", source, "--only", "dataset", "--out", WORK / "build", "--workers", 2
+            CAUSEWAY, "build", "civil", source, "--only", "dataset", "--out", out, "--workers", 2, "--share", share
         )
         rate = size / built.seconds
-        print(
-            f"{size:,}: {built.seconds:.0f} s, {rate:.0f} a second, {rate / baseline:.1f} times plain, {built.megabytes:.0f} MB",
-            flush=True,
-        )
+        speed = f"{rate:.0f} a second, {rate / baseline:.1f} times plain" if share == 1 else f"--share {share}"
+        print(f"{size:,}: {built.seconds:.0f} s, {speed}, {built.megabytes:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [60_000, 600_000])
+    main([int(size) for size in sys.argv[1:]] or [60_000, 100_000, 600_000])

@@ -29,11 +29,7 @@ class Understander:
 
     def understand(self, record: Record, is_bare: bool = False) -> Judgment:
         """`is_bare` says that the text is all narrative, as typed facts are, whatever lawsuits it tells of."""
-        has_own_fact = bool(record.fact) and not record.text
-        claim = redact(clean(record.claim))
-        text = redact(clean(record.fact if has_own_fact else record.text))
-        if has_own_fact and claim:
-            text = f"{claim}\n{text}"
+        has_own_fact, (claim, text) = bool(record.fact) and not record.text, _claim_and_text(record)
         judgment = _identified(record, text)
         if record.rejected:
             heading.read_heading(judgment)
@@ -86,6 +82,17 @@ class Understander:
             return
         judgment.cause_paths, judgment.cause_source = finding.paths, finding.source
         judgment.rejected = finding.rejection or (None if _TELLS.match(judgment.fact) else Rejection("no_fact"))
+
+
+def _claim_and_text(record: Record) -> tuple[str, str]:
+    """A record that brings its own fact instead of a text has its claim and that fact for one."""
+    claim, text = redact(clean(record.claim)), redact(clean(record.text or record.fact))
+    return claim, f"{claim}\n{text}" if claim and record.fact and not record.text else text
+
+
+def id_of(record: Record) -> str:
+    """Without understanding it."""
+    return record.id or _identified(record, _claim_and_text(record)[1]).id
 
 
 def _identified(record: Record, text: str) -> Judgment:

@@ -82,7 +82,7 @@ def _make_dataset(
             "text": text.model_dump(),
             "shards": len(corpus.shards),
             "shards_reused": corpus.reused,
-            **step("assemble", assemble, staging, store, parts, funnel),
+            **step("assemble", assemble, staging, store, parts, funnel, corpus.read),
         }
         checks = validate(staging, manifest, pool, store.path("spool", ""))
         manifest["validation"] = [check._asdict() for check in checks]

@@ -8,6 +8,7 @@ import polars as pl
 
 from extractors.dataset.funnel import Funnel
 from extractors.dataset.parts import plan_parts
+from extractors.dataset.rejections import count_reasons, write_rejected
 from extractors.readers.sources import find_files
 from extractors.rulebook import read_scheme
 from flows.corpus import Corpus, extract_corpus, extraction_for
@@ -26,7 +27,7 @@ _EXTRACTED: ContextVar[Corpus | None] = ContextVar("extracted", default=None)
 
 def _chosen(corpus: Corpus, options: CasebaseOptions) -> Funnel:
     """Every readable case, once."""
-    funnel = Funnel(corpus.keys)
+    funnel = Funnel(corpus.keys, corpus.store, corpus.shards)
     funnel.select(corpus.extraction.selector)
     funnel.reject(pl.int_range(pl.len()).over("id", order_by="source") > 0, "duplicate", pl.col("id"))
     funnel.sample(options)
@@ -52,7 +53,7 @@ def _index(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) -
     store.keep_only("segments", parts)
     store.keep_only("spool", ())
 
-    reasons = dict(funnel.rejected["reason"].value_counts(sort=True).rows())
+    reasons = count_reasons(funnel.all_rejected())
     manifest = {
         "fictional": not options.sources,
         "text": text.model_dump(),
@@ -69,9 +70,9 @@ def _index(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) -
         manifest,
         scheme,
         model,
-        funnel.rejected.drop("row", "shard").to_arrow(),
+        partial(write_rejected, funnel.all_rejected()),
     )
-    show_bars("casebase", "From read to indexed, by reason", {"read": len(corpus.keys), **reasons, "indexed": cases})
+    show_bars("casebase", "From read to indexed, by reason", {"read": corpus.read, **reasons, "indexed": cases})
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
     say(
         f"The case base has {cases:,} cases."

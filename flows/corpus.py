@@ -9,7 +9,7 @@ import polars as pl
 
 from extractors.dataset.cutting import Cache, Extraction, cut_shards, size_of
 from extractors.dataset.funnel import read_keys
-from extractors.dataset.shards import extract_shard
+from extractors.dataset.shards import extract_shard, unread_in
 from extractors.readers.sources import SourceFile
 from extractors.rulebook import user_rules
 from extractors.selection import Selector
@@ -25,13 +25,15 @@ class Corpus(NamedTuple):
     extraction: Extraction
     shards: list[str]
     reused: int
+    read: int
     keys: pl.DataFrame
 
 
 def extraction_for(options: CorpusOptions, case_type: str = "", mask: bool = True) -> Extraction:
     rules = user_rules(options.rules, options.column)
     text = TextSettings(mask=mask, user_words=read_user_words(options.user_dict), rules=rules)
-    return Extraction(text=text, selector=Selector.of(options, rules, case_type))
+    seed = options.seed if options.share < 1 else 0  # so that another seed alone extracts nothing again
+    return Extraction(text=text, selector=Selector.of(options, rules, case_type), share=options.share, seed=seed)
 
 
 def extract_corpus(files: Sequence[SourceFile], cache: Path, extraction: Extraction, pool: Workers) -> Corpus:
@@ -47,7 +49,9 @@ def extract_corpus(files: Sequence[SourceFile], cache: Path, extraction: Extract
             )
 
     pool.run("extract shard", jobs(), sum(map(size_of, files)), "B")
-    store.keep_only("shards", shards)
+    for kind in ("shards", "unread"):
+        store.keep_only(kind, shards)
     keys = step("gather keys", read_keys, store, shards)
-    say(f"Read {len(keys):,} documents in {len(shards):,} shards, {sum(reused):,} of them from an earlier run.")
-    return Corpus(store, extraction, shards, sum(reused), keys)
+    read = len(keys) + sum(map(len, unread_in(store, shards)))
+    say(f"Read {read:,} documents in {len(shards):,} shards, {sum(reused):,} of them from an earlier run.")
+    return Corpus(store, extraction, shards, sum(reused), read, keys)

@@ -44,6 +44,7 @@ class Selection(Options):
 
 
 class CorpusOptions(Selection, ReadingOptions):
+    share: float = option(1.0, "extract only this seeded share of the documents, such as 0.01", "FRACTION", gt=0, le=1)
     sample: int | None = option(None, "keep a seeded sample of this many cases", "N", ge=1)
     max_per_cause: int | None = option(None, "keep at most this many cases of a cause", "N", ge=1)
     seed: int = option(0, "seed of sampling, splitting and training (default 0)", "N", ge=0, lt=1 << 31)

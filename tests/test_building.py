@@ -122,7 +122,7 @@ def test_a_full_disk_is_one_sentence_and_the_rerun_resumes(months, causeway, tmp
 
     words = ["build", "civil", months[0], "--out", tmp_path, *ONLY]
     with monkeypatch.context() as patch:
-        patch.setattr("extractors.dataset.assembly.pq.write_table", full)
+        patch.setattr("extractors.dataset.assembly.write_rejected", full)
         causeway(*words, fails="No space left on device")
     causeway(*words)
     manifest = manifest_of(tmp_path / "dataset")

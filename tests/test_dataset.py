@@ -191,6 +191,24 @@ def test_selection(build):
     assert set(rejected["reason"]) == {"not_selected", "not_sampled"}
 
 
+def test_a_share_is_drawn_before_extraction_and_the_same_from_any_files(build, causeway, tmp_path):
+    records = [{key: value for key, value in record.items() if key != "id"} for record in fiction.civil(400)]
+    flags = ["--share", 0.25, "--min-frequency", 2]
+    kept, rejected = build(records, *flags)
+    assert 70 < len(kept) == 400 - len(rejected) < 130
+    assert rejected.select("reason", "detail").unique().rows() == [("not_sampled", "share")]
+    assert len(pl.read_parquet(list((tmp_path / "out/.causeway-cache/shards").iterdir()))) == len(kept)
+
+    backwards = [record | {"text": record["text"].replace("\n", "\r\n")} for record in reversed(records)]
+    files = {f"{start}.jsonl": backwards[start : start + 40] for start in range(1, 400, 40)}
+    build(files | {"0.jsonl": backwards[:1], "empty.jsonl": []}, *flags, out="other")
+    ours, other = (manifest_of(tmp_path / name / "dataset")["content_hashes"] for name in ("out", "other"))
+    assert ours == other
+    assert len(list((tmp_path / "other/dataset/data").iterdir())) == 3
+    assert len(set(build(records, *flags, "--seed", 1)[0]["id"]) & set(kept["id"])) < 50
+    causeway("casebase", tmp_path / "out-sources", "--out", tmp_path / "base", "--share", 1e-9, fails="raise --share")
+
+
 def test_as_published_keeps_the_leaks_and_says_so(build, tmp_path):
     records = [
         record | {"text": record["text"].replace("\n本院认为", f"此为{record['cause']}。\n本院认为", 1)}

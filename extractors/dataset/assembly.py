@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-import pyarrow.parquet as pq
 
 from extractors.dataset.cutting import Cache
 from extractors.dataset.funnel import Funnel, cause_of
 from extractors.dataset.parts import HASH_MODULUS, content_hash
+from extractors.dataset.rejections import count_reasons, write_rejected
 from schemas.causes import PATH_JOINER
-from schemas.dataset import REJECTED, SPLITS
+from schemas.dataset import SPLITS
 from schemas.folders import link_or_copy, read_json
 
 
@@ -29,7 +29,7 @@ def _counted(values: pl.Series, most: int | None = None) -> dict[str, int]:
     return dict(counts.rows()[:most])
 
 
-def assemble(folder: Path, store: Cache, parts: Sequence[str], funnel: Funnel) -> dict[str, Any]:
+def assemble(folder: Path, store: Cache, parts: Sequence[str], funnel: Funnel, read: int) -> dict[str, Any]:
     """Write the Parquet files and return the manifest's counts, hashes and statistics."""
     (folder / "data").mkdir()
     hashes, files = dict.fromkeys(SPLITS, 0), Counter[str]()
@@ -42,30 +42,28 @@ def assemble(folder: Path, store: Cache, parts: Sequence[str], funnel: Funnel) -
             link_or_copy(store.path("parts", name) / split, folder / "data" / f"{split}-{files[split]:05}.parquet")
             hashes[split] += file["hash"]
             files[split] += 1
-    rejected = funnel.rejected.sort("row")
-    table = rejected.select(REJECTED.names).to_arrow().cast(REJECTED)
-    pq.write_table(table, folder / "rejected.parquet", compression="zstd")
-    hashes["rejected"] = content_hash(table.select(["id", "reason"])) if len(table) else 0
+    write_rejected(funnel.all_rejected(), folder / "rejected.parquet")
+    hashes["rejected"] = sum(content_hash(table.select(["id", "reason"])) for table in funnel.all_rejected() if table)
 
-    cases = funnel.cases
+    cases, reasons = funnel.cases, count_reasons(funnel.all_rejected())
     in_train = pl.col("group").is_in(cases.filter(split="train")["group"].implode())
     return {
         "counts": {
-            "read": len(cases) + len(rejected),
+            "read": read,
             "kept": len(cases),
             **{split: int((cases["split"] == split).sum()) for split in SPLITS},
-            "rejected": len(rejected),
+            "rejected": sum(reasons.values()),
             "causes": cases["path"].n_unique(),
         },
         "content_hashes": {name: f"{value % HASH_MODULUS:032x}" for name, value in hashes.items()},
-        "rejected_by_reason": _counted(rejected["reason"]),
-        "unknown_causes": _counted(rejected.filter(reason="unknown_cause")["detail"], 20),
+        "rejected_by_reason": reasons,
+        "unknown_causes": _counted(funnel.rejected.filter(reason="unknown_cause")["detail"], 20),
         "cause_paths": _counted(cases["path"]),
         "cause_sources": _counted(cases["cause_source"]),
         "templates": dict(sorted(templates.items())),
         "lengths": _lengths(lengths),
         "leakage": {
-            "copies_removed": int((rejected["reason"] == "duplicate").sum()),
+            "copies_removed": reasons.get("duplicate", 0),
             "copies_kept": len(cases) - cases.select(pl.coalesce("original", "id")).n_unique(),
             "cases_in_groups": len(cases.filter(pl.len().over("group") > 1)),
             "largest_group": cases["group"].value_counts()["count"].max(),

@@ -49,6 +49,9 @@ class Extraction(Rule):
 
     text: TextSettings
     selector: Selector
+    share: float = 1
+    """Of the documents, drawn by `seed`."""
+    seed: int = 0
 
 
 class Shard(NamedTuple):

@@ -1,18 +1,21 @@
 """Decide the fate of every document from its keys: a split, or a reason for its rejection."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from extractors.dataset import splits
 from extractors.dataset.cutting import Cache
 from extractors.dataset.likeness import find_likeness
-from extractors.dataset.shards import read_shard, sketches_of
+from extractors.dataset.rejections import count_reasons
+from extractors.dataset.shards import read_shard, sketches_of, unread_in
 from extractors.dataset.sketches import SKETCH_BYTES
 from extractors.readers.sources import NO_DOCUMENTS
 from extractors.selection import Selector
 from schemas.causes import PATH_JOINER
+from schemas.dataset import REJECTED
 from schemas.errors import UserError
 from schemas.options import BuildOptions, CorpusOptions
 from schemas.records import distinct_id
@@ -20,7 +23,7 @@ from schemas.records import distinct_id
 KEYS = (
     "id", "content_hash", "source", "reason", "detail", "court", "case_number", "date", "case_type", "document_type",
     "instance", "cause_source", "cause_paths", "related_numbers", "own_split", "defendants", "input_hash",
-    "names_own_cause", "was_masked", "is_readable", "is_hand_coded",
+    "names_own_cause", "was_masked", "is_hand_coded",
 )  # fmt: skip
 
 
@@ -29,7 +32,7 @@ def cause_of(path: pl.Expr) -> pl.Expr:
 
 
 def read_keys(store: Cache, shards: Sequence[str]) -> pl.DataFrame:
-    """One row a document, in shard order, with ids that differ wherever the documents do."""
+    """One row an extracted document, in shard order, with ids that differ wherever the documents do."""
     frames = [
         pl.DataFrame(read_shard(store, name, KEYS)).with_columns(shard=pl.lit(i, pl.UInt32))
         for i, name in enumerate(shards)
@@ -44,22 +47,26 @@ def read_keys(store: Cache, shards: Sequence[str]) -> pl.DataFrame:
 class Funnel:
     """The cases still standing, and those rejected so far."""
 
-    def __init__(self, keys: pl.DataFrame) -> None:
-        self.cases = keys
-        self._rejected: list[pl.DataFrame] = []
+    def __init__(self, keys: pl.DataFrame, store: Cache, shards: Sequence[str]) -> None:
+        self.cases, self._store, self._shards = keys, store, shards
+        self._rejected = [keys.clear().select("row", *REJECTED.names)]
 
     def reject(self, condition: pl.Expr, reason: str | pl.Expr, detail: str | pl.Expr = "") -> None:
         reason, detail = (pl.lit(value) if isinstance(value, str) else value for value in (reason, detail))
         marked = self.cases.with_columns(fails=condition.fill_null(False), why=reason, how=detail.cast(pl.String))
-        self._rejected.append(marked.filter("fails").select("row", "shard", "id", "source", reason="why", detail="how"))
+        self._rejected.append(marked.filter("fails").select("row", "id", "source", reason="why", detail="how"))
         self.cases = marked.filter(~pl.col("fails")).drop("fails", "why", "how")
 
     @property
     def rejected(self) -> pl.DataFrame:
+        """Of the extracted documents."""
         return pl.concat(self._rejected)
 
+    def all_rejected(self) -> Iterator[pa.Table]:
+        yield from unread_in(self._store, self._shards)
+        yield self.rejected.sort("row").drop("row").to_arrow().cast(REJECTED)
+
     def select(self, selector: Selector) -> None:
-        self.reject(~pl.col("is_readable"), pl.col("reason"), pl.col("detail"))
         if selector.case_type:
             self.reject(pl.col("case_type") != selector.case_type, "other_case_type", pl.col("case_type"))
         for name, test in selector.tests().items():
@@ -67,7 +74,7 @@ class Funnel:
 
     def sample(self, options: CorpusOptions) -> None:
         if options.max_per_cause or options.sample:
-            lots = splits.lot(self.cases["content_hash"], options.seed + 1)
+            lots = splits.lots(self.cases["content_hash"], options.seed + 1)
             self.cases = self.cases.with_columns(lots).sort("lot", "id").drop("lot")
         place = pl.int_range(pl.len())
         if options.max_per_cause:
@@ -78,13 +85,14 @@ class Funnel:
     def check_some_left(self) -> None:
         """Name the reason that took most, and what to do about it."""
         if self.cases.is_empty():
-            rejected = self.rejected.sort("row")
-            reason = rejected["reason"].mode().sort()[0]
-            first = rejected.filter(reason=reason).row(0, named=True)
+            counts = count_reasons(self.all_rejected())
+            reason = next(iter(counts))
+            tables = (pl.DataFrame(table).filter(reason=reason) for table in self.all_rejected())
+            first = next(row for table in tables for row in table.iter_rows(named=True))
             detail = f": {first['detail']}" if first["detail"] else ""
             advice = _ADVICE.get(reason, "run `causeway extract` on the sources to see how each is read")
             raise UserError(
-                f"None of the {len(rejected):,} documents can be kept, mostly for {reason} "
+                f"None of the {sum(counts.values()):,} documents can be kept, mostly for {reason} "
                 f"(first at {first['source']}{detail}); {advice}."
             )
 
@@ -95,6 +103,7 @@ _ADVICE = {
     "multi_defendant": "keep them with --multi-defendant",
     "multi_cause": "keep them with --multi-cause",
     "not_selected": "widen the selection",
+    "not_sampled": "raise --share",
     "no_date": "drop --split date",
     "no_split": "name the files train, valid and test, or drop --split source",
 }
@@ -158,7 +167,7 @@ def assign(
     keys: pl.DataFrame, store: Cache, shards: Sequence[str], selector: Selector, options: BuildOptions
 ) -> Funnel:
     """Leave the kept cases with `path`, `group` and `split`."""
-    funnel = Funnel(keys)
+    funnel = Funnel(keys, store, shards)
     funnel.select(selector)
     funnel.reject(~pl.col("document_type").is_in(options.documents), "document_type", pl.col("document_type"))
     funnel.reject(pl.col("reason").is_not_null(), pl.col("reason"), pl.col("detail"))

@@ -22,13 +22,20 @@ from schemas.rules import TextSettings
 
 PART_SHARDS = 8
 PART_CASES = 60_000  # a case base numbers the rows of a part in 16 bits
+FEW_CASES, FEW_BYTES = 2_000, 1 << 22
 HASH_MODULUS = 1 << 128
 _FROM_SHARD = ("fact", "claim", "date", "court", "case_number", "articles", "source", "templates", *PENALTY)
 _DICTIONARY = [f"{name}.list.element" for name in ("tokens", "claim_tokens", "cause_path", "causes", "articles")]
 
 
-def runs(shards: Sequence[str], length: int = PART_SHARDS) -> Iterator[range]:
-    return (range(start, min(start + length, len(shards))) for start in range(0, len(shards), length))
+def _runs(bounds: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Ranges of cases, given where each shard's begin. Runs with few cases are joined, as after a narrow selection."""
+    start = 0
+    for end in bounds[PART_SHARDS::PART_SHARDS]:
+        if end - start >= FEW_CASES:
+            yield start, end
+            start = end
+    yield start, bounds[-1]
 
 
 def plan_parts(
@@ -39,24 +46,29 @@ def plan_parts(
     cases = (
         cases.join(first_rows, on="shard").sort("row").with_columns(row=pl.col("row") - pl.col("first")).drop("first")
     )
-    bounds, names = cases["shard"].search_sorted(pl.Series(range(len(shards) + 1), dtype=pl.UInt32)), []
-    for run in runs(shards):
-        plan = cases[bounds[run.start] : bounds[run.stop]]
-        plan = plan.with_columns(shard=pl.Series(shards[run.start : run.stop]).gather(plan["shard"] - run.start))
-        for piece in plan.iter_slices(PART_CASES):
-            names.append(fingerprint(kind, settings, piece.write_ndjson()))
-            piece.write_ipc(store.path("spool", names[-1]))
+    bounds, names = cases["shard"].search_sorted(pl.Series(range(len(shards) + 1), dtype=pl.UInt32)).to_list(), []
+    shard_names = pl.Series("shard", shards)
+    for start, end in _runs(bounds):
+        for piece in cases[start:end].iter_slices(PART_CASES):
+            plan = piece.with_columns(shard_names.gather(piece["shard"]))
+            names.append(fingerprint(kind, settings, plan.write_ndjson()))
+            plan.write_ipc(store.path("spool", names[-1]))
     return names
 
 
 def planned_rows(store: Cache, name: str, columns: Sequence[str]) -> Iterator[pa.Table]:
-    """For each shard of a part, its planned cases with these columns beside them."""
-    plan = pl.read_ipc(store.path("spool", name).read_bytes())
+    """A part's planned cases with these columns beside them, a shard at a time, or several if they give little."""
+    plan, held = pl.read_ipc(store.path("spool", name).read_bytes()), []
     for (shard,), cases in plan.group_by("shard", maintain_order=True):
         table = read_shard(store, str(shard), columns).take(cases["row"].to_numpy())
         for column in cases.drop("shard", "row"):
             table = table.append_column(column.name, column.to_arrow(compat_level=pl.CompatLevel.oldest()))
-        yield table
+        held.append(table)
+        if sum(own.nbytes for own in held) >= FEW_BYTES:
+            yield pa.concat_tables(held).combine_chunks()
+            held = []
+    if held:
+        yield pa.concat_tables(held).combine_chunks()
 
 
 def content_hash(table: pa.Table) -> int:

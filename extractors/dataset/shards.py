@@ -1,7 +1,10 @@
-"""Extract one shard: raw items in, one row a document out. The dataset and the case base are both made from these."""
+"""Extract one shard: raw items in, one row a document out. The dataset and the case base are both made from these.
+
+A document that is unreadable, or ruled out before its text is looked at, is only listed, in a file of its own.
+"""
 
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +16,18 @@ import xxhash
 
 from extractors.dataset.cutting import Cache, Extraction
 from extractors.dataset.sketches import SKETCH_BYTES, sketch
-from extractors.dataset.splits import split_named_by
+from extractors.dataset.splits import LOTS, lot, split_named_by
 from extractors.preparation import Preparer, preparer
 from extractors.readers.layouts import Layouts
 from extractors.readers.parsing import parse
+from extractors.understanding import id_of
 from schemas.causes import dump_path
-from schemas.dataset import PENALTY, WORDS
+from schemas.dataset import PENALTY, REJECTED, WORDS
 from schemas.folders import whole_file
-from schemas.records import SECTIONS, Judgment, Record, dump_parts
+from schemas.records import SECTIONS, Judgment, Record, Rejection, dump_parts
+from schemas.rules import TextSettings
 
+UNREAD_AT_ONCE = 32  # shards
 COPIED = (
     "id", "content_hash", "title", "court", "case_number", "date", "case_type", "document_type", "instance",
     "outcome", "cause_source", "text",
@@ -32,7 +38,7 @@ SCHEMA = pa.schema(
             (*COPIED, "source", "reason", "detail", "own_split", "parts", "coding", "fact", "claim"), pa.string()
         ),
         **dict.fromkeys(("cause_paths", "articles", "related_numbers", "templates"), WORDS),
-        **dict.fromkeys(("names_own_cause", "was_masked", "is_readable", "is_hand_coded"), pa.bool_()),
+        **dict.fromkeys(("names_own_cause", "was_masked", "is_hand_coded"), pa.bool_()),
         **PENALTY,
         "defendants": pa.int32(),
         "input_hash": pa.uint64(),
@@ -68,7 +74,6 @@ def _row(judgment: Judgment, text: Preparer) -> dict[str, Any]:
         "articles": judgment.articles,
         "related_numbers": judgment.related_numbers,
         "templates": [f"{name}: {parts[name][0].template}" for name in SECTIONS if name in parts],
-        "is_readable": not record.rejected,
         "is_hand_coded": record.is_hand_coded,
         "defendants": len(judgment.defendants),
         "input_hash": xxhash.xxh3_64_intdigest(f"{prepared.fact}\0{prepared.claim}".encode()),
@@ -76,29 +81,45 @@ def _row(judgment: Judgment, text: Preparer) -> dict[str, Any]:
     }
 
 
-def extracted(records: Sequence[Record], extraction: Extraction) -> pa.Table:
-    text, rows = preparer(extraction.text), []
-    for record in records:
-        if not record.rejected and (rejection := extraction.selector.by_metadata(record, text.causes)):
-            record.rejected = rejection
-        rows.append(_row(text.understand(record), text))
-    return pa.Table.from_pylist(rows, SCHEMA)
+def extracted(records: Iterable[Record], settings: TextSettings) -> pa.Table:
+    text = preparer(settings)
+    return pa.Table.from_pylist([_row(text.understand(record), text) for record in records], SCHEMA)
+
+
+def _ruled_out(record: Record, extraction: Extraction) -> Rejection | None:
+    if record.rejected:
+        return record.rejected
+    if extraction.share < 1 and lot(id_of(record), extraction.seed) >= extraction.share * LOTS:
+        return Rejection("not_sampled", "share")
+    return extraction.selector.by_metadata(record, preparer(extraction.text).causes)
 
 
 def extract_shard(cache: Path, name: str, extraction: Extraction) -> None:
     store, layouts = Cache(cache), Layouts(extraction.text.rules.layout)
-    spool, shard = store.path("spool", name), store.path("shards", name)
-    if not shard.exists():  # a retried task may have finished before its worker died
-        items = pickle.loads(spool.read_bytes())
-        table = extracted([record for item in items for record in parse(item, layouts)], extraction)
-        with whole_file(shard) as partial:
-            pq.write_table(table, partial, compression="lz4", use_dictionary=False, write_statistics=False)
+    spool = store.path("spool", name)
+    if not store.path("shards", name).exists():  # a retried task may have finished before its worker died
+        wanted, unread = [], []
+        for record in (record for item in pickle.loads(spool.read_bytes()) for record in parse(item, layouts)):
+            if rejection := _ruled_out(record, extraction):
+                unread.append({"id": id_of(record), "source": record.source, **rejection._asdict()})
+            else:
+                wanted.append(record)
+        tables = {"unread": pa.Table.from_pylist(unread, REJECTED), "shards": extracted(wanted, extraction.text)}
+        for kind, table in tables.items():  # the shard comes last, since it marks the work as done
+            with whole_file(store.path(kind, name)) as partial:
+                pq.write_table(table, partial, compression="lz4", use_dictionary=False, write_statistics=False)
     spool.unlink(missing_ok=True)
 
 
-def read_shard(store: Cache, name: str, columns: Sequence[str]) -> pa.Table:
-    with pq.ParquetFile(store.path("shards", name)) as file:
+def read_shard(store: Cache, name: str, columns: Sequence[str], kind: str = "shards") -> pa.Table:
+    with pq.ParquetFile(store.path(kind, name)) as file:
         return file.read(list(columns), use_threads=False)
+
+
+def unread_in(store: Cache, names: Sequence[str]) -> Iterator[pa.Table]:
+    for start in range(0, len(names), UNREAD_AT_ONCE):
+        run = names[start : start + UNREAD_AT_ONCE]
+        yield pa.concat_tables([read_shard(store, name, REJECTED.names, "unread") for name in run])
 
 
 def sketches_of(store: Cache, names: Sequence[str]) -> Iterator[np.ndarray]:

@@ -9,6 +9,7 @@ import xxhash
 from schemas.errors import UserError
 
 HELD_OUT = 0.1  # each of validation and test
+LOTS = 1 << 64
 _NAMES = {"train": "train", "valid": "validation", "dev": "validation", "val": "validation", "test": "test"}
 _NAMED = re.compile(r"(?<![a-z])(train|valid|dev|val|test)(?:ing|ation)?(?![a-z])")
 
@@ -24,9 +25,13 @@ def _split_of(name: str) -> str | None:
     return _NAMES[named[-1]] if named else None
 
 
-def lot(keys: pl.Series, seed: int) -> pl.Series:
-    """A seeded random number for each key, the same in every version of every library."""
-    return pl.Series("lot", [xxhash.xxh3_64_intdigest(key.encode(), seed) for key in keys], pl.UInt64)
+def lot(key: str, seed: int) -> int:
+    """A seeded random number below LOTS, the same in every version of every library."""
+    return xxhash.xxh3_64_intdigest(key.encode(), seed)
+
+
+def lots(keys: pl.Series, seed: int) -> pl.Series:
+    return pl.Series("lot", [lot(key, seed) for key in keys], pl.UInt64)
 
 
 def stratified(cases: pl.DataFrame, seed: int) -> pl.DataFrame:
@@ -34,7 +39,7 @@ def stratified(cases: pl.DataFrame, seed: int) -> pl.DataFrame:
     counts = cases.group_by("group", "path").len().sort("len", "path", descending=True)
     groups = counts.group_by("group", maintain_order=True).agg(pl.col("path").first(), size=pl.col("len").sum())
     share = pl.col("size").sum().over("path") * HELD_OUT
-    groups = groups.with_columns(lot(groups["group"], seed), quota=share.round().clip(lower_bound=1)).sort(
+    groups = groups.with_columns(lots(groups["group"], seed), quota=share.round().clip(lower_bound=1)).sort(
         "lot", "group"
     )
     # A mass suit that would swamp its cause's test cases is for training.

@@ -39,13 +39,10 @@ def show(options: ShowOptions) -> None:
 
 
 def add(options: AddCasesOptions) -> None:
-    import pyarrow.compute as pc
-
-    from extractors.dataset.cutting import SHARD_ITEMS, Extraction
+    from extractors.dataset.cutting import SHARD_ITEMS
     from extractors.dataset.shards import extracted
     from extractors.readers import read_records
     from extractors.rulebook import user_rules
-    from extractors.selection import Selector
 
     def batches(base: CaseBase) -> Iterator["pa.Table"]:
         settings = base.settings.with_rules(user_rules(options.rules, options.column))
@@ -54,7 +51,7 @@ def add(options: AddCasesOptions) -> None:
             for record in batch:
                 if record.rejected:
                     tell(f"Left out {record.source} ({record.rejected}).")
-            cases = extracted(batch, Extraction(text=settings, selector=Selector())).filter(pc.field("is_readable"))
+            cases = extracted((record for record in batch if not record.rejected), settings)
             readable += len(cases)
             yield cases
         if not readable:

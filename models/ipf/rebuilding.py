@@ -1,13 +1,12 @@
 """Publish a case base built from its sources, and carry into it what was done by hand to the one before."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from extractors.preparation import Coder
 from models.ipf.casebase import CaseBase
@@ -79,7 +78,7 @@ def rebuild(
     manifest: dict[str, Any],
     scheme: Scheme,
     model: Path | None,
-    rejected: pa.Table,
+    write_rejected: Callable[[Path], None],
 ) -> int:
     """Publish newly written segments. What was added, removed or corrected by hand stays so. Return the cases."""
     with publishing(folder, "casebase") as staging:
@@ -88,7 +87,7 @@ def rebuild(
             draft.take(source, {"name": source.name, "cases": len(Segment(source).cases), "added": False})
         if manifest_if_ours(folder, "casebase"):
             _carry_on(CaseBase(folder), draft)
-        pq.write_table(rejected, staging / "rejected.parquet")
+        write_rejected(staging / "rejected.parquet")
         if model:
             shutil.copytree(model, staging / "model", ignore=shutil.ignore_patterns("report.html"))
         draft.finish()
