@@ -182,10 +182,11 @@ def test_bm25_equals_its_formula_with_a_case_removed():
     import pyarrow as pa
 
     cut = preparer(TextSettings()).segmenter.cut_array
-    texts = ["被告 借款 借款 未还", "原告 离婚", "借款 利息 担保 被告", "被告 借款"]
+    texts = ["被告 借款 借款 未还", "被告 借款", "原告 离婚", "借款 利息 担保 被告"]
     postings = similarity.invert([similarity.count_terms(cut(pa.array(texts)))], 4)
-    scores = similarity.bm25([(postings, np.array([3]))], similarity.count_terms(cut(pa.array(["借款 担保"]))))
-    words = [Counter(own) for own in cut(pa.array(texts[:3])).to_pylist()]
+    postings = similarity.without(postings, np.array([True, False, True, True]), np.uint16([0, 0, 1, 2]))
+    scores = similarity.bm25([postings], similarity.count_terms(cut(pa.array(["借款 担保"]))))
+    words = [Counter(own) for own in cut(pa.array([texts[0], *texts[2:]])).to_pylist()]
     mean = sum(own.total() for own in words) / 3
 
     def term(word, own):
