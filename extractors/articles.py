@@ -6,9 +6,8 @@ from extractors.numerals import in_words
 
 NUMERAL = r"[零〇一二三四五六七八九十百千\d]{1,8}"
 STATUTE_ENDINGS = "法|法典|通则|总则|解释|规定|条例|意见|办法|批复|决定|细则|纪要"
-_CITATION = re.compile(
-    rf"《((?:[^《》]|《[^《》]{{1,60}}》){{1,100}}+)》|({NUMERAL})条(之[一二三四五六七八九十])?|[。“]"
-)
+_TITLED = re.compile("《((?:[^《》]|《[^《》]{1,60}》){1,100}+)》([^。“《]*)")
+_NUMBERED = re.compile(rf"({NUMERAL})条(之[一二三四五六七八九十])?")
 _STATUTE = re.compile(rf"(?:{STATUTE_ENDINGS})(?:（[^）]{{1,10}}）)?$")
 _STATE = "中华人民共和国"
 
@@ -20,12 +19,10 @@ def _article(statute: str, number: str, insertion: str = "") -> str:
 def cited_articles(reasoning: str) -> list[str]:
     """In order and without repeats. An article belongs to the last statute named in its sentence."""
     articles: dict[str, None] = {}
-    statute = ""
-    for title, number, insertion in _CITATION.findall(reasoning, max(reasoning.find("《"), 0)):
-        if not number:
-            statute = title.removeprefix(_STATE) if title and _STATUTE.search(title[-16:]) else ""
-        elif statute:
-            articles[_article(statute, number, insertion)] = None
+    for title, rest in _TITLED.findall(reasoning):
+        if _STATUTE.search(title[-16:]):
+            for number, insertion in _NUMBERED.findall(rest):
+                articles[_article(title.removeprefix(_STATE), number, insertion)] = None
     return list(articles)
 
 

@@ -56,11 +56,13 @@ class Anchors:
     def __init__(self, text: str, found: list[tuple[int, int, _Compiled]]) -> None:
         self._text, self._found = text, found
 
-    def hits(self, kinds: tuple[str, ...], start: int, end: int, backwards: bool = False) -> Iterator[Hit]:
+    def hits(
+        self, kinds: tuple[str, ...], start: int, end: int, backwards: bool = False, strong: bool = False
+    ) -> Iterator[Hit]:
         """Markers whose anchors lie in a range. Patterns run only as far as the caller reads."""
         text = self._text
         for left, right, marker in reversed(self._found) if backwards else self._found:
-            if left < start or right > end or marker[0] not in kinds:
+            if marker[0] not in kinds or left < start or right > end or (strong and marker[2]):
                 continue
             kind, name, weak, before, after = marker
             following = after(text, right, right + REACH) if after else None
@@ -74,9 +76,5 @@ class Anchors:
 
     def best(self, kinds: tuple[str, ...], start: int, end: int, backwards: bool = False) -> Hit | None:
         """The first strong marker, or else the first weak one."""
-        weak = None
-        for hit in self.hits(kinds, start, end, backwards):
-            if not hit.weak:
-                return hit
-            weak = weak or hit
-        return weak
+        first = next(self.hits(kinds, start, end, backwards, strong=True), None)
+        return first or next(self.hits(kinds, start, end, backwards), None)

@@ -24,8 +24,9 @@ __all__ = ["Coder", "Preparer", "fold", "normalise", "preparer"]
 _DIGITS, _WIDE_DIGITS = "0123456789", "０１２３４５６７８９"
 _WIDE_LETTERS = "".join(chr(ord(letter) + 0xFEE0) for letter in ascii_letters)
 _CLASSES = Classifier(d=_DIGITS, D=_WIDE_DIGITS, w=_WIDE_LETTERS + "．％／－＋＝＊", c="，", o="：")
-# Wide digits, letters and signs, and the comma of 1,000 or the colon of 10:30.
-_TO_NARROW = re.compile(rb"[Dwco](?:(?<=[Dw])[Dw]*|(?<=[dD]c)(?=[dD]{3}(?![dD]))|(?<=[dD]o)(?=[dD]{2}(?![dD])))")
+# The comma of 1,000 and the colon of 10:30. Each starts with a literal, which the engine finds quickest.
+_IN_NUMBERS = (re.compile(b"cddd(?<=dcddd)(?!d)"), re.compile(b"odd(?<=dodd)(?!d)"))
+_WIDE = re.compile(b"ww*")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _BETWEEN_WORDS = re.compile(r" (?<=[A-Za-z] ) *(?=[A-Za-z])")
 
@@ -40,9 +41,10 @@ class Prepared(NamedTuple):
 def normalise(folded: str) -> str:
     """One spelling for what copies spell differently: no spacing, narrow digits and letters, wide punctuation."""
     text = compact(_BETWEEN_WORDS.sub("\0", folded) if " " in folded else folded)
-    pieces, position = [], 0
-    for match in _TO_NARROW.finditer(_CLASSES(text)):
-        start, end = match.span()
+    classes, pieces, position = _CLASSES(text), [], 0
+    wide, digits = classes.replace(b"D", b"w"), classes.replace(b"D", b"d")
+    spans = [(match.start(), match.start() + 1) for sign in _IN_NUMBERS for match in sign.finditer(digits)]
+    for start, end in sorted(spans + [match.span() for match in _WIDE.finditer(wide)]):
         pieces += [text[position:start], text[start:end].translate(_NARROW)]
         position = end
     return "".join([*pieces, text[position:]]).replace("\0", " ")
@@ -52,7 +54,8 @@ class Preparer:
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
         understander = Understander(settings.rules)
-        self.understand, self.causes = understander.understand, understander.causes
+        self.understand, self.understand_all = understander.understand, understander.understand_all
+        self.causes = understander.causes
         self.masker = Masker(settings.rules.cause)
 
     @cached_property

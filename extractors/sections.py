@@ -11,7 +11,7 @@ Parts = dict[str, list[Span]]
 _OPENERS = ("claim", "account", "defence", "findings", "aside", "lower-opinion")
 _INNER = (*_OPENERS, "evidence", "reasoning")
 _BENCH = re.compile(
-    r"(?:审\s{0,4}判\s{0,4}[长员]|书\s{0,4}记\s{0,4}员|(?<=[。\s])附[：录]?[^。\s]{0,12}(?:法律|法条|条文))"
+    r"审\s{0,4}判\s{0,4}[长员]|书\s{0,4}记\s{0,4}员|附(?<=[。\s]附)[：录]?[^。\s]{0,12}(?:法律|法条|条文)"
 )
 _BENCH_RANK = re.compile(r"(?:代\s{0,4}理|助\s{0,4}理|独\s{0,4}任)\s{0,4}$")
 _ENDS_SENTENCE = "。！？\n ”）"
@@ -54,8 +54,7 @@ def _likelihood(text: str, hit: Hit, findings: int) -> int:
 
 
 def _reasoning(text: str, anchors: Anchors, end: int, has_verdict: bool) -> Hit | None:
-    hits = list(anchors.hits(("reasoning",), 0, end))
-    strong = [hit for hit in hits if not hit.weak]
+    strong = list(anchors.hits(("reasoning",), 0, end, strong=True))
     if len(strong) > 1:
         found = (hit.anchor for hit in anchors.hits(("findings",), 0, strong[-1].start) if text[hit.anchor - 1] != "另")
         findings = next(found, -1)
@@ -63,6 +62,7 @@ def _reasoning(text: str, anchors: Anchors, end: int, has_verdict: bool) -> Hit 
     if strong or not has_verdict:
         return strong[0] if strong else None
     # Summary judgments go straight from the facts to the articles.
+    hits = list(anchors.hits(("reasoning",), 0, end))
     basis = next(anchors.hits(("citation",), sentence_start(text, end), end), None)
     last = next(anchors.hits(("findings",), 0, end, backwards=True), None)
     return next((hit for hit in hits if hit.start >= last.end) if last else reversed(hits), basis)
@@ -70,13 +70,12 @@ def _reasoning(text: str, anchors: Anchors, end: int, has_verdict: bool) -> Hit 
 
 def _narrative_start(text: str, anchors: Anchors, procedure: int, end: int) -> tuple[int, str]:
     concluded = None
-    for hit in anchors.hits(("procedure-end",), procedure, end):
-        if not hit.weak:
-            # 本案现已审理终结 is about this case. A bare 审理终结 may be about an earlier one.
-            if _CONCLUDES.search(text, max(hit.start - 10, 0), hit.start):
-                return hit.end, hit.name
-            concluded = concluded or hit
-    opener = next((hit for hit in anchors.hits(_OPENERS, procedure, end) if not hit.weak and hit.kind != "aside"), None)
+    for hit in anchors.hits(("procedure-end",), procedure, end, strong=True):
+        # 本案现已审理终结 is about this case. A bare 审理终结 may be about an earlier one.
+        if _CONCLUDES.search(text, max(hit.start - 10, 0), hit.start):
+            return hit.end, hit.name
+        concluded = concluded or hit
+    opener = next((hit for hit in anchors.hits(_OPENERS, procedure, end, strong=True) if hit.kind != "aside"), None)
     limit = opener.start if opener else end
     if concluded and concluded.start < limit:
         return concluded.end, concluded.name
@@ -164,8 +163,8 @@ def outer_parts(text: str, anchors: Anchors) -> Parts:
 
 def _procedure_start(text: str, anchors: Anchors, end: int) -> int:
     """The first sentence that names the case. A title can end in 一案 too, but no comma or stop follows it there."""
-    for hit in anchors.hits(("procedure", "procedure-end", "claim", "account", "findings"), 0, end):
+    for hit in anchors.hits(("procedure", "procedure-end", "claim", "account", "findings"), 0, end, strong=True):
         is_title = hit.kind == "procedure" and "书" in text[hit.end : hit.end + 12] and "。" not in text[: hit.start]
-        if not hit.weak and not is_title and text[hit.end : hit.end + 1] != "\n" * (hit.kind == "procedure"):
+        if not is_title and text[hit.end : hit.end + 1] != "\n" * (hit.kind == "procedure"):
             return sentence_start(text, hit.start)
     return 0

@@ -1,6 +1,7 @@
 """A record to a judgment: the one place where the extraction steps are put in order."""
 
 import re
+from collections.abc import Iterable
 
 import orjson
 import xxhash
@@ -9,7 +10,7 @@ from extractors import heading, sections
 from extractors.articles import cited_articles, listed_articles
 from extractors.causes import CauseReader
 from extractors.cleaning import clean, compact, fold
-from extractors.markers import MarkerFinder
+from extractors.markers import Anchors, MarkerFinder
 from extractors.outcomes import read_outcome
 from extractors.parties import read_defendants, read_parties
 from extractors.redaction import redact
@@ -29,38 +30,50 @@ class Understander:
 
     def understand(self, record: Record, is_bare: bool = False) -> Judgment:
         """`is_bare` says that the text is all narrative, as typed facts are, whatever lawsuits it tells of."""
-        has_own_fact, (claim, text) = bool(record.fact) and not record.text, _claim_and_text(record)
-        judgment = _identified(record, text)
-        if record.rejected:
-            heading.read_heading(judgment)
-            judgment.case_type, judgment.text = judgment.case_type or "other", ""
-            return judgment
+        return self.understand_all([record], is_bare)[0]
 
-        folded, anchors = judgment.folded, self._markers.scan(judgment.folded)
-        outer = {"narrative": [Span(0, len(text), "bare")]} if is_bare else sections.outer_parts(folded, anchors)
-        judgment.parts = _given_parts(outer, len(claim), len(text)) if has_own_fact else outer
-        heading.read_heading(judgment)
-        if "narrative" in judgment.parts and not has_own_fact:
+    def understand_all(self, records: Iterable[Record], is_bare: bool = False) -> list[Judgment]:
+        """A step takes every record before the next begins, which keeps its patterns in the processor's cache."""
+        judgments = list(map(_identified, records))
+        readable = [judgment for judgment in judgments if not judgment.rejected]
+        scanned = [(judgment, self._markers.scan(judgment.folded)) for judgment in readable]
+        for judgment, anchors in scanned:
+            judgment.parts = _outer_parts(judgment, anchors, is_bare)
+        for judgment in judgments:
+            heading.read_heading(judgment)
+            if judgment.rejected:
+                judgment.case_type, judgment.text = judgment.case_type or "other", ""
+        for judgment, anchors in scanned:
+            self._read_narrative(judgment, anchors, is_bare)
+        for step in (self._read_decision, self._read_parties, self._label):
+            for judgment in readable:
+                step(judgment)
+        return judgments
+
+    def _read_narrative(self, judgment: Judgment, anchors: Anchors, is_bare: bool) -> None:
+        record, folded, parts = judgment.record, judgment.folded, judgment.parts
+        if "narrative" in parts and not _has_own_fact(record):
             is_review = judgment.instance in ("appeal", "retrial")
-            judgment.parts |= sections.inner_parts(folded, anchors, judgment.parts["narrative"][0], is_review)
-        if is_bare and not judgment.parts.keys() & {"claim", "account", "findings"}:
-            judgment.parts["account"] = outer["narrative"]
-        told = sorted(judgment.parts.get("account", []) + judgment.parts.get("findings", []))
+            parts |= sections.inner_parts(folded, anchors, parts["narrative"][0], is_review)
+        if is_bare and not parts.keys() & {"claim", "account", "findings"}:
+            parts["account"] = parts["narrative"]
+        told = sorted(parts.get("account", []) + parts.get("findings", []))
         judgment.fact = "\n".join([folded[start:end] for start, end, _ in told])
-        judgment.claim = fold(claim) or judgment.passage("claim")
+        judgment.claim = judgment.claim or judgment.passage("claim")
         if record.fact and record.text:
             judgment.fact = self.understand(Record(record.source, fact=record.fact)).fact
 
+    def _read_decision(self, judgment: Judgment) -> None:
+        record = judgment.record
         judgment.case_type = judgment.case_type or self._case_type(judgment)
-        verdict = judgment.passage("verdict")
         judgment.outcome = record.outcome or read_outcome(
-            verdict, judgment.case_type, judgment.document_type, judgment.instance
+            judgment.passage("verdict"), judgment.case_type, judgment.document_type, judgment.instance
         )
         judgment.articles = cited_articles(judgment.passage("reasoning")) or listed_articles(record.articles)
+
+    def _read_parties(self, judgment: Judgment) -> None:
         judgment.parties = read_parties(judgment.passage("head"))
         judgment.defendants = read_defendants(judgment, self.causes.get(judgment.case_type))
-        self._label(judgment, verdict)
-        return judgment
 
     def _case_type(self, judgment: Judgment) -> str:
         if names := judgment.record.cause:
@@ -69,7 +82,7 @@ class Understander:
                     return case_type
         return heading.case_type_by_wording(judgment) or "other"
 
-    def _label(self, judgment: Judgment, verdict: str) -> None:
+    def _label(self, judgment: Judgment) -> None:
         reader = self.causes.get(judgment.case_type)
         if not reader:
             named = self.causes["civil"].read(judgment) if judgment.case_type == "enforcement" else None
@@ -77,26 +90,31 @@ class Understander:
             judgment.rejected = Rejection("other_case_type", judgment.case_type)
             return
         finding = reader.read(judgment)
-        if judgment.case_type == "criminal" and finding.source != "verdict" and _CLEARS.search(verdict):
+        if (
+            judgment.case_type == "criminal"
+            and finding.source != "verdict"
+            and _CLEARS.search(judgment.passage("verdict"))
+        ):
             judgment.outcome, judgment.rejected = "acquitted", Rejection("acquittal")
             return
         judgment.cause_paths, judgment.cause_source = finding.paths, finding.source
         judgment.rejected = finding.rejection or (None if _TELLS.match(judgment.fact) else Rejection("no_fact"))
 
 
-def _claim_and_text(record: Record) -> tuple[str, str]:
-    """A record that brings its own fact instead of a text has its claim and that fact for one."""
-    claim, text = redact(clean(record.claim)), redact(clean(record.text or record.fact))
-    return claim, f"{claim}\n{text}" if claim and record.fact and not record.text else text
-
-
 def id_of(record: Record) -> str:
     """Without understanding it."""
-    return record.id or _identified(record, _claim_and_text(record)[1]).id
+    return record.id or _identified(record).id
 
 
-def _identified(record: Record, text: str) -> Judgment:
+def _has_own_fact(record: Record) -> bool:
+    return bool(record.fact) and not record.text
+
+
+def _identified(record: Record) -> Judgment:
     """Start a judgment with its ids. Neither depends on where or in what order the record was read."""
+    claim, text = redact(clean(record.claim)) if record.claim else "", redact(clean(record.text or record.fact))
+    if claim and _has_own_fact(record):
+        text = f"{claim}\n{text}"
     title, folded = redact(clean(record.title)).strip(), fold(text)
     content = compact(folded) or "\n".join([title, record.case_number, str(record.coding or "")])
     text_hash = xxhash.xxh3_64_hexdigest(content.encode())
@@ -112,7 +130,16 @@ def _identified(record: Record, text: str) -> Judgment:
     content_hash = xxhash.xxh3_64_hexdigest(
         orjson.dumps([*labels, record.defendants, record.articles, record.penalty, record.coding])
     )
-    return Judgment(record, record.id or text_hash, content_hash, text, folded, title, rejected=record.rejected)
+    own_claim = "" if record.rejected else fold(claim)
+    return Judgment(
+        record, record.id or text_hash, content_hash, text, folded, title, claim=own_claim, rejected=record.rejected
+    )
+
+
+def _outer_parts(judgment: Judgment, anchors: Anchors, is_bare: bool) -> sections.Parts:
+    length = len(judgment.text)
+    outer = {"narrative": [Span(0, length, "bare")]} if is_bare else sections.outer_parts(judgment.folded, anchors)
+    return _given_parts(outer, len(judgment.claim), length) if _has_own_fact(judgment.record) else outer
 
 
 def _given_parts(outer: sections.Parts, claim_length: int, length: int) -> sections.Parts:

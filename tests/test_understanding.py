@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from extractors.numerals import in_words, parse_date
 from extractors.preparation import Preparer, preparer
 from extractors.rulebook import built_in
-from schemas.records import Record
+from schemas.records import Record, Rejection
 from schemas.rules import Marker, Rules, TextSettings
 from tests.judgments import CIVIL, CRIMINAL, prepared, text_of, understood
 
@@ -83,6 +83,22 @@ def test_a_remark_on_evidence_is_narrative_but_not_fact():
     assert remark in judgment.passage("narrative")
     assert "真实性" not in judgment.fact
     assert judgment.passage("reasoning") == CIVIL["reasoning"]
+
+
+def test_records_understood_together_are_understood_as_alone():
+    records = [
+        Record("a", text=text_of(CIVIL)),
+        Record("b", text=text_of(CIVIL), rejected=Rejection("withheld")),
+        Record("c", fact=CIVIL["account"], claim=CIVIL["claim"]),
+        Record("d", text=text_of(CRIMINAL)),
+    ]
+    text = preparer(TextSettings())
+    assert text.understand_all(records) == list(map(text.understand, records))
+
+
+def test_an_article_after_a_broken_title_is_not_given_to_the_statute_before():
+    reasoning = "本院认为，依照《合同法》第六十条、《关于借贷的规定第二十六条之规定，判决如下："
+    assert understood(reasoning=reasoning).articles == ["《合同法》第六十条"]
 
 
 def test_summary_procedure_with_no_findings_and_no_opinion():

@@ -5,6 +5,7 @@ A document that is unreadable, or ruled out before its text is looked at, is onl
 
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ import xxhash
 from extractors.dataset.cutting import Cache, Extraction
 from extractors.dataset.sketches import SKETCH_BYTES, sketch
 from extractors.dataset.splits import LOTS, lot, split_named_by
-from extractors.preparation import Preparer, preparer
+from extractors.preparation import Prepared, preparer
 from extractors.readers.layouts import Layouts
 from extractors.readers.parsing import parse
 from extractors.understanding import id_of
@@ -27,6 +28,7 @@ from schemas.folders import whole_file
 from schemas.records import SECTIONS, Judgment, Record, Rejection, dump_parts
 from schemas.rules import TextSettings
 
+AT_A_TIME = 32  # documents, which fit the processor's cache
 UNREAD_AT_ONCE = 32  # shards
 COPIED = (
     "id", "content_hash", "title", "court", "case_number", "date", "case_type", "document_type", "instance",
@@ -57,8 +59,8 @@ def _sketch(judgment: Judgment) -> bytes:
     return sketch(story, "。".join([judgment.passage("procedure"), reasons, order]))
 
 
-def _row(judgment: Judgment, text: Preparer) -> dict[str, Any]:
-    record, parts, prepared = judgment.record, judgment.parts, text.prepare(judgment)
+def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, Any]:
+    record, parts = judgment.record, judgment.parts
     reason, detail = judgment.rejected or (None, None)
     return {
         **{name: getattr(judgment, name) for name in COPIED},
@@ -77,13 +79,16 @@ def _row(judgment: Judgment, text: Preparer) -> dict[str, Any]:
         "is_hand_coded": record.is_hand_coded,
         "defendants": len(judgment.defendants),
         "input_hash": xxhash.xxh3_64_intdigest(f"{prepared.fact}\0{prepared.claim}".encode()),
-        "sketch": _sketch(judgment),
+        "sketch": sketched,
     }
 
 
 def extracted(records: Iterable[Record], settings: TextSettings) -> pa.Table:
-    text = preparer(settings)
-    return pa.Table.from_pylist([_row(text.understand(record), text) for record in records], SCHEMA)
+    text, records = preparer(settings), iter(records)
+    rows: list[dict[str, Any]] = []
+    while judgments := text.understand_all(islice(records, AT_A_TIME)):
+        rows += map(_row, judgments, list(map(text.prepare, judgments)), list(map(_sketch, judgments)))
+    return pa.Table.from_pylist(rows, SCHEMA)
 
 
 def _ruled_out(record: Record, extraction: Extraction) -> Rejection | None:

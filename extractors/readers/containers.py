@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO, cast
 
+from isal import isal_zlib
+
 from extractors.readers import tables
 from extractors.readers.delimited import csv_rows
 from extractors.readers.documents import SUFFIXES
@@ -106,6 +108,9 @@ def _members(stream: BinaryIO, name: str, layouts: Layouts, depth: int) -> Itera
                     raise Unreadable("broken_file", "has a password; unzip it first")
                 _check_expansion(member.file_size, member.compress_size)
                 with archive.open(member) as opened:
+                    # Inflating is a third of all reading, which one core does, and zipfile has no setting for it.
+                    if member.compress_type == zipfile.ZIP_DEFLATED:
+                        opened._decompressor = isal_zlib.decompressobj(-isal_zlib.MAX_WBITS)  # type: ignore[attr-defined]
                     yield from scan_stream(cast(io.BufferedReader, opened), f"{name}/{path}", layouts, depth)
             except Exception as error:
                 yield Item(f"{name}/{path}", rejection_for(error, "broken_file"))
