@@ -13,7 +13,7 @@ _HEADING = re.compile(
     r"法院((?:刑事|民事|行政|执行|国家|赔偿|附带|公益诉讼|委员会|驳回|申诉|结案|再审){0,5})((?:判决|裁定|调解|决定|通知)书|支付令)"
 )
 _COURT = re.compile(r"[^\W\d书a-zA-Z_]{2,30}法院$")
-_NARROW_DIGITS = str.maketrans("０１２３４５６７８９－", "0123456789-")
+_WIDE_DIGIT = re.compile("[０-９－]")
 
 # The first cue found wins, so the more particular come first: an enforcement notice may call itself 民事.
 _CASE_TYPES = (
@@ -64,13 +64,17 @@ def _cued(text: str, cues: tuple[tuple[str, tuple[str, ...]], ...]) -> str:
     return ""
 
 
+def _narrow(number: str) -> str:
+    return _WIDE_DIGIT.sub(lambda wide: chr(ord(wide[0]) - 0xFEE0), number)
+
+
 def case_numbers(folded: str) -> list[str]:
-    return [f"（{year}）{rest}".translate(_NARROW_DIGITS) for year, rest in CASE_NUMBER.findall(folded)]
+    return [_narrow(f"（{year}）{rest}") for year, rest in CASE_NUMBER.findall(folded)]
 
 
 def tidy_number(written: str) -> str:
     """A case number, or a piece of one, in the spelling that is stored."""
-    written = compact(fold(written)).translate(_NARROW_DIGITS)
+    written = _narrow(compact(fold(written)))
     return next(iter(case_numbers(written)), written)
 
 

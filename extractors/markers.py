@@ -44,27 +44,32 @@ class MarkerFinder:
             m: _Compiled(m.kind, m.name, m.weak, _matcher(m.before, regex.REVERSE), _matcher(m.after)) for m in markers
         }
         self._markers = [compiled[marker] for _, marker in pairs]
+        self._kinds = [marker.kind for _, marker in pairs]
         self._anchors = Literals(anchor for anchor, _ in pairs)
 
     def scan(self, text: str) -> "Anchors":
-        return Anchors(text, [(left, right, self._markers[index]) for index, left, right in self._anchors.find(text)])
+        return Anchors(text, self._anchors.find(text), self._markers, self._kinds)
 
 
 class Anchors:
     """The anchors of one text, in order."""
 
-    def __init__(self, text: str, found: list[tuple[int, int, _Compiled]]) -> None:
-        self._text, self._found = text, found
+    def __init__(
+        self, text: str, found: list[tuple[int, int, int]], markers: list[_Compiled], kinds: list[str]
+    ) -> None:
+        self._text, self._found, self._markers, self._kinds = text, found, markers, kinds
 
     def hits(
         self, kinds: tuple[str, ...], start: int, end: int, backwards: bool = False, strong: bool = False
     ) -> Iterator[Hit]:
         """Markers whose anchors lie in a range. Patterns run only as far as the caller reads."""
-        text = self._text
-        for left, right, marker in reversed(self._found) if backwards else self._found:
-            if marker[0] not in kinds or left < start or right > end or (strong and marker[2]):
+        text, kind_of, wanted = self._text, self._kinds, set(kinds)
+        for index, left, right in reversed(self._found) if backwards else self._found:
+            if kind_of[index] not in wanted or left < start or right > end:
                 continue
-            kind, name, weak, before, after = marker
+            kind, name, weak, before, after = self._markers[index]
+            if weak and strong:
+                continue
             following = after(text, right, right + REACH) if after else None
             if after and not following:
                 continue

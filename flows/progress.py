@@ -8,7 +8,7 @@ from typing import Any, Self
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from tqdm import tqdm
 
-SECONDS_BETWEEN_REPORTS = 2
+SECONDS_BETWEEN_REPORTS = 5
 SECONDS_BETWEEN_LOG_LINES = 15
 
 
