@@ -55,7 +55,7 @@ class Anchors:
     """The anchors of one text, in order."""
 
     def __init__(
-        self, text: str, found: list[tuple[int, int, int]], markers: list[_Compiled], kinds: list[str]
+        self, text: str, found: list[tuple[int, int, int]], markers: list[_Compiled], kinds: Sequence[str]
     ) -> None:
         self._text, self._found, self._markers, self._kinds = text, found, markers, kinds
 
