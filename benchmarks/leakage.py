@@ -58,7 +58,7 @@ def planted(seed=0):
         .select("id", "detail")
         .rows()
     )
-    records = {record.id: record for record in read_records(list(map(str, sources)), Rules())}
+    records = {record.id: record for record in read_records(list(map(str, sources)), Rules()) if record.text}
     pools = ([r for r in records.values() if r.id in kept and ("csv" in r.source) == whole] for whole in (False, True))
     originals = [
         record

@@ -103,7 +103,7 @@ def builds(rounds, small_disk):
             build.kill()
             time.sleep(1)
             rerun(out, f"the build killed at {moment:.0f} s")
-    for room in (40, 150) if small_disk else ():
+    for room in (40, 110) if small_disk else ():
         out, ballast = small_disk / "build", small_disk / "ballast"
         shutil.rmtree(out, ignore_errors=True)
         ballast.write_bytes(bytes(shutil.disk_usage(small_disk).free - room * 10**6))
