@@ -94,8 +94,10 @@ def extracted(records: Iterable[Record], settings: TextSettings) -> pa.Table:
 def _ruled_out(record: Record, extraction: Extraction) -> Rejection | None:
     if record.rejected:
         return record.rejected
-    if extraction.share < 1 and lot(id_of(record), extraction.seed) >= extraction.share * LOTS:
-        return Rejection("not_sampled", "share")
+    if extraction.share < 1:
+        record.id = id_of(record)  # kept, since making one means cleaning the whole text
+        if lot(record.id, extraction.seed) >= extraction.share * LOTS:
+            return Rejection("not_sampled", "share")
     return extraction.selector.by_metadata(record, preparer(extraction.text).causes)
 
 

@@ -137,7 +137,8 @@ class CaseBase:
         return next(self.segments[index].whole([row]))
 
     def holding(self, keywords: Sequence[str]) -> np.ndarray:
-        return self._numbers([segment.holding(list(map(fold, keywords))) for segment in self.segments])
+        phrases = list(map(fold, keywords))
+        return self._numbers([segment.holding(phrases) for segment in self.segments])
 
     @cached_property
     def elements(self) -> list[Element]:

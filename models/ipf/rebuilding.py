@@ -57,8 +57,9 @@ def _carry_on(previous: CaseBase, draft: Draft) -> None:
         )
     }
     # A case added by hand stands in for the same case in the sources, and gives way on its id to a different one.
-    theirs = _contents(draft, "id", [form for pair in own.items() for form in (pair[0], distinct_id(*pair))])
-    same = [form for pair in own.items() for form in (pair[0], distinct_id(*pair)) if theirs.get(form) == pair[1]]
+    forms = [(form, content) for name, content in own.items() for form in (name, distinct_id(name, content))]
+    theirs = _contents(draft, "id", [form for form, _ in forms])
+    same = [form for form, content in forms if theirs.get(form) == content]
     gone = {*overlay.removed, *same}
     draft.remove(gone)
     moved |= {name: distinct_id(name, own[name]) if name in theirs and name not in gone else name for name in own}
