@@ -14,9 +14,10 @@ import tantivy
 
 from benchmarks.measuring import CAUSEWAY, WORK, measure, timed
 from benchmarks.synthetic import rows, zipped_csv
-from extractors.preparation import normalise, preparer
-from flows.research import Researcher
+from extractors.preparation import preparer
+from extractors.text.spelling import normalise
 from models.ipf.queries import told_in
+from models.ipf.research import Researcher
 from models.ipf.search import rank_cases
 from schemas.elements import FACTORS, FEATURE, ISSUE
 from schemas.options import SearchOptions
@@ -28,7 +29,7 @@ def element_frame(base):
     """One row a case with a list of each kind, as someone would hold a coded collection in polars."""
     frames = [
         pl.DataFrame(s.all_elements()).select("key", case=pl.col("row").cast(pl.UInt32) + int(start))
-        for s, start in zip(base.segments, base.starts, strict=False)
+        for s, start in zip(base.volumes, base.starts, strict=False)
     ]
     long = pl.concat(frames).with_columns(pl.col("key").cast(pl.Categorical))
     kind = pl.col("key").cast(pl.String).str.split(":").list.first()
@@ -88,7 +89,7 @@ def text_queries(researcher, texts):
     builder.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
     index = tantivy.Index(schema := builder.build())
     writer = index.writer(1_000_000_000, 1)
-    blocks = (block for segment in base.segments for _, block in segment.blocks)
+    blocks = (block for segment in base.volumes for _, block in segment.blocks)
     for case in (case for block in blocks for case in block.read().to_pylist()):
         told = normalise("".join(case["text"][start:end] for start, end in told_in(case)))
         writer.add_document(tantivy.Document(words=cut(f"{told}\n".encode()).decode()))

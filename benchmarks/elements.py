@@ -10,7 +10,7 @@ import json
 from collections import Counter
 
 from benchmarks.corpus import CORPUS
-from extractors.coding import Coder
+from extractors.judgment.coding import Coder
 from extractors.preparation import preparer
 from extractors.rulebook import built_in_scheme
 from schemas.rules import TextSettings
@@ -38,7 +38,7 @@ def main():
         for i, (case, tagged) in enumerate(zip(cases, tags, strict=True)):
             if (i % 4 == 0) == arguments.held_out:
                 judgment = text.understand_text("".join(sentence["sentence"] for sentence in case))
-                evidence = coder.code(judgment.folded, judgment.parts, [], judgment.case_type)
+                evidence = coder.code(judgment.folded, judgment.sections, [], judgment.case_type)
                 counts.update(tally({found.element.name for found in evidence} & names, tagged))
                 guessed.update(side for _, side in tally(common, tagged))
         sides = Counter()

@@ -18,11 +18,11 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.corpus import CORPUS
-from extractors.cleaning import clean
+from extractors.judgment.understanding import Understander
 from extractors.readers import read_records
 from extractors.readers.documents import html_text
 from extractors.rulebook import user_rules
-from extractors.understanding import Understander
+from extractors.text.cleaning import clean
 from schemas.records import Record
 
 TOLERANCE = 10
@@ -30,7 +30,7 @@ C3RD_FIELDS = ("CaseRecord", "JudgeAccusation", "JudgeReason", "JudgeResult")
 
 
 def boundaries(understander, text, start, end):
-    spans = understander.understand(Record("", text=text)).parts.get("narrative")
+    spans = understander.understand(Record("", text=text)).sections.get("narrative")
     found = spans[0][:2] if spans else (0, 0)
     start, end = len(clean(text[:start])), len(clean(text[:end]))
     text = clean(text)

@@ -20,7 +20,7 @@ import psutil
 
 from benchmarks.measuring import CAUSEWAY, WORK, measure
 from benchmarks.synthetic import zipped_csv
-from flows.research import Researcher
+from models.ipf.research import Researcher
 
 
 def started(command):

@@ -16,12 +16,12 @@ import torch
 
 from benchmarks.corpus import CORPUS
 from benchmarks.measuring import timed
-from models.examples import TEXT, WORDS
-from models.model import Model
-from models.networks import NetworkScorer
-from models.neural import NeuralSettings
-from models.training import Split, Trainer, fast_products
-from schemas.dataset import Dataset
+from models.neural.network import NeuralSettings
+from models.neural.scorer import NetworkScorer
+from models.neural.training import Split, Trainer, fast_products
+from models.predictor.examples import TEXT, TOKENS
+from models.predictor.model import Model
+from schemas.storage.dataset import Dataset
 
 PLAIN = CORPUS.parent / "baselines/hlcp_plain.py"
 BATCH, BEAM, STEPS = 128, 5, 40
@@ -58,7 +58,7 @@ def training(dataset, model):
         ).stdout.split()[0]
     )
     print(f"training, plain: {plain:.0f} cases a second")
-    cases, saved, settings = dataset.read("train", [*WORDS, "cause_path"]), model.scorers[0].saved(), NeuralSettings()
+    cases, saved, settings = dataset.read("train", [*TOKENS, "cause_path"]), model.scorers[0].saved(), NeuralSettings()
     scorer = NetworkScorer.restored(saved._replace(settings=saved.settings | settings.model_dump()), model.labels)
     split = Split(
         scorer.vocabulary.encode(settings.reading.of(cases)), model.labels.encode(cases["cause_path"].to_pylist())
@@ -84,7 +84,7 @@ def prediction(dataset, models):
     )
     plain = BATCH / timed(lambda: plain_beam(network, padded, max(map(len, labels.classes))), 3)
     print(f"prediction, plain: {plain:.0f} cases a second")
-    batches = [pa.table(batch) for batch in dataset.batches("test", [*TEXT, *WORDS])]
+    batches = [pa.table(batch) for batch in dataset.batches("test", [*TEXT, *TOKENS])]
     for model in models:
         model.probabilities(batches[0][:BATCH])
         rate = sum(map(len, batches)) / timed(lambda: [model.probabilities(batch) for batch in batches])  # noqa: B023

@@ -1,16 +1,12 @@
 """Text as a model sees it. Building, training, predicting and searching all come through here."""
 
-import re
 from collections.abc import Sequence
 from functools import cache, cached_property
-from string import ascii_letters
 from typing import TYPE_CHECKING, NamedTuple
 
-from extractors.characters import Classifier
-from extractors.cleaning import compact, fold
-from extractors.coding import Coder
-from extractors.masking import Masker
-from extractors.understanding import Understander
+from extractors.judgment.understanding import Understander
+from extractors.text.masking import Masker
+from extractors.text.spelling import normalise
 from schemas.records import Judgment, Record
 from schemas.rules import TextSettings
 
@@ -19,35 +15,12 @@ if TYPE_CHECKING:
 
     from extractors.segmentation import Segmenter
 
-__all__ = ["Coder", "Preparer", "fold", "normalise", "preparer"]
-
-_DIGITS, _WIDE_DIGITS = "0123456789", "０１２３４５６７８９"
-_WIDE_LETTERS = "".join(chr(ord(letter) + 0xFEE0) for letter in ascii_letters)
-_CLASSES = Classifier(d=_DIGITS, D=_WIDE_DIGITS, w=_WIDE_LETTERS + "．％／－＋＝＊", c="，", o="：")
-# The comma of 1,000 and the colon of 10:30. Each starts with a literal, which the engine finds quickest.
-_IN_NUMBERS = (re.compile(b"cddd(?<=dcddd)(?!d)"), re.compile(b"odd(?<=dodd)(?!d)"))
-_WIDE = re.compile(b"ww*")
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_BETWEEN_WORDS = re.compile(r" (?<=[A-Za-z] ) *(?=[A-Za-z])")
-
 
 class Prepared(NamedTuple):
     fact: str
     claim: str
     names_own_cause: bool
     was_masked: bool
-
-
-def normalise(folded: str) -> str:
-    """One spelling for what copies spell differently: no spacing, narrow digits and letters, wide punctuation."""
-    text = compact(_BETWEEN_WORDS.sub("\0", folded) if " " in folded else folded)
-    classes, pieces, position = _CLASSES(text), [], 0
-    wide, digits = classes.replace(b"D", b"w"), classes.replace(b"D", b"d")
-    spans = [(match.start(), match.start() + 1) for sign in _IN_NUMBERS for match in sign.finditer(digits)]
-    for start, end in sorted(spans + [match.span() for match in _WIDE.finditer(wide)]):
-        pieces += [text[position:start], text[start:end].translate(_NARROW)]
-        position = end
-    return "".join([*pieces, text[position:]]).replace("\0", " ")
 
 
 class Preparer:
@@ -67,8 +40,8 @@ class Preparer:
     def understand_new(self, record: Record) -> Judgment:
         """A case to be answered, which may be a whole judgment or bare facts."""
         judgment = self.understand(record)
-        narrative = judgment.parts.get("narrative")
-        is_whole = "reasoning" in judgment.parts or (narrative and narrative[0].template == "trial-concluded")
+        narrative = judgment.sections.get("narrative")
+        is_whole = "reasoning" in judgment.sections or (narrative and narrative[0].template == "trial-concluded")
         return judgment if (is_whole and judgment.fact) or not record.text else self.understand(record, is_bare=True)
 
     def understand_text(self, text: str) -> Judgment:

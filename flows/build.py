@@ -5,24 +5,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from extractors.corpus.bundles import plan_bundles
+from extractors.corpus.cutting import size_of
 from extractors.dataset.assembly import assemble, planned_columns
-from extractors.dataset.cutting import size_of
-from extractors.dataset.funnel import assign
-from extractors.dataset.parts import part_summary, plan_parts, write_part
+from extractors.dataset.filters import assign
+from extractors.dataset.writing import bundle_summary, write_bundle
 from extractors.readers.sources import SourceFile, find_files
 from extractors.rulebook import read_scheme
 from flows.casebase import casebase_of_build
-from flows.corpus import Corpus, extract_corpus, extraction_for
 from flows.evaluate import show_evaluation
 from flows.reports.dataset import write_card_and_report
-from flows.running import as_flow, run, say, show_bars, step
+from flows.runtime.running import as_flow, run, say, show_bars, step
+from flows.runtime.workers import Job, Workers, workers
+from flows.stages.extraction import Corpus, extract_corpus, extraction_for
+from flows.stages.validation import validate
 from flows.train import train
-from flows.validation import validate
-from flows.workers import Job, Workers, workers
 from schemas.causes import load_path
 from schemas.errors import UserError
-from schemas.folders import check_replaceable, locked, manifest_if_ours, publishing, read_json, write_manifest
 from schemas.options import BuildOptions
+from schemas.storage.folders import check_replaceable, locked, manifest_if_ours, publishing, read_json, write_manifest
 
 SAMPLE = Path(__file__).parent / "sample"
 # Where a run happens, and what it goes on to do, change nothing in the dataset.
@@ -68,12 +69,15 @@ def _make_dataset(
     funnel = step(
         "filter, deduplicate and split", assign, corpus.keys, store, corpus.shards, corpus.extraction.selector, options
     )
-    parts = plan_parts(
+    bundles = plan_bundles(
         store, "dataset", corpus.shards, corpus.keys, planned_columns(funnel.cases), text.model_dump_json()
     )
-    jobs = (Job(None if part_summary(store, name) else partial(write_part, store.folder, name, text)) for name in parts)
-    pool.run("segment and write part", jobs, len(parts), "part")
-    store.keep_only("parts", parts)
+    jobs = (
+        Job(None if bundle_summary(store, name) else partial(write_bundle, store.folder, name, text))
+        for name in bundles
+    )
+    pool.run("segment and write bundle", jobs, len(bundles), "bundle")
+    store.keep_only("bundles", bundles)
     with publishing(folder, "dataset") as staging:
         manifest = {
             "fictional": not options.sources,
@@ -82,7 +86,7 @@ def _make_dataset(
             "text": text.model_dump(),
             "shards": len(corpus.shards),
             "shards_reused": corpus.reused,
-            **step("assemble", assemble, staging, store, parts, funnel, corpus.read),
+            **step("assemble", assemble, staging, store, bundles, funnel, corpus.read),
         }
         checks = validate(staging, manifest, pool, store.path("spool", ""))
         manifest["validation"] = [check._asdict() for check in checks]

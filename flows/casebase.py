@@ -6,20 +6,20 @@ from pathlib import Path
 
 import polars as pl
 
-from extractors.dataset.funnel import Funnel
-from extractors.dataset.parts import plan_parts
-from extractors.dataset.rejections import count_reasons, write_rejected
+from extractors.corpus.bundles import plan_bundles
+from extractors.corpus.funnel import Funnel
+from extractors.corpus.rejections import count_reasons, write_rejected
 from extractors.readers.sources import find_files
 from extractors.rulebook import read_scheme
-from flows.corpus import Corpus, extract_corpus, extraction_for
-from flows.running import as_flow, run, say, show_bars, step
-from flows.segments import index_part
-from flows.workers import Job, Workers, workers
-from models.ipf import rebuilding
+from flows.runtime.running import as_flow, run, say, show_bars, step
+from flows.runtime.workers import Job, Workers, workers
+from flows.stages.extraction import Corpus, extract_corpus, extraction_for
+from models.ipf.editing import rebuilding
+from models.ipf.store.indexing import index_bundle
 from schemas.elements import Scheme
 from schemas.errors import UserError
-from schemas.folders import FORMAT_VERSIONS, check_replaceable, locked, read_manifest
 from schemas.options import BuildOptions, CasebaseOptions
+from schemas.storage.folders import FORMAT_VERSIONS, check_replaceable, locked, read_manifest
 
 # A build hands its extraction to the subflow here, since a flow's parameters are stored and must stay small.
 _EXTRACTED: ContextVar[Corpus | None] = ContextVar("extracted", default=None)
@@ -42,15 +42,15 @@ def _index(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) -
     given = Scheme() if is_all_by_hand and not options.scheme else read_scheme(options.scheme)
     scheme = rebuilding.previous_overlay(out).applied_to(given)
     settings = f"{FORMAT_VERSIONS['casebase']} {text.model_dump_json()} {scheme.model_dump_json()}"
-    parts = plan_parts(
+    bundles = plan_bundles(
         store, "casebase", corpus.shards, corpus.keys, funnel.cases.select("shard", "row", "id"), settings
     )
     jobs = (
-        Job(None if store.path("segments", name).exists() else partial(index_part, store.folder, name, scheme, text))
-        for name in parts
+        Job(None if store.path("volumes", name).exists() else partial(index_bundle, store.folder, name, scheme, text))
+        for name in bundles
     )
-    pool.run("code and index part", jobs, len(parts), "part")
-    store.keep_only("segments", parts)
+    pool.run("code and index bundle", jobs, len(bundles), "bundle")
+    store.keep_only("volumes", bundles)
     store.keep_only("spool", ())
 
     reasons = count_reasons(funnel.all_rejected())
@@ -61,12 +61,12 @@ def _index(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) -
         "shards_reused": corpus.reused,
         "left_out": reasons,
     }
-    segments, model = [store.path("segments", name) for name in parts], Path(options.model) if options.model else None
+    volumes, model = [store.path("volumes", name) for name in bundles], Path(options.model) if options.model else None
     cases = step(
         "publish",
         rebuilding.rebuild,
         out,
-        segments,
+        volumes,
         manifest,
         scheme,
         model,

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from flows.reports import render
-from flows.running import as_flow, say, show_table, step
-from schemas.dataset import Dataset
-from schemas.folders import check_replaceable, publishing, write_json, write_manifest
+from flows.runtime.running import as_flow, say, show_table, step
 from schemas.options import EvaluateOptions
+from schemas.storage.dataset import Dataset
+from schemas.storage.folders import check_replaceable, publishing, write_json, write_manifest
 
 if TYPE_CHECKING:
-    from models.model import Model
+    from models.predictor.model import Model
 
 HEADLINE = (
     "accuracy",
@@ -36,7 +36,7 @@ def show_evaluation(figures: dict[str, Any]) -> str:
 
 def evaluate_into(folder: Path, model: "Model", dataset: Dataset) -> None:
     """Write evaluation.json and report.html."""
-    from models import evaluation
+    from models.predictor import evaluation
 
     figures = evaluation.evaluate(model, step("predict the test split", evaluation.answers, model, dataset))
     figures["fictional"] |= dataset.manifest["fictional"]
@@ -56,7 +56,7 @@ def evaluate_into(folder: Path, model: "Model", dataset: Dataset) -> None:
 @as_flow(EvaluateOptions, "hlcp")
 def evaluate(options: EvaluateOptions) -> dict[str, str]:
     """Score a model on a dataset's test split."""
-    from models.model import Model
+    from models.predictor.model import Model
 
     folder = Path(options.model).resolve()
     out = Path(options.out).absolute() if options.out else folder.with_name(f"{folder.name}-evaluation")

@@ -3,13 +3,20 @@
 from pathlib import Path
 from typing import Any
 
-from flows.running import as_flow, run, say, show_table
+from flows.runtime.running import as_flow, run, say, show_table
 from flows.train import train
-from models.experiments import ABLATED, COMPARED, as_markdown, paper_tables, train_arguments
-from schemas.dataset import Dataset
+from models.predictor.experiments import ABLATED, COMPARED, as_markdown, paper_tables, train_arguments
 from schemas.errors import UserError
-from schemas.folders import check_replaceable, manifest_if_ours, publishing, read_json, write_json, write_manifest
 from schemas.options import ExperimentOptions
+from schemas.storage.dataset import Dataset
+from schemas.storage.folders import (
+    check_replaceable,
+    manifest_if_ours,
+    publishing,
+    read_json,
+    write_json,
+    write_manifest,
+)
 
 
 def _evaluation(name: str, seed: int, dataset: Dataset, out: Path, epochs: int | None) -> dict[str, Any]:

@@ -4,16 +4,16 @@ import json
 import shutil
 from pathlib import Path
 
-from extractors.dataset.cutting import Cache, fingerprint
+from extractors.corpus.cache import Cache, fingerprint
 from flows.evaluate import evaluate_into
-from flows.progress import Progress
-from flows.running import as_flow, say, step
-from flows.validation import validate
-from flows.workers import workers
-from schemas.dataset import Dataset
+from flows.runtime.progress import Progress
+from flows.runtime.running import as_flow, say, step
+from flows.runtime.workers import workers
+from flows.stages.validation import validate
 from schemas.errors import UserError
-from schemas.folders import check_replaceable, locked, manifest_if_ours, publishing, write_manifest
 from schemas.options import TrainOptions
+from schemas.storage.dataset import Dataset
+from schemas.storage.folders import check_replaceable, locked, manifest_if_ours, publishing, write_manifest
 
 DEFAULT_DATASETS = (Path("data/civil/dataset"), Path("data/criminal/dataset"))
 
@@ -36,8 +36,8 @@ def _work_folder(out: Path, dataset: Dataset, options: TrainOptions) -> Path:
 @as_flow(TrainOptions, "hlcp")
 def train(options: TrainOptions) -> dict[str, str]:
     """Train a cause predictor on a dataset, and evaluate it on the test split."""
-    from models.fitting import fit_model, model_name
-    from models.training import Run
+    from models.neural.training import Run
+    from models.predictor.fitting import fit_model, model_name
 
     default = next((folder for folder in DEFAULT_DATASETS if folder.exists()), DEFAULT_DATASETS[0])
     dataset, name = Dataset(options.dataset or default), model_name(options)

@@ -1,7 +1,9 @@
 """A document as a source gives it, and as Causeway understands it."""
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from enum import Flag, auto
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import orjson
 
@@ -63,47 +65,86 @@ class Party(NamedTuple):
     role: str
 
 
-@dataclass(slots=True)
-class Judgment:
+Sections = dict[str, list[Span]]
+"""By name. A section can come in several parts, such as one defence for each defendant."""
+
+
+class Kept(Flag):
+    """Where a field is stored. Every field is also in `extract`'s lines."""
+
+    NOWHERE = 0
+    KEYS = auto()
+    """In memory for every document of a corpus, to filter and group by."""
+    DATASET = auto()
+    CASEBASE = auto()
+    CITED = auto()
+    """Shown with each search result, for which the case base must keep it."""
+
+
+def declared(kept: Kept = Kept.NOWHERE, blank: Callable[[], Any] = str) -> Any:
+    return field(default_factory=blank, metadata={"kept": kept})
+
+
+Text = TypeVar("Text", bound=str | None)
+_CITED = Kept.CASEBASE | Kept.CITED
+
+
+@dataclass(slots=True, kw_only=True)
+class Particulars(Generic[Text]):
+    """A judgment's fields, declared once: lines, shards, datasets and case bases all take their columns from here.
+
+    A `Text` that is not known is "" while a judgment is worked on, and None when it is given out.
+    """
+
+    id: str = declared(Kept.KEYS | _CITED)
+    content_hash: str = declared(Kept.KEYS | Kept.CASEBASE)
+    """Of the text and of the source's labels for it."""
+    source: str = declared(Kept.KEYS | Kept.DATASET | _CITED)
+    title: Text = declared(_CITED)
+    court: Text = declared(Kept.KEYS | Kept.DATASET | _CITED)
+    case_number: Text = declared(Kept.KEYS | Kept.DATASET | _CITED)
+    date: Text = declared(Kept.KEYS | Kept.DATASET | _CITED)
+    case_type: Text = declared(Kept.KEYS | Kept.CASEBASE)
+    document_type: Text = declared(Kept.KEYS)
+    instance: Text = declared(Kept.KEYS | _CITED)
+    outcome: Text = declared(_CITED)
+    cause_source: Text = declared(Kept.KEYS)
+    cause_paths: list[CausePath] = declared(Kept.KEYS | Kept.CASEBASE, list)
+    parties: list[Party] = declared(blank=list)
+    defendants: list[str] = declared(blank=list)
+    articles: list[str] = declared(Kept.DATASET, list)
+
+
+def fields_kept(where: Kept = ~Kept.NOWHERE) -> tuple[str, ...]:
+    """By default, those that are stored anywhere."""
+    return tuple(own.name for own in fields(Particulars) if own.metadata["kept"] & where)
+
+
+@dataclass(slots=True, kw_only=True)
+class Judgment(Particulars[str]):
     """One document, understood. Personal identifiers are already redacted from all of it."""
 
     record: Record
-    id: str
-    content_hash: str
     text: str = ""
     folded: str = ""
     """`text` with full-width punctuation, offset for offset. Patterns run on this."""
-    title: str = ""
-    court: str = ""
-    case_number: str = ""
-    date: str = ""
-    case_type: str = "other"
-    document_type: str = "other"
-    instance: str = ""
-    outcome: str = ""
     fact: str = ""
     claim: str = ""
-    parts: dict[str, list[Span]] = field(default_factory=dict)
-    """A section can come in several parts, such as one defence for each defendant."""
-    cause_paths: list[CausePath] = field(default_factory=list)
-    cause_source: str = ""
-    parties: list[Party] = field(default_factory=list)
-    defendants: list[str] = field(default_factory=list)
-    articles: list[str] = field(default_factory=list)
+    sections: Sections = field(default_factory=dict)
     related_numbers: list[str] = field(default_factory=list)
     """Case numbers of the same dispute at other instances."""
     rejected: Rejection | None = None
 
     def passage(self, section: str) -> str:
         """A section's folded text."""
-        return "\n".join([self.folded[span.start : span.end] for span in self.parts.get(section, ())])
+        return "\n".join([self.folded[span.start : span.end] for span in self.sections.get(section, ())])
 
 
-def dump_parts(parts: dict[str, list[Span]]) -> bytes:
-    return orjson.dumps(parts, default=tuple)
+def dump_sections(sections: Sections) -> bytes:
+    return orjson.dumps(sections, default=tuple)
 
 
-def load_parts(stored: str) -> dict[str, list[Span]]:
+def load_sections(stored: str) -> Sections:
     return {name: [Span(*span) for span in spans] for name, spans in orjson.loads(stored).items()}
 
 

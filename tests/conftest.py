@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 from flows.cli import main
-from flows.server import Server
+from flows.runtime.server import Server
 
 # Two processes share the cores, and torch's threads would spin while they wait for one.
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"

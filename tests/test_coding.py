@@ -1,6 +1,6 @@
 import pytest
 
-from extractors.coding import Coder
+from extractors.judgment.coding import Coder
 from extractors.preparation import preparer
 from extractors.rulebook import built_in_scheme, read_scheme
 from schemas.errors import UserError
@@ -10,7 +10,7 @@ from tests.judgments import CRIMINAL, understood
 
 def coded(judgment, scheme=None):
     found = Coder(scheme or built_in_scheme()).code(
-        judgment.folded, judgment.parts, judgment.cause_paths, judgment.case_type
+        judgment.folded, judgment.sections, judgment.cause_paths, judgment.case_type
     )
     return {evidence.element.name: evidence for evidence in found}
 

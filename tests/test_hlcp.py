@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from models.hlcp.network import FILTER_WIDTH, Hlcp
-from models.labels import LabelTree
-from models.neural import Batch, NeuralSettings
-from models.ragged import Ragged
+from models.neural.network import Batch, NeuralSettings
+from models.predictor.labels import LabelTree
+from models.predictor.ragged import Ragged
 
 PATHS = [("a",), ("a", "b"), ("a", "b", "c"), ("a", "d"), ("e", "e", "f"), ("e", "g"), ("h",)]
 LENGTHS = [1, 2, 7, 30, 4, 11, 3]

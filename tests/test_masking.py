@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extractors.masking import Masker, written_names
-from extractors.redaction import redact
+from extractors.text.masking import Masker, written_names
+from extractors.text.redaction import redact
 from tests.judgments import CRIMINAL, prepared, understood
 
 NAMES = sorted(written_names(()))

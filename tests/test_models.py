@@ -9,14 +9,15 @@ import pytest
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 from sklearn.svm import LinearSVC
 
-from models import linear, metrics
-from models.fitting import fit_model
-from models.labels import LabelTree
-from models.model import Model
-from models.ngrams import Rows
-from models.training import Run
-from schemas.dataset import Dataset
+from models.neural.training import Run
+from models.ngrams import scorer
+from models.ngrams.counting import Rows
+from models.predictor import metrics
+from models.predictor.fitting import fit_model
+from models.predictor.labels import LabelTree
+from models.predictor.model import Model
 from schemas.options import TrainOptions
+from schemas.storage.dataset import Dataset
 from tests import fiction
 from tests.conftest import manifest_of, serverless, write_lines
 from tests.judgments import LOAN
@@ -47,9 +48,9 @@ def test_the_sparse_term_is_the_svm_that_liblinear_finds():
     rows = Rows(np.arange(0, 481, 8), np.tile(np.arange(8, dtype=np.int32), 60), features.ravel())
     weights, duals = np.zeros((9, 3), np.float32), np.zeros((60, 3), np.float32)
     for _ in range(200):
-        linear._descend(rows, random.permutation(60), classes, np.full(3, linear.COST), duals, weights)
-    svm = LinearSVC(C=linear.COST, intercept_scaling=float(linear.BIAS) ** 0.5, tol=1e-8).fit(features, classes)
-    np.testing.assert_allclose(linear._all_margins(rows, weights), svm.decision_function(features), atol=1e-3)
+        scorer._descend(rows, random.permutation(60), classes, np.full(3, scorer.COST), duals, weights)
+    svm = LinearSVC(C=scorer.COST, intercept_scaling=float(scorer.BIAS) ** 0.5, tol=1e-8).fit(features, classes)
+    np.testing.assert_allclose(scorer._all_margins(rows, weights), svm.decision_function(features), atol=1e-3)
 
 
 def test_predict_from_text_and_from_sources(sample, causeway, tmp_path):

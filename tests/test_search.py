@@ -6,8 +6,9 @@ from collections import Counter
 import pytest
 
 from extractors.preparation import preparer
-from flows.research import Researcher
-from models.ipf import evaluation, similarity
+from models.ipf import evaluation
+from models.ipf.research import Researcher
+from models.ipf.store import postings
 from schemas.options import SearchOptions
 from schemas.rules import TextSettings
 from tests import fiction
@@ -183,9 +184,9 @@ def test_bm25_equals_its_formula_with_a_case_removed():
 
     cut = preparer(TextSettings()).segmenter.cut_array
     texts = ["被告 借款 借款 未还", "被告 借款", "原告 离婚", "借款 利息 担保 被告"]
-    postings = similarity.invert([similarity.count_terms(cut(pa.array(texts)))], 4)
-    postings = similarity.without(postings, np.array([True, False, True, True]), np.uint16([0, 0, 1, 2]))
-    scores = similarity.bm25([postings], similarity.count_terms(cut(pa.array(["借款 担保"]))))
+    index = postings.invert([postings.count_terms(cut(pa.array(texts)))], 4)
+    index = postings.without(index, np.array([True, False, True, True]), np.uint16([0, 0, 1, 2]))
+    scores = postings.bm25([index], postings.count_terms(cut(pa.array(["借款 担保"]))))
     words = [Counter(own) for own in cut(pa.array([texts[0], *texts[2:]])).to_pylist()]
     mean = sum(own.total() for own in words) / 3
 

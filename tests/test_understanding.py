@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extractors.numerals import in_words, parse_date
 from extractors.preparation import Preparer, preparer
 from extractors.rulebook import built_in
+from extractors.text.numerals import in_words, parse_date
 from schemas.records import Record, Rejection
 from schemas.rules import Marker, Rules, TextSettings
 from tests.judgments import CIVIL, CRIMINAL, prepared, text_of, understood
@@ -17,7 +17,7 @@ def causes(judgment):
 @pytest.mark.parametrize("section", ["claim", "account", "defence", "findings", "reasoning", "verdict"])
 def test_each_section_is_found_with_its_span(section):
     judgment = understood()
-    (span,) = judgment.parts[section]
+    (span,) = judgment.sections[section]
     assert judgment.text[span.start : span.end] == CIVIL[section]
 
 
@@ -266,7 +266,7 @@ def test_a_users_marker_is_used_and_named():
     judgment = Preparer(TextSettings(rules=rules)).understand(
         Record("test", text=text_of(CIVIL, findings="本庭核实：钱已交付。"))
     )
-    assert judgment.parts["findings"][0].template == "mine"
+    assert judgment.sections["findings"][0].template == "mine"
 
 
 PIECES = sorted(
@@ -280,9 +280,9 @@ PIECES = sorted(
 def test_any_jumble_of_markers_gives_sections_in_order_inside_the_text(pieces):
     judgment = preparer(TextSettings()).understand(Record("test", text="".join(pieces)))
     inner = sorted(
-        span for name in ("claim", "account", "defence", "findings") for span in judgment.parts.get(name, ())
+        span for name in ("claim", "account", "defence", "findings") for span in judgment.sections.get(name, ())
     )
-    later = [span for name in ("reasoning", "verdict") for span in judgment.parts.get(name, ())]
+    later = [span for name in ("reasoning", "verdict") for span in judgment.sections.get(name, ())]
     offsets = [0, *(offset for span in inner + later for offset in span[:2]), len(judgment.text)]
     assert offsets == sorted(offsets)
 

@@ -6,7 +6,7 @@ import sys
 import httpx
 import psutil
 
-from flows.loopback import listen
+from flows.runtime.loopback import listen
 from tests import fiction
 from tests.conftest import CAUSEWAY, manifest_of, write_lines
 

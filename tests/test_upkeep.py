@@ -9,10 +9,10 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from flows.research import Researcher
-from models.ipf import scheme_edits, upkeep
-from models.ipf.keywords import KeywordIndex
-from models.ipf.similarity import count_terms
+from models.ipf.editing import scheme_edits, upkeep
+from models.ipf.research import Researcher
+from models.ipf.store.keywords import KeywordIndex
+from models.ipf.store.postings import count_terms
 from schemas.options import SearchOptions
 from tests import fiction
 from tests.conftest import write_lines
@@ -160,7 +160,7 @@ def test_a_search_that_an_update_overtakes_sees_the_new_base_whole(casebase):
 KILLED_AT = """
 import os, signal, sys
 from flows.cli import main
-from schemas import folders
+from schemas.storage import folders
 exchange = folders._exchange
 def dying(*paths):
     if sys.argv[1] == "after":

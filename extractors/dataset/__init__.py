@@ -1,1 +1,1 @@
-"""The stages of a build. Shard stages see text; corpus-wide stages see only keys."""
+"""Shards to a dataset: filters, copies, splits, files and the gate. Corpus-wide steps see only keys."""

@@ -1,4 +1,4 @@
-"""Put finished parts together as a dataset folder, and describe it in a manifest."""
+"""Put finished bundles together as a dataset folder, and describe it in a manifest."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,13 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from extractors.dataset.cutting import Cache
-from extractors.dataset.funnel import Funnel, cause_of
-from extractors.dataset.parts import HASH_MODULUS, content_hash
-from extractors.dataset.rejections import count_reasons, write_rejected
+from extractors.corpus.cache import Cache
+from extractors.corpus.funnel import Funnel, cause_of
+from extractors.corpus.rejections import count_reasons, write_rejected
+from extractors.dataset.writing import HASH_MODULUS, content_hash
 from schemas.causes import PATH_JOINER
-from schemas.dataset import SPLITS
-from schemas.folders import link_or_copy, read_json
+from schemas.storage.dataset import SPLITS
+from schemas.storage.folders import link_or_copy, read_json
 
 
 def planned_columns(cases: pl.DataFrame) -> pl.DataFrame:
@@ -29,17 +29,17 @@ def _counted(values: pl.Series, most: int | None = None) -> dict[str, int]:
     return dict(counts.rows()[:most])
 
 
-def assemble(folder: Path, store: Cache, parts: Sequence[str], funnel: Funnel, read: int) -> dict[str, Any]:
+def assemble(folder: Path, store: Cache, bundles: Sequence[str], funnel: Funnel, read: int) -> dict[str, Any]:
     """Write the Parquet files and return the manifest's counts, hashes and statistics."""
     (folder / "data").mkdir()
     hashes, files = dict.fromkeys(SPLITS, 0), Counter[str]()
     lengths, templates = Counter[int](), Counter[str]()
-    for name in parts:
-        summary = read_json(store.path("parts", name) / "summary.json")
+    for name in bundles:
+        summary = read_json(store.path("bundles", name) / "summary.json")
         lengths.update(dict(summary["lengths"]))
         templates.update(dict(summary["templates"]))
         for split, file in summary["files"].items():
-            link_or_copy(store.path("parts", name) / split, folder / "data" / f"{split}-{files[split]:05}.parquet")
+            link_or_copy(store.path("bundles", name) / split, folder / "data" / f"{split}-{files[split]:05}.parquet")
             hashes[split] += file["hash"]
             files[split] += 1
     write_rejected(funnel.all_rejected(), folder / "rejected.parquet")

@@ -7,13 +7,13 @@ from typing import Any
 import polars as pl
 import pyarrow.parquet as pq
 
-from extractors.dataset.funnel import cause_of
+from extractors.corpus.funnel import cause_of
 from extractors.dataset.profiles import PROFILE, has_schema
 from schemas.causes import cause_tree, dump_path
-from schemas.dataset import REJECTED
 from schemas.errors import UserError
 from schemas.expectations import Check, run_gate
 from schemas.rules import TextSettings
+from schemas.storage.dataset import REJECTED
 
 LEAK_RULES = ("no group in two splits", "no cause name in the text")
 

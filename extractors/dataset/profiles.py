@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from extractors.masking import Masker
 from extractors.preparation import preparer
+from extractors.text.masking import Masker
 from schemas.buffers import string_buffers
 from schemas.causes import PATH_JOINER
-from schemas.dataset import CASES, WORDS
+from schemas.columns import STRINGS
 from schemas.rules import TextSettings
+from schemas.storage.dataset import CASES
 
 PROFILE = {
     "id": pl.String,
@@ -38,7 +39,7 @@ def has_schema(path: Path, schema: pa.Schema) -> bool:
 def _texts(cases: pa.RecordBatch, text: str, words: str) -> Iterator[list[str | None]]:
     """A column of text, and its words joined, unless they spell the same text and so need no search of their own."""
     yield cases[text].to_pylist()
-    lists = cases[words].cast(WORDS)
+    lists = cases[words].cast(STRINGS)
     (letters, bounds), (spelt, ends) = string_buffers(cases[text]), string_buffers(lists.values)
     ends = ends[np.asarray(lists.offsets)]
     if not (np.array_equal(bounds, ends) and np.array_equal(letters[: bounds[-1]], spelt[: ends[-1]])):

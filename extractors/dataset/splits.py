@@ -1,37 +1,11 @@
 """Give each case a split. No group straddles two, and no choice depends on the order of the input."""
 
-import re
-from functools import lru_cache
-
 import polars as pl
-import xxhash
 
+from extractors.corpus.lots import lots
 from schemas.errors import UserError
 
 HELD_OUT = 0.1  # each of validation and test
-LOTS = 1 << 64
-_NAMES = {"train": "train", "valid": "validation", "dev": "validation", "val": "validation", "test": "test"}
-_NAMED = re.compile(r"(?<![a-z])(train|valid|dev|val|test)(?:ing|ation)?(?![a-z])")
-
-
-def split_named_by(place: str) -> str | None:
-    """The split that a source's column, file name or nearest folder gives."""
-    return _split_of(place.rpartition(":")[0] or place)
-
-
-@lru_cache(1024)
-def _split_of(name: str) -> str | None:
-    named = _NAMED.findall(name.lower())
-    return _NAMES[named[-1]] if named else None
-
-
-def lot(key: str, seed: int) -> int:
-    """A seeded random number below LOTS, the same in every version of every library."""
-    return xxhash.xxh3_64_intdigest(key.encode(), seed)
-
-
-def lots(keys: pl.Series, seed: int) -> pl.Series:
-    return pl.Series("lot", [lot(key, seed) for key in keys], pl.UInt64)
 
 
 def stratified(cases: pl.DataFrame, seed: int) -> pl.DataFrame:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from extractors.readers.items import Unreadable
-from extractors.redaction import redact
 from extractors.rulebook import built_in
+from extractors.text.redaction import redact
 from schemas.rules import Column, Layout
 
 Mapping = dict[Column, list[str]]

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from schemas.errors import UserError
-from schemas.folders import FORMAT_VERSIONS, manifest_if_ours
+from schemas.storage.folders import FORMAT_VERSIONS, manifest_if_ours
 
 NO_DOCUMENTS = "The sources hold no documents; give a file, folder or zip of judgments."
 

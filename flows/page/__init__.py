@@ -5,9 +5,9 @@ from pathlib import Path
 
 import uvicorn
 
-from flows.loopback import HOST, listen
 from flows.page.app import create_app
-from flows.research import Researcher
+from flows.runtime.loopback import HOST, listen
+from models.ipf.research import Researcher
 from schemas.options import PageOptions, SearchOptions
 
 

@@ -10,12 +10,12 @@ from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse, Res
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
-from flows.loopback import OwnOriginOnly
 from flows.page.chinese import in_chinese
 from flows.page.export import as_csv
 from flows.page.form import Form, dropped_text
 from flows.reports import marked, render
-from flows.research import Researcher
+from flows.runtime.loopback import OwnOriginOnly
+from models.ipf.research import Researcher
 from schemas.elements import Element
 from schemas.errors import UserError, validated
 
@@ -36,7 +36,7 @@ class Page:
         self._one_at_a_time = threading.Lock()
 
     def _html(self, template: str, lang: str, error: str = "", **values: Any) -> Response:
-        fictional = self._researcher.base.manifest["fictional"]
+        fictional = self._researcher.base.is_fictional
         html = render(
             template,
             t=in_chinese if lang == "zh" else lambda text: text,

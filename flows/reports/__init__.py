@@ -5,13 +5,13 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
 
 
 @cache
 def templates() -> Environment:
     environment = Environment(
-        loader=PackageLoader("flows"),
+        loader=ChoiceLoader([PackageLoader("flows.reports"), PackageLoader("flows.page")]),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,

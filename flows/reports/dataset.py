@@ -7,11 +7,11 @@ from typing import Any
 
 import polars as pl
 
-from extractors.dataset.shards import read_shard
-from flows.corpus import Corpus
+from extractors.corpus.shards import read_shard
 from flows.reports import marked, render
+from flows.stages.extraction import Corpus
 from schemas.causes import CausePath, load_path
-from schemas.records import SECTIONS, load_parts
+from schemas.records import SECTIONS, load_sections
 
 SHOWN_EXTRACTIONS = 12
 LONGEST_PIECE = 700
@@ -37,10 +37,10 @@ def _tree(cause_paths: Mapping[str, int]) -> list[tuple[CausePath, int]]:
 def _extractions(corpus: Corpus, cases: pl.DataFrame) -> Iterator[dict[str, Any]]:
     """From the narrative to the verdict: the party paragraphs stay out of the dataset's folder."""
     for case in cases.bottom_k(SHOWN_EXTRACTIONS, by="content_hash").iter_rows(named=True):
-        shard = read_shard(corpus.store, corpus.shards[case["shard"]], ["content_hash", "text", "parts"])
+        shard = read_shard(corpus.store, corpus.shards[case["shard"]], ["content_hash", "text", "sections"])
         row = shard.slice(shard["content_hash"].index(case["content_hash"]).as_py(), 1).to_pylist()[0]
-        parts = load_parts(row["parts"])
-        spans = [(span.start, span.end, name) for name in SECTIONS for span in parts.get(name, ())]
+        sections = load_sections(row["sections"])
+        spans = [(span.start, span.end, name) for name in SECTIONS for span in sections.get(name, ())]
         pieces = [
             (piece if len(piece) <= LONGEST_PIECE else f"{piece[:400]} […] {piece[-200:]}", names[-1])
             for piece, names in marked(row["text"], spans)

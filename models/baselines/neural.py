@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor, nn
 
-from models.neural import Batch, Network, NeuralSettings
-from models.vocabulary import PAD
+from models.neural.network import Batch, Network, NeuralSettings
+from models.neural.vocabulary import PAD
 
 WIDTHS = (2, 3, 4, 5)
 GROUP = 32

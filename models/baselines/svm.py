@@ -9,9 +9,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.svm import LinearSVC
 
-from models.examples import TEXT, WORDS, Examples
-from models.labels import LabelTree
-from models.scorers import Saved
+from models.predictor.examples import TEXT, TOKENS, Examples
+from models.predictor.labels import LabelTree
+from models.predictor.scorers import Saved
 
 COST = 0.5
 MOST_FEATURES = 400_000
@@ -26,7 +26,7 @@ def _vectorizer(name: str, **settings: Any) -> TfidfVectorizer:
 
 
 def _documents(name: str, batches: Iterable[pa.Table | pa.RecordBatch]) -> Iterator[Any]:
-    fact, claim = TEXT if name == "char-svm" else WORDS
+    fact, claim = TEXT if name == "char-svm" else TOKENS
     for batch in batches:
         yield from (
             sought + told for sought, told in zip(batch[claim].to_pylist(), batch[fact].to_pylist(), strict=True)
@@ -75,7 +75,7 @@ class SvmScorer:
     @classmethod
     def trained(cls, name: str, examples: Examples, seed: int) -> Self:
         vectorizer = _vectorizer(name, min_df=min(2, len(examples.order)), max_features=MOST_FEATURES)
-        features = vectorizer.fit_transform(_documents(name, examples.batches("train", (*TEXT, *WORDS))))[
+        features = vectorizer.fit_transform(_documents(name, examples.batches("train", (*TEXT, *TOKENS))))[
             examples.order
         ]
         classes, labels = examples.classes["train"][examples.order], examples.labels

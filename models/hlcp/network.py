@@ -7,9 +7,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from models.hlcp.operations import Encoded, convolve_and_attend
-from models.labels import LabelTree
-from models.neural import Batch, Network, NeuralSettings
-from models.vocabulary import PAD
+from models.neural.network import Batch, Network, NeuralSettings
+from models.neural.vocabulary import PAD
+from models.predictor.labels import LabelTree
 
 FILTER_WIDTH = 5
 BEAM = 5

@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from extractors.preparation import Coder, fold, normalise, preparer
+from extractors.judgment.coding import Coder
+from extractors.preparation import preparer
+from extractors.text.cleaning import fold
+from extractors.text.spelling import normalise
 from models.ipf import ranking
-from models.ipf.casebase import CaseBase
+from models.ipf.store.casebase import CaseBase
 from schemas.causes import CausePath, load_path
 from schemas.elements import ISSUE, Element, Evidence, cause_issue
 from schemas.errors import UserError
-from schemas.records import Judgment, load_parts
+from schemas.records import Judgment, load_sections
 
 if TYPE_CHECKING:
-    from models.prediction import Predictor
+    from models.predictor.prediction import Predictor
 
 NEIGHBOURS = 20
 MODEL_SHARE = 0.7
@@ -65,8 +68,8 @@ class QueryMaker:
     def predictor(self) -> "Predictor | None":
         if not (self._base.folder / "model").exists():
             return None
-        from models.model import Model
-        from models.prediction import Predictor
+        from models.predictor.model import Model
+        from models.predictor.prediction import Predictor
 
         return Predictor(Model.load(self._base.folder / "model"))
 
@@ -76,10 +79,10 @@ class QueryMaker:
 
     def compare_text(self, query: Query, text: str, floor: float = 0) -> None:
         """Give the query its text similarity, of which every case has at least `floor`."""
-        from models.ipf.similarity import bm25, count_terms
+        from models.ipf.store.postings import bm25, count_terms
 
         words = preparer(self._base.settings).segmenter.cut_array(pa.array([text]))
-        scores = bm25([segment.postings for segment in self._base.segments], count_terms(words)) + np.float32(floor)
+        scores = bm25([volume.postings for volume in self._base.volumes], count_terms(words)) + np.float32(floor)
         if query.own_number is not None:
             scores[query.own_number] = 0
         query.words, query.similarity = words[0].as_py(), scores / (scores.max() or 1)
@@ -103,11 +106,11 @@ class QueryMaker:
         assert query.similarity is not None
         chances, types = self._neighbours(query.similarity)
         case_type = (
-            judgment.case_type if "reasoning" in judgment.parts or not types else max(types, key=types.__getitem__)
+            judgment.case_type if "reasoning" in judgment.sections or not types else max(types, key=types.__getitem__)
         )
         if judgment.cause_paths:
             chances = dict.fromkeys(judgment.cause_paths, 1.0)
-        elif self.predictor and case_type in (self.predictor.model.about["case_type"], "other"):
+        elif self.predictor and case_type in (self.predictor.model.case_type, "other"):
             predicted = self.predictor.chances(judgment)
             share = MODEL_SHARE if chances and predicted else float(bool(predicted))
             chances = {
@@ -121,7 +124,7 @@ class QueryMaker:
             for element, chance in _shared_out(cause_issue(path), float(chances[path])).items():
                 query.causes[element] = query.causes.get(element, 0) + chance
         held = likely[:1] + [path for path in likely[1:] if chances[path] >= 0.5]
-        query.evidence = self._coder.code(judgment.folded, judgment.parts, held, case_type)
+        query.evidence = self._coder.code(judgment.folded, judgment.sections, held, case_type)
         return self._scoring(query)
 
     def from_case(self, identifier: str) -> Query:
@@ -144,5 +147,5 @@ class QueryMaker:
 
 def told_in(case: dict[str, Any], sections: Sequence[str] = ("claim", "account", "findings")) -> list[tuple[int, int]]:
     """Where a stored case tells what happened."""
-    parts = load_parts(case["parts"])
-    return sorted((span.start, span.end) for name in sections for span in parts.get(name, ()))
+    spans = load_sections(case["sections"])
+    return sorted((span.start, span.end) for name in sections for span in spans.get(name, ()))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.ipf.casebase import CaseBase
+from models.ipf.store.casebase import CaseBase
 from schemas.elements import FACTORS, FEATURE, ISSUE, PRO_CLAIMANT, PRO_RESPONDENT, Element
 
 NEAREST_WEIGHTS = {ISSUE: 3.0, PRO_CLAIMANT: 2.0, PRO_RESPONDENT: 2.0, FEATURE: 1.0}

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from models.ipf import ranking
-from models.ipf.casebase import CaseBase
 from models.ipf.queries import Query, told_in
-from models.ipf.segment import CITATION
+from models.ipf.store.casebase import CaseBase
+from models.ipf.store.volume import CITATION
 from schemas.causes import load_path
 from schemas.elements import FACTORS, ISSUE, PRO_CLAIMANT, Element, Evidence
 

@@ -1,1 +1,0 @@
-"""Sources to dataset: reading, understanding, preparing, deduplicating and splitting judgments."""

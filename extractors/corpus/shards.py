@@ -1,0 +1,130 @@
+"""Extract one shard: raw items in, one row a document out. The dataset and the case base are both made from these.
+
+A document that is unreadable, or ruled out before its text is looked at, is only listed, in a file of its own.
+"""
+
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.parquet as pq
+import xxhash
+
+from extractors.corpus.cache import Cache
+from extractors.corpus.cutting import Extraction
+from extractors.corpus.lots import LOTS, lot
+from extractors.corpus.own_splits import split_named_by
+from extractors.corpus.sketches import SKETCH_BYTES, sketch
+from extractors.judgment.understanding import id_of
+from extractors.preparation import Prepared, preparer
+from extractors.readers.layouts import Layouts
+from extractors.readers.parsing import parse
+from schemas.columns import STRINGS, columns_kept, stored_fields
+from schemas.records import SECTIONS, Judgment, Record, Rejection, dump_sections
+from schemas.rules import TextSettings
+from schemas.storage.dataset import PENALTY, REJECTED
+from schemas.storage.folders import whole_file
+
+AT_A_TIME = 32  # documents, which fit the processor's cache
+UNREAD_AT_ONCE = 32  # shards
+SCHEMA = pa.schema(
+    {
+        **columns_kept(),
+        **dict.fromkeys(("reason", "detail", "own_split", "text", "sections", "coding", "fact", "claim"), pa.string()),
+        **dict.fromkeys(("related_numbers", "templates"), STRINGS),
+        **dict.fromkeys(("names_own_cause", "was_masked", "is_hand_coded"), pa.bool_()),
+        **PENALTY,
+        "defendant_count": pa.int32(),
+        "input_hash": pa.uint64(),
+        "sketch": pa.binary(SKETCH_BYTES),
+    }
+)
+
+
+def _sketch(judgment: Judgment) -> bytes:
+    record, sections = judgment.record, judgment.sections
+    story = judgment.passage("narrative") if record.text and not record.fact else judgment.fact + judgment.claim
+    reasons = judgment.passage("reasoning")
+    if "narrative" in sections and "verdict" in sections:  # with the articles, wherever a line break puts them
+        reasons = judgment.folded[sections["narrative"][0].end : sections["verdict"][0].start]
+    order = judgment.passage("verdict").partition("如不服")[0].rpartition("。")[0]  # what follows may be a seller's
+    return sketch(story, "。".join([judgment.passage("procedure"), reasons, order]))
+
+
+def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, Any]:
+    record, sections = judgment.record, judgment.sections
+    reason, detail = judgment.rejected or (None, None)
+    return {
+        **stored_fields(judgment),
+        **record.penalty,
+        **prepared._asdict(),
+        "text": judgment.text,
+        "reason": reason,
+        "detail": detail,
+        "own_split": split_named_by(record.split or record.source),
+        "sections": dump_sections(sections),
+        "coding": orjson.dumps(record.coding) if record.is_hand_coded else None,
+        "related_numbers": judgment.related_numbers,
+        "templates": [f"{name}: {sections[name][0].template}" for name in SECTIONS if name in sections],
+        "is_hand_coded": record.is_hand_coded,
+        "defendant_count": len(judgment.defendants),
+        "input_hash": xxhash.xxh3_64_intdigest(f"{prepared.fact}\0{prepared.claim}".encode()),
+        "sketch": sketched,
+    }
+
+
+def extracted(records: Iterable[Record], settings: TextSettings) -> pa.Table:
+    text, records = preparer(settings), iter(records)
+    rows: list[dict[str, Any]] = []
+    while judgments := text.understand_all(islice(records, AT_A_TIME)):
+        rows += map(_row, judgments, list(map(text.prepare, judgments)), list(map(_sketch, judgments)))
+    return pa.Table.from_pylist(rows, SCHEMA)
+
+
+def _ruled_out(record: Record, extraction: Extraction) -> Rejection | None:
+    if record.rejected:
+        return record.rejected
+    if extraction.share < 1:
+        record.id = id_of(record)  # kept, since making one means cleaning the whole text
+        if lot(record.id, extraction.seed) >= extraction.share * LOTS:
+            return Rejection("not_sampled", "share")
+    return extraction.selector.by_metadata(record, preparer(extraction.text).causes)
+
+
+def extract_shard(cache: Path, name: str, extraction: Extraction) -> None:
+    store, layouts = Cache(cache), Layouts(extraction.text.rules.layout)
+    spool = store.path("spool", name)
+    if not store.path("shards", name).exists():  # a retried task may have finished before its worker died
+        wanted, unread = [], []
+        for record in (record for item in pickle.loads(spool.read_bytes()) for record in parse(item, layouts)):
+            if rejection := _ruled_out(record, extraction):
+                unread.append({"id": id_of(record), "source": record.source, **rejection._asdict()})
+            else:
+                wanted.append(record)
+        tables = {"unread": pa.Table.from_pylist(unread, REJECTED), "shards": extracted(wanted, extraction.text)}
+        for kind, table in tables.items():  # the shard comes last, since it marks the work as done
+            with whole_file(store.path(kind, name)) as partial:
+                pq.write_table(table, partial, compression="lz4", use_dictionary=False, write_statistics=False)
+    spool.unlink(missing_ok=True)
+
+
+def read_shard(store: Cache, name: str, columns: Sequence[str], kind: str = "shards") -> pa.Table:
+    with pq.ParquetFile(store.path(kind, name)) as file:
+        return file.read(list(columns), use_threads=False)
+
+
+def unread_in(store: Cache, names: Sequence[str]) -> Iterator[pa.Table]:
+    for start in range(0, len(names), UNREAD_AT_ONCE):
+        run = names[start : start + UNREAD_AT_ONCE]
+        yield pa.concat_tables([read_shard(store, name, REJECTED.names, "unread") for name in run])
+
+
+def sketches_of(store: Cache, names: Sequence[str]) -> Iterator[np.ndarray]:
+    for name in names:
+        column = read_shard(store, name, ["sketch"])["sketch"].combine_chunks()
+        yield np.frombuffer(column.buffers()[1], np.uint8, len(column) * SKETCH_BYTES).reshape(-1, SKETCH_BYTES)

@@ -1,0 +1,100 @@
+"""Write the dataset's Parquet files, a bundle at a time."""
+
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import xxhash
+
+from extractors.corpus.bundles import planned_rows
+from extractors.corpus.cache import Cache
+from extractors.preparation import preparer
+from schemas.buffers import string_buffers
+from schemas.records import Kept, fields_kept
+from schemas.rules import TextSettings
+from schemas.storage.dataset import CASES, PENALTY, SPLITS
+from schemas.storage.folders import read_json, whole_file, write_json
+
+HASH_MODULUS = 1 << 128
+_FROM_SHARD = ("fact", "claim", "templates", *fields_kept(Kept.DATASET), *PENALTY)
+_DICTIONARY = [f"{name}.list.element" for name in ("tokens", "claim_tokens", "cause_path", "causes", "articles")]
+
+
+def content_hash(table: pa.Table) -> int:
+    """The sum of the rows' hashes, without `source`: the same for the same rows in any order and any files."""
+    fields = []
+    for name in table.column_names:
+        if name != "source":
+            column = table[name].combine_chunks()
+            column = pc.binary_join(column, "\x1f") if pa.types.is_list(column.type) else column
+            fields.append(column.cast(pa.large_string()).fill_null(""))
+    data, offsets = string_buffers(pc.binary_join_element_wise(*fields, pa.scalar("\x1e", pa.large_string())))
+    bounds, view = offsets.tolist(), data.data
+    return sum([xxhash.xxh3_128_intdigest(view[bounds[i] : bounds[i + 1]]) for i in range(len(table))]) % HASH_MODULUS
+
+
+def checksum(path: Path) -> str:
+    digest = xxhash.xxh3_128()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def bundle_summary(store: Cache, name: str) -> dict[str, Any] | None:
+    """Published files are hard links to these, so a bundle is trusted only while its checksums hold."""
+    folder = store.path("bundles", name)
+    try:
+        summary = read_json(folder / "summary.json")
+        return (
+            summary
+            if all(checksum(folder / split) == file["checksum"] for split, file in summary["files"].items())
+            else None
+        )
+    except FileNotFoundError:
+        return None
+
+
+def write_bundle(cache: Path, name: str, settings: TextSettings) -> None:
+    store, text = Cache(cache), preparer(settings)
+    folder = store.path("bundles", name)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    writers: dict[str, pq.ParquetWriter] = {}
+    hashes, lengths, templates = dict.fromkeys(SPLITS, 0), [], []
+    with ExitStack() as stack:
+        for planned in planned_rows(store, name, _FROM_SHARD):
+            templates.append(pl.Series(planned["templates"].combine_chunks().flatten()))
+            for split in SPLITS:
+                rows = planned.filter(pc.equal(planned["split"], split))
+                if not len(rows):
+                    continue
+                if split not in writers:
+                    partial = stack.enter_context(whole_file(folder / split))
+                    writers[split] = stack.enter_context(
+                        pq.ParquetWriter(
+                            partial,
+                            CASES,
+                            compression="zstd",
+                            compression_level=1,
+                            use_dictionary=_DICTIONARY,
+                            write_statistics=False,
+                        )
+                    )
+                cases = text.with_words(rows).select(CASES.names).cast(CASES)
+                writers[split].write_table(cases)
+                hashes[split] += content_hash(cases)
+                lengths.append(pl.Series(pc.list_value_length(cases["tokens"])))
+    write_json(
+        folder / "summary.json",
+        {
+            "files": {split: {"hash": hashes[split], "checksum": checksum(folder / split)} for split in writers},
+            "lengths": pl.concat(lengths).value_counts().rows(),
+            "templates": pl.concat(templates).value_counts().rows(),
+        },
+    )

@@ -1,0 +1,160 @@
+"""Find a scheme's elements in a case, minding negation and who asserts what."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from extractors.text.characters import Literals
+from extractors.text.cleaning import fold
+from schemas.causes import CausePath
+from schemas.elements import FEATURE, ISSUE, Definition, Element, Evidence, Scheme, cause_issue, in_order
+from schemas.phrases import Phrase
+from schemas.records import Span
+
+REACH = 200  # characters of a sentence on each side of an anchor
+_SPEAKERS = {
+    "claim": "claimant", "account": "claimant", "defence": "respondent", "aside": "party", "evidence": "party",
+    "findings": "court", "remark": "court", "lower-opinion": "lower court", "reasoning": "court", "verdict": "court",
+}  # fmt: skip
+# 不, 未, 无 and the like, when they deny what follows. 不得不, 未成年 and 无故 deny nothing.
+_DENIED = re.compile(
+    r"(?:不(?!得不|仅|但|久|慎|顾|同|法|明|服|足|满|当|动产)|未(?!成年|遂|果|经)|没有|并非|无(?!故|证|业|法|奈|力|视|效|异议|误|理|正当)|非(?=系|属|为)|否认|难以|是否)"
+    r"(?:[与和向][^，。；]{0,12}?)?(?:构成|属于?|具有|具备|存在|符合|认定|成立|视为|予以?|应当?|能够?|宜|是|系|有|以|为|其|被告人?|任何|再|曾|依法|按|算|取得|得到|获得|达成|进行){0,4}$"
+)
+_DENIAL_WITHIN = re.compile(r"(?:不(?!动产|同意)|未(?!成年|付|还|休)|没有|并非)[^，；]{0,10}$")
+_QUOTES_LAW = re.compile(r"[》条款][^。，]{0,12}规定[：，]?“[^”]*$|条[^。，]{0,4}规定[：，][^本原被]*$")
+_PLEA = re.compile(r"提出|辩称|辩解|辩护|主张|所提|抗辩|诉称|上诉|(?<!本院)认为|关于")
+_REFUSED = re.compile(r"不予[采支认]|不能成立|不成立|不[采支][纳信持]|不符|无.{0,6}依据|于法无据|[依证]据不足|不能认定")
+
+
+class _Rule(NamedTuple):
+    element: Element
+    definition: Definition
+    basis: str
+    pattern: str
+    may_deny: bool
+    """The phrase has its own negative word, as 未…签订 has."""
+
+
+@cache
+def _searcher(pattern: str) -> Callable[[str, int, int], re.Match[str] | None]:
+    return re.compile(pattern).search
+
+
+@cache
+def _exception(phrases: tuple[str, ...]) -> Callable[[str, int, int], re.Match[str] | None]:
+    return _searcher("|".join(_parsed(phrase).pattern for phrase in phrases))
+
+
+def _parsed(written: str) -> Phrase:
+    return Phrase.parse(re.sub("[,:;!]", lambda mark: fold(mark[0]), written))
+
+
+class Coder:
+    def __init__(self, scheme: Scheme) -> None:
+        self._domains = scheme.domain
+        self._rules: dict[str, list[_Rule]] = {}
+        for element, definition in scheme.definitions():
+            basis = definition.basis or {ISSUE: "disputed", FEATURE: "raised"}.get(element.kind, "found")
+            for written in definition.match:
+                phrase = _parsed(written)
+                for anchor in phrase.anchors:
+                    rule = _Rule(element, definition, basis, phrase.pattern, bool(re.search("[不未没无非拒]", written)))
+                    self._rules.setdefault(anchor, []).append(rule)
+        self.anchors = list(self._rules)
+        self._finders: dict[tuple[str, ...], tuple[Literals, list[list[_Rule]]]] = {}
+
+    def _finder(self, text: str, case_type: str) -> tuple[Literals, list[list[_Rule]]]:
+        """Over the anchors of just the domains that the case is in."""
+        domains = tuple(
+            name
+            for name, domain in self._domains.items()
+            if (domain.case_type in ("", case_type) or (case_type != "criminal" and domain.case_type == "civil"))
+            and (not domain.cues or any(cue in text for cue in domain.cues))
+        )
+        if domains not in self._finders:
+            wanted = {
+                anchor: [rule for rule in rules if rule.definition.domain in ("", *domains)]
+                for anchor, rules in self._rules.items()
+            }
+            anchors = [anchor for anchor, rules in wanted.items() if rules]
+            self._finders[domains] = Literals(anchors), [wanted[anchor] for anchor in anchors]
+        return self._finders[domains]
+
+    def code(
+        self, text: str, sections: Mapping[str, Sequence[Span]], causes: Sequence[CausePath], case_type: str
+    ) -> list[Evidence]:
+        """One piece of evidence an element: the court's word where there is one. `text` is folded."""
+        found = {element: Evidence(element) for path in causes for element in cause_issue(path).with_parent()}
+        finder, rules = self._finder(text, case_type)
+        spans = [(span, by) for name, by in _SPEAKERS.items() for span in sections.get(name, ())]
+        findings = sum(span.end - span.start for span in sections.get("findings", ()))
+        reading = _Reading(text, is_decided="reasoning" in sections, rests_on_account=findings < 150)
+        for span, by in sorted(spans, key=lambda pair: pair[1] != "court"):
+            tried = set()
+            for index, left, right in finder.find(text[span.start : span.end]):
+                sentence, at = None, span.start + left
+                may_be_denial = by == "court" and "不" in text[at - 6 : at]
+                for rule in rules[index]:
+                    if rule.element in found and not may_be_denial:
+                        continue
+                    sentence = sentence or _sentence(text, span, left, right)
+                    if (rule.pattern, rule.element, sentence) not in tried:
+                        tried.add((rule.pattern, rule.element, sentence))
+                        if match := reading.shows(rule, *sentence, by):
+                            found.setdefault(rule.element, Evidence(rule.element, *match.span(), by))
+        standing = [evidence for evidence in found.values() if evidence.element not in reading.refused]
+        parents = {
+            e.element.parent: e._replace(element=e.element.parent) for e in reversed(standing) if e.element.parent
+        }
+        return in_order((parents | {evidence.element: evidence for evidence in standing}).values())
+
+
+def _sentence(text: str, span: Span, left: int, right: int) -> tuple[int, int]:
+    first, last = max(span.start + left - REACH, span.start), min(span.start + right + REACH, span.end)
+    end = text.find("。", span.start + right, last)
+    return max(text.rfind("。", first, span.start + left) + 1, first), last if end < 0 else end
+
+
+class _Reading:
+    """Judges matches in one case."""
+
+    def __init__(self, text: str, is_decided: bool, rests_on_account: bool) -> None:
+        self._text, self._is_decided, self._rests_on_account = text, is_decided, rests_on_account
+        self.refused: set[Element] = set()
+        """What the court itself denied, whatever was said elsewhere."""
+
+    def _counts(self, rule: _Rule, by: str) -> bool:
+        if rule.basis == "raised" or by == "court":
+            return True
+        if rule.basis == "disputed":
+            return by != "claimant" or not self._is_decided
+        is_admission = by in ("claimant", "respondent") and rule.definition.side not in ("", by)
+        return (
+            is_admission
+            or by == "lower court"
+            or (by == "claimant" and (self._rests_on_account or not self._is_decided))
+        )
+
+    def shows(self, rule: _Rule, start: int, end: int, by: str) -> re.Match[str] | None:
+        text = self._text
+        match = _searcher(rule.pattern)(text, start, end) if self._counts(rule, by) else None
+        if not match or _QUOTES_LAW.search(text, start, match.start()):
+            return None
+        clause = max(text.rfind("；", start, match.start()), start), text.find("；", match.end(), end) % (end + 1)
+        if rule.definition.unless and _exception(rule.definition.unless)(text, *clause):
+            return None
+        if rule.basis == "disputed":  # a question is in dispute whichever way it is answered
+            return match
+        denial = _DENIED.search(text, max(match.start() - 20, start), match.start())
+        is_denied = denial or (not rule.may_deny and _DENIAL_WITHIN.search(match[0]))
+        if rule.basis == "found" and by == "court":
+            is_plea = _PLEA.search(text, start, match.start())
+            # The answer to a plea often comes in the next sentence.
+            answer = text.find("。", end + 1, end + REACH) if text.startswith(("。经查", "。本院"), end) else end
+            if is_plea and _REFUSED.search(text, match.end(), max(answer, end)):
+                return None
+            if denial and not is_plea and re.search("构成|认定|属|视为|具有", denial[0]) and "是否" not in denial[0]:
+                self.refused.add(rule.element)
+        return None if is_denied else match

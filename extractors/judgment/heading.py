@@ -1,0 +1,146 @@
+"""What kind of document this is, and how to cite it: court, number, date, type and instance."""
+
+import re
+
+from extractors.text.cleaning import compact, fold
+from extractors.text.numerals import parse_date, written_date
+from schemas.records import Judgment, Record
+
+CASE_NUMBER = re.compile(
+    r"[（〔\[【﹝]((?:19|20|１９|２０)\d\d)[）〕\]】﹞]年?([\u4e00-\u9fff\d（）]{2,22}?\d{1,7}(?:[-－、]\d{1,6})?号(?:之[一二三四五六七八九十]{1,2})?)"
+)
+_HEADING = re.compile(
+    r"法院((?:刑事|民事|行政|执行|国家|赔偿|附带|公益诉讼|委员会|驳回|申诉|结案|再审){0,5})((?:判决|裁定|调解|决定|通知)书|支付令)"
+)
+_COURT = re.compile(r"[^\W\d书a-zA-Z_]{2,30}法院$")
+_WIDE_DIGIT = re.compile("[０-９－]")
+
+# The first cue found wins, so the more particular come first: an enforcement notice may call itself 民事.
+_CASE_TYPES = (
+    ("compensation", ("compensation", "国家赔偿", "赔偿案件", "委赔", "法赔")),
+    ("enforcement", ("enforcement", "执行案件", "执行裁定", "执行通知", "执行决定", "执行实施", "结案通知")),
+    ("criminal", ("criminal", "刑事")),
+    ("administrative", ("administrative", "行政案件", "行政判决", "行政裁定", "行政一审", "行政二审", "行政赔偿")),
+    ("civil", ("civil", "民事", "支付令")),
+)
+_NUMBER_TYPES = (
+    ("compensation", ("赔",)),
+    ("enforcement", ("执",)),
+    ("criminal", ("刑",)),
+    ("civil", ("民", "商")),
+    ("administrative", ("行",)),
+)
+_BARE_TYPES = {"执行": "enforcement", "行政": "administrative", "赔偿": "compensation"}
+_TEXT_TYPES = (("criminal", ("被告人", "公诉机关")), ("enforcement", ("被执行人",)), ("civil", ("原告", "上诉人")))
+_DOCUMENT_TYPES = (
+    ("judgment", ("判决", "judgment")),
+    ("ruling", ("裁定", "ruling")),
+    ("mediation", ("调解", "mediation", "settlement")),
+    ("other", ("决定", "通知", "支付令", "other")),
+)
+_INSTANCES = (
+    ("retrial", ("retrial", "再审", "审判监督")),
+    ("appeal", ("appeal", "second", "二审")),
+    ("first", ("first", "一审")),
+)
+_NUMBER_INSTANCES = (
+    ("retrial", ("再", "申字", "民申", "刑申", "提字", "监", "抗")),
+    ("appeal", ("终",)),
+    ("first", ("初",)),
+)
+_PARTY_INSTANCES = (
+    ("retrial", ("再审申请人", "申请再审人", "申诉人")),
+    ("appeal", ("上诉人", "抗诉机关")),
+    ("first", ("原告", "公诉", "自诉")),
+)
+
+
+def _cued(text: str, cues: tuple[tuple[str, tuple[str, ...]], ...]) -> str:
+    if text:
+        for value, words in cues:
+            for word in words:
+                if word in text:
+                    return value
+    return ""
+
+
+def _narrow(number: str) -> str:
+    return _WIDE_DIGIT.sub(lambda wide: chr(ord(wide[0]) - 0xFEE0), number)
+
+
+def case_numbers(folded: str) -> list[str]:
+    return [_narrow(f"（{year}）{rest}") for year, rest in CASE_NUMBER.findall(folded)]
+
+
+def tidy_number(written: str) -> str:
+    """A case number, or a piece of one, in the spelling that is stored."""
+    written = _narrow(compact(fold(written)))
+    return next(iter(case_numbers(written)), written)
+
+
+def stated_case_type(record: Record) -> str:
+    return _BARE_TYPES.get(record.case_type) or _cued(record.case_type.lower(), _CASE_TYPES)
+
+
+def stated_instance(record: Record) -> str:
+    return {"1": "first", "2": "appeal"}.get(record.instance) or _cued(record.instance.lower(), _INSTANCES)
+
+
+def read_heading(judgment: Judgment) -> None:
+    """The source's metadata comes first, except for the type of document, on which the text cannot be wrong."""
+    record = judgment.record
+    head, procedure = judgment.passage("head")[:3000], judgment.passage("procedure")[:2000]
+    opening = compact(head or procedure)
+    heading = _HEADING.search(opening)
+    numbers = case_numbers(opening[heading.end() : heading.end() + 50] if heading else compact(head[:120]))
+    stated = tidy_number(record.case_number)  # scrapers that miss it take a line of the heading instead
+    judgment.case_number = stated if any(map(str.isdigit, stated)) else next(iter(numbers), "")
+    judgment.related_numbers = case_numbers(procedure) if "号" in procedure else []
+    judgment.court = compact(record.court) or (_court(head or procedure, opening, heading) if heading else "")
+    judgment.date = parse_date(record.date) or written_date(compact(judgment.passage("closing")[:400]))
+    if (
+        not record.title
+        and heading
+        and (first := head.partition("\n")[0].strip())
+        and judgment.court not in compact(first)
+    ):
+        judgment.title = first[:200] if first.endswith(("书", "案")) else ""
+
+    kind, title, code = heading[0][2:] if heading else "", judgment.title[-16:], judgment.case_number[-14:]
+    by_number = _cued(code, _NUMBER_TYPES)
+    judgment.case_type = (
+        stated_case_type(record)
+        or (by_number if by_number in ("enforcement", "compensation") else "")
+        or _cued(kind, _CASE_TYPES)
+        or by_number
+        or _cued(title, _CASE_TYPES)
+    )
+    verdict = judgment.sections.get("verdict")
+    is_decided = record.fact or "reasoning" in judgment.sections or (record.cause and not verdict)
+    judgment.document_type = (
+        _cued(kind, _DOCUMENT_TYPES)
+        or _cued(verdict[0].template if verdict else "", _DOCUMENT_TYPES[:3])
+        or _cued(record.document_type.lower(), _DOCUMENT_TYPES)
+        or _cued(title[-6:], _DOCUMENT_TYPES)
+        or ("other" if "通知书" in opening[:60] and not verdict else "")
+        or ("judgment" if is_decided else "other")
+    )
+    judgment.instance = (
+        stated_instance(record)
+        or _cued(code, _NUMBER_INSTANCES)
+        or _cued(title, _INSTANCES)
+        or _cued(head[:600] + procedure[:200], _PARTY_INSTANCES)
+    )
+
+
+def case_type_by_wording(judgment: Judgment) -> str:
+    return _cued(judgment.folded[:1500], _TEXT_TYPES)
+
+
+def _court(head: str, opening: str, heading: re.Match[str]) -> str:
+    match = _COURT.search(opening, max(heading.start() - 32, 0), heading.start() + 2)
+    if not match:
+        return ""
+    # A title on the line above runs into the name once line breaks are gone.
+    lines = [line for line in map(compact, head[:1500].split("\n")) if len(line) > 5 and match[0].endswith(line)]
+    return lines[0] if lines else match[0]

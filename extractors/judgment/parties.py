@@ -1,0 +1,90 @@
+"""The parties and their roles."""
+
+import re
+
+from extractors.judgment.causes import CauseReader, opening_words
+from schemas.records import Judgment, Party
+
+MOST_PARTIES = 1000
+_TITLES = {
+    "defendant": "被告人 被告单位 被告 罪犯",
+    "civil defendant": "附带民事诉讼被告人 附带民事诉讼被告单位 附带民事诉讼被告 附带民事被告人",
+    "victim": "被害人 被害单位 附带民事诉讼原告人 附带民事诉讼原告 附带民事原告人",
+    "prosecutor": "公诉机关 抗诉机关",
+    "plaintiff": "原告 起诉人 自诉人",
+    "appellant": "上诉人 上诉单位",
+    "appellee": "被上诉人",
+    "applicant": "申请人 再审申请人 申请再审人 申诉人 申请执行人",
+    "respondent": "被申请人 被申诉人 被执行人",
+    "third party": "第三人",
+    "counsel": "辩护人 指定辩护人 委托诉讼代理人 委托代理人 诉讼代理人",
+}
+_ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
+_ROLE = "|".join(sorted(_ROLES, key=len, reverse=True))
+_PARTY = re.compile(
+    rf"[。\s号书](?:原审|一审|二审|原|刑事)?((?>{_ROLE}))(?:[暨即及、并][^，。：（\s]{{0,14}}?[人告])?"
+    r"(?:（([^）]{1,40})）)?[一二三四五六七八九]?(?(1)：?) ?"
+    r"((?:[^，。；：\s（]|（[^，。）]{1,8}）(?=[^，。\s]{0,20}(?:公司|厂|店|行))){2,60}+)"
+)
+_FIRST_ROLE = re.compile(rf"[原一]审({_ROLE})")
+_AFTER_NAME = re.compile(r"(?<=..)(?:因|曾|于\d|\d{4}年|现|系|自报|又名|绰号|别名|男$|女$|在\d|被|对|的|未|不|自行|到)")
+_ABOUT_SOMEONE = re.compile(r"的|之|辩护|代理|均|共同")
+_CONVICTED = re.compile(
+    r"(?:被告人|被告单位|上诉人)）?([^，。；：、\s（）]{2,40}?)(?:（[^）]{1,20}）)?，?(?:犯[^。；]{2,50}?罪[^。；]{0,12}?(?:判处|单处|免)|无罪)"
+)
+_NAMED_DEFENDANTS = re.compile(r"被告(?:人|单位)?(?:（[^）]{1,8}）)?(.{2,200}?)(?=犯|涉嫌|，?第三人|$)")
+_ASIDE = re.compile(r"（[^（）]{0,6}(?:简称|下称|原告|被告)[^（）]*）")
+_MASKS = "某×xXｘＸ*＊"
+
+
+def same_person(one: str, other: str) -> bool:
+    """张某 may be 张三, but 张某甲 is not 张某乙."""
+    for masked, full in ((one, other), (other, one)):
+        stem = masked.rstrip("甲乙丙丁戊己庚0123456789")
+        if stem.rstrip(_MASKS) != stem and not any(mask in full for mask in _MASKS):
+            return full.startswith(stem.rstrip(_MASKS))
+    return one == other
+
+
+def _name(written: str, is_person: bool) -> str:
+    return _AFTER_NAME.split(written, 1)[0] if is_person else written
+
+
+def read_parties(head: str) -> list[Party]:
+    """One party a paragraph. In an appeal the role that counts is the one held at first instance."""
+    parties: list[Party] = []
+    for title, aside, written in _PARTY.findall("\n" + head)[:MOST_PARTIES]:
+        if (written.endswith(("书", "一案")) and len(written) > 8) or "罪" in written:  # a title, not a party
+            continue
+        first = _FIRST_ROLE.search(aside) if aside else None
+        name = _name(written, title in ("被告人", "罪犯") or "被告人" in aside)
+        party = Party(name, _ROLES[first[1] if first else title])
+        if _ABOUT_SOMEONE.match(written[len(name) :] or written[-4:]) or "辩护" in name or party in parties:
+            continue
+        # A second sentence on the same person, such as their arrest, may mask the name that the first gave.
+        if name == written or not any(p.role == party.role and same_person(p.name, name) for p in parties):
+            parties.append(party)
+    return parties
+
+
+def _distinct(names: list[str]) -> list[str]:
+    people: list[str] = []
+    for name in names[:MOST_PARTIES]:
+        if not any(same_person(name, known) for known in people):
+            people.append(name)
+    return people
+
+
+def read_defendants(judgment: Judgment, causes: CauseReader | None) -> list[str]:
+    """From the party paragraphs, else the source's metadata, the verdict or the procedural paragraph."""
+    listed = [party.name for party in judgment.parties if party.role == "defendant"]
+    listed = listed or [name for cell in judgment.record.defendants for name in re.split("[、，,]", cell) if name]
+    if (judgment.case_type == "criminal" and len(listed) < 2 and judgment.instance == "first") or not listed:
+        listed = max(listed, _distinct(_CONVICTED.findall(judgment.passage("verdict"))), key=len)
+    if listed:
+        return listed
+    opening = _ASIDE.sub("", opening_words(judgment))
+    cause = causes.last_run(opening, "procedure").written if causes else ""
+    named = _NAMED_DEFENDANTS.search(opening.partition(cause)[0] if cause else opening)
+    names = re.split("[、，]", named[1]) if named else []
+    return _distinct([name for name in (re.sub("^[及和与]?被告人?", "", name) for name in names) if 1 < len(name) < 50])

@@ -1,0 +1,160 @@
+"""A record to a judgment: the one place where the extraction steps are put in order."""
+
+import re
+from collections.abc import Iterable
+
+import orjson
+import xxhash
+
+from extractors.judgment import heading
+from extractors.judgment.articles import cited_articles, listed_articles
+from extractors.judgment.causes import CauseReader
+from extractors.judgment.markers import Anchors, MarkerFinder
+from extractors.judgment.outcomes import read_outcome
+from extractors.judgment.parties import read_defendants, read_parties
+from extractors.judgment.sections import inner_sections, outer_sections
+from extractors.rulebook import built_in
+from extractors.text.cleaning import clean, compact, fold
+from extractors.text.redaction import redact
+from schemas.causes import TREES, cause_tree
+from schemas.records import Judgment, Record, Rejection, Sections, Span
+from schemas.rules import Rules
+
+_CLEARS = re.compile("无罪|不负刑事责任")
+_TELLS = re.compile(r"(?:[^\u4e00-\u9fff]*+[\u4e00-\u9fff]){6}")  # fewer Chinese characters than this tell no facts
+
+
+class Understander:
+    def __init__(self, rules: Rules) -> None:
+        self._markers = MarkerFinder((*rules.marker, *built_in("markers").marker))
+        self.causes = {name: CauseReader(cause_tree(name, rules.cause)) for name in TREES}
+
+    def understand(self, record: Record, is_bare: bool = False) -> Judgment:
+        """`is_bare` says that the text is all narrative, as typed facts are, whatever lawsuits it tells of."""
+        return self.understand_all([record], is_bare)[0]
+
+    def understand_all(self, records: Iterable[Record], is_bare: bool = False) -> list[Judgment]:
+        """A step takes every record before the next begins, which keeps its patterns in the processor's cache."""
+        judgments = list(map(_identified, records))
+        readable = [judgment for judgment in judgments if not judgment.rejected]
+        scanned = [(judgment, self._markers.scan(judgment.folded)) for judgment in readable]
+        for judgment, anchors in scanned:
+            judgment.sections = _outer_sections(judgment, anchors, is_bare)
+        for judgment in judgments:
+            heading.read_heading(judgment)
+            if judgment.rejected:
+                judgment.case_type, judgment.text = judgment.case_type or "other", ""
+        for judgment, anchors in scanned:
+            self._read_narrative(judgment, anchors, is_bare)
+        for step in (self._read_decision, self._read_parties, self._label):
+            for judgment in readable:
+                step(judgment)
+        return judgments
+
+    def _read_narrative(self, judgment: Judgment, anchors: Anchors, is_bare: bool) -> None:
+        record, folded, sections = judgment.record, judgment.folded, judgment.sections
+        if "narrative" in sections and not _has_own_fact(record):
+            is_review = judgment.instance in ("appeal", "retrial")
+            sections |= inner_sections(folded, anchors, sections["narrative"][0], is_review)
+        if is_bare and not sections.keys() & {"claim", "account", "findings"}:
+            sections["account"] = sections["narrative"]
+        told = sorted(sections.get("account", []) + sections.get("findings", []))
+        judgment.fact = "\n".join([folded[start:end] for start, end, _ in told])
+        judgment.claim = judgment.claim or judgment.passage("claim")
+        if record.fact and record.text:
+            judgment.fact = self.understand(Record(record.source, fact=record.fact)).fact
+
+    def _read_decision(self, judgment: Judgment) -> None:
+        record = judgment.record
+        judgment.case_type = judgment.case_type or self._case_type(judgment)
+        judgment.outcome = record.outcome or read_outcome(
+            judgment.passage("verdict"), judgment.case_type, judgment.document_type, judgment.instance
+        )
+        judgment.articles = cited_articles(judgment.passage("reasoning")) or listed_articles(record.articles)
+
+    def _read_parties(self, judgment: Judgment) -> None:
+        judgment.parties = read_parties(judgment.passage("head"))
+        judgment.defendants = read_defendants(judgment, self.causes.get(judgment.case_type))
+
+    def _case_type(self, judgment: Judgment) -> str:
+        if names := judgment.record.cause:
+            for case_type, reader in self.causes.items():
+                if reader.listed(names, "metadata").paths:
+                    return case_type
+        return heading.case_type_by_wording(judgment) or "other"
+
+    def _label(self, judgment: Judgment) -> None:
+        reader = self.causes.get(judgment.case_type)
+        if not reader:
+            named = self.causes["civil"].read(judgment) if judgment.case_type == "enforcement" else None
+            judgment.cause_paths, judgment.cause_source = (named.paths, named.source) if named else ([], "")
+            judgment.rejected = Rejection("other_case_type", judgment.case_type)
+            return
+        finding = reader.read(judgment)
+        if (
+            judgment.case_type == "criminal"
+            and finding.source != "verdict"
+            and _CLEARS.search(judgment.passage("verdict"))
+        ):
+            judgment.outcome, judgment.rejected = "acquitted", Rejection("acquittal")
+            return
+        judgment.cause_paths, judgment.cause_source = finding.paths, finding.source
+        judgment.rejected = finding.rejection or (None if _TELLS.match(judgment.fact) else Rejection("no_fact"))
+
+
+def id_of(record: Record) -> str:
+    """Without understanding it."""
+    return record.id or _identified(record).id
+
+
+def _has_own_fact(record: Record) -> bool:
+    return bool(record.fact) and not record.text
+
+
+def _identified(record: Record) -> Judgment:
+    """Start a judgment with its ids. Neither depends on where or in what order the record was read."""
+    claim, text = redact(clean(record.claim)) if record.claim else "", redact(clean(record.text or record.fact))
+    if claim and _has_own_fact(record):
+        text = f"{claim}\n{text}"
+    title, folded = redact(clean(record.title)).strip(), fold(text)
+    content = compact(folded) or "\n".join([title, record.case_number, str(record.coding or "")])
+    text_hash = xxhash.xxh3_64_hexdigest(content.encode())
+    labels = [
+        text_hash,
+        record.fact and record.text and compact(record.fact),
+        title,
+        record.cause,
+        record.case_number,
+        record.date,
+        record.court,
+    ]
+    content_hash = xxhash.xxh3_64_hexdigest(
+        orjson.dumps([*labels, record.defendants, record.articles, record.penalty, record.coding])
+    )
+    own_claim = "" if record.rejected else fold(claim)
+    return Judgment(
+        record=record,
+        id=record.id or text_hash,
+        content_hash=content_hash,
+        source=record.source,
+        title=title,
+        text=text,
+        folded=folded,
+        claim=own_claim,
+        rejected=record.rejected,
+    )
+
+
+def _outer_sections(judgment: Judgment, anchors: Anchors, is_bare: bool) -> Sections:
+    length = len(judgment.text)
+    outer = {"narrative": [Span(0, length, "bare")]} if is_bare else outer_sections(judgment.folded, anchors)
+    return _given_sections(outer, len(judgment.claim), length) if _has_own_fact(judgment.record) else outer
+
+
+def _given_sections(outer: Sections, claim_length: int, length: int) -> Sections:
+    """A source's own `fact` is kept whole, short of any opinion of the court that was left in it."""
+    start = claim_length + bool(claim_length)
+    opinion = outer.get("reasoning")
+    end = opinion[0].start if opinion and opinion[0].start > start and opinion[0].template == "court-holds" else length
+    sections = {"narrative": [Span(0, end, "given")], "findings": [Span(start, end, "given")]}
+    return sections | ({"claim": [Span(0, claim_length, "given")]} if claim_length else {})

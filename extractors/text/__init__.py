@@ -1,0 +1,1 @@
+"""Characters and strings: cleaning, numerals, redaction and masking."""

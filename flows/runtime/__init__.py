@@ -1,0 +1,15 @@
+"""What flows run on: Prefect's server, workers and progress."""
+
+import os
+
+# Set before Prefect or Great Expectations is imported, in whichever process imports a flow.
+NO_TELEMETRY = {
+    "DO_NOT_TRACK": "1",
+    "GX_ANALYTICS_ENABLED": "false",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+}
+os.environ.update(NO_TELEMETRY)
+# A proxy would otherwise be sent the requests meant for the local server.
+os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))

@@ -1,0 +1,130 @@
+"""Run one task a shard, on this machine's cores or on a Dask cluster."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+import loky
+from loky.process_executor import ShutdownExecutorError
+from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
+
+from flows.runtime import NO_TELEMETRY
+from flows.runtime.lifeline import end_with
+from flows.runtime.progress import Progress
+from flows.runtime.running import named_task
+from schemas.errors import UserError
+
+ATTEMPTS = 3
+LONG_STAGE = 15  # seconds, after which starting the workers again costs little beside it
+# Each worker has a core to itself, so its libraries should not start threads of their own.
+_ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep the freed memory of each of tantivy's short-lived threads
+_NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}  # loading the segmenter looks to loky like a leak
+
+
+class Job(NamedTuple):
+    call: Callable[[], None] | None
+    """None for work that an earlier run finished. It must pickle, and take paths rather than text."""
+    size: float = 1
+
+
+class _Processes:
+    """Prefect's own process pool fails every pending task when one worker dies; this one starts afresh."""
+
+    def __init__(self, count: int) -> None:
+        self._count, self._lock = count, threading.Lock()
+        self._pool = self._start()
+
+    def _start(self) -> loky.ProcessPoolExecutor:
+        return loky.ProcessPoolExecutor(
+            self._count, initializer=end_with, initargs=(os.getpid(),), env=_ONE_THREAD | _ONE_HEAP | _NO_RECYCLING
+        )
+
+    def call(self, function: Callable[[], None]) -> None:
+        for _ in range(ATTEMPTS):
+            pool = self._pool
+            try:
+                return pool.submit(function).result()
+            except ShutdownExecutorError:
+                raise UserError("The run ended before this task did.") from None
+            except loky.BrokenProcessPool:
+                with self._lock:
+                    self._pool = self._start() if pool is self._pool else self._pool
+        raise UserError("A worker keeps being killed, most likely for memory; run again with fewer --workers.")
+
+    def stop(self) -> None:
+        self._pool.shutdown(kill_workers=True)
+
+    def renew(self) -> None:
+        """Give the workers' memory back. New ones start when there is work."""
+        self.stop()
+        self._pool = self._start()
+
+
+class Workers:
+    def __init__(self, runner: TaskRunner[Any], count: int, processes: _Processes | None) -> None:
+        self._runner, self._count, self._processes = runner, count, processes
+
+    def run(self, title: str, jobs: Iterable[Job], total: float, unit: str) -> None:
+        """Jobs are drawn only as workers come free, which bounds what a lazy iterable spools."""
+        started = time.monotonic()
+        pending: deque[tuple[Any, float]] = deque()
+        with Progress(title, total, unit) as progress:
+
+            def finish_oldest() -> None:
+                future, size = pending.popleft()
+                future.result()
+                progress.advance(size)
+
+            for number, job in enumerate(jobs, 1):
+                if job.call is None:
+                    progress.advance(job.size)
+                    continue
+                call = partial(self._processes.call, job.call) if self._processes else job.call
+                task = named_task(title, call, task_run_name=f"{title} {number}")
+                pending.append((self._runner.submit(task, {}), job.size))
+                if len(pending) > 2 * self._count:
+                    finish_oldest()
+            while pending:
+                finish_oldest()
+        if self._processes and time.monotonic() - started > LONG_STAGE:
+            self._processes.renew()
+
+
+@contextmanager
+def workers(count: int | None, dask: str | None) -> Iterator[Workers]:
+    if dask:
+        with _cluster(dask) as cluster:
+            yield cluster
+        return
+    count = count or loky.cpu_count()
+    processes = _Processes(count)
+    with ThreadPoolTaskRunner[Any](count + 1) as runner:
+        try:
+            yield Workers(runner, count, processes)
+        finally:
+            processes.stop()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Workers]:
+    try:
+        from prefect_dask import DaskTaskRunner
+    except ImportError:
+        raise UserError("--dask needs the dask extra; run `pip install '.[dask]'` in Causeway's folder.") from None
+    with DaskTaskRunner(address=address, client_kwargs={"timeout": 10}) as runner:
+        try:
+            client = runner.client
+        except (OSError, ValueError):
+            raise UserError(f"No Dask scheduler answers at {address}; start one, or correct --dask.") from None
+        client.run(_set_environment, NO_TELEMETRY)
+        yield Workers(runner, max(sum(client.nthreads().values()), 1), None)
+
+
+def _set_environment(values: dict[str, str]) -> None:
+    os.environ.update(values)

@@ -1,0 +1,58 @@
+"""The stages that datasets and case bases share."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from extractors.corpus.cache import Cache
+from extractors.corpus.cutting import Extraction, cut_shards, size_of
+from extractors.corpus.funnel import read_keys
+from extractors.corpus.selection import Selector
+from extractors.corpus.shards import extract_shard, unread_in
+from extractors.readers.sources import SourceFile
+from extractors.rulebook import user_rules
+from flows.runtime.running import say, step
+from flows.runtime.workers import Job, Workers
+from schemas.options import CorpusOptions
+from schemas.rules import TextSettings
+from schemas.textfiles import read_user_words
+
+
+class Corpus(NamedTuple):
+    store: Cache
+    extraction: Extraction
+    shards: list[str]
+    reused: int
+    read: int
+    keys: pl.DataFrame
+
+
+def extraction_for(options: CorpusOptions, case_type: str = "", mask: bool = True) -> Extraction:
+    rules = user_rules(options.rules, options.column)
+    text = TextSettings(mask=mask, user_words=read_user_words(options.user_dict), rules=rules)
+    seed = options.seed if options.share < 1 else 0  # so that another seed alone extracts nothing again
+    return Extraction(text=text, selector=Selector.of(options, rules, case_type), share=options.share, seed=seed)
+
+
+def extract_corpus(files: Sequence[SourceFile], cache: Path, extraction: Extraction, pool: Workers) -> Corpus:
+    store, shards, reused = Cache(cache), [], []
+
+    def jobs() -> Iterator[Job]:
+        for shard in cut_shards(files, store, extraction):
+            shards.append(shard.name)
+            reused.append(shard.is_reused)
+            yield Job(
+                None if shard.is_reused else partial(extract_shard, store.folder, shard.name, extraction),
+                shard.source_bytes,
+            )
+
+    pool.run("extract shard", jobs(), sum(map(size_of, files)), "B")
+    for kind in ("shards", "unread"):
+        store.keep_only(kind, shards)
+    keys = step("gather keys", read_keys, store, shards)
+    read = len(keys) + sum(map(len, unread_in(store, shards)))
+    say(f"Read {read:,} documents in {len(shards):,} shards, {sum(reused):,} of them from an earlier run.")
+    return Corpus(store, extraction, shards, sum(reused), read, keys)

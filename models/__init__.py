@@ -1,1 +1,0 @@
-"""Dataset to answers: cause predictors, their metrics, and the precedent case base."""

@@ -1,0 +1,1 @@
+"""A case base on disk: its volumes, their indexes, and the overlay of hand work."""

@@ -1,0 +1,193 @@
+"""A case base opened for reading: its volumes and overlay seen as one list of cases."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from extractors.text.cleaning import fold
+from models.ipf.store.overlay import Overlay
+from models.ipf.store.volume import Volume
+from schemas.causes import TREES, cause_tree, nearest_names
+from schemas.elements import ISSUE, Element, Evidence, Scheme, cause_issue, in_order
+from schemas.errors import UserError, validated
+from schemas.rules import TextSettings
+from schemas.storage.folders import MANIFEST, read_manifest
+from schemas.textfiles import read_toml
+
+
+def _stamp(folder: Path) -> tuple[int, int] | None:
+    try:
+        status = (folder / MANIFEST).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
+class CaseBase:
+    """A case is known by its number: its place among all volumes' rows. Nothing is read until it is asked for."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.folder = Path(path).absolute()
+        self._opened = _stamp(self.folder)
+        self.manifest = read_manifest(Path(path), "casebase")
+        self.overlay = Overlay.read(self.folder)
+        self.settings = TextSettings.model_validate(self.manifest["text"])
+        entries = self.manifest["volumes"]
+        self.volumes = [Volume(self.folder / "volumes" / entry["name"]) for entry in entries]
+        self.starts = np.cumsum([0, *(entry["cases"] for entry in entries)])
+        self.size = int(self.starts[-1])
+        self.having: Callable[[Element], np.ndarray] = lru_cache(512)(self._having)
+
+    @property
+    def is_fictional(self) -> bool:
+        return self.manifest["fictional"]
+
+    def is_current(self) -> bool:
+        return _stamp(self.folder) == self._opened
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return validated(Scheme, read_toml(self.folder / "scheme.toml"), self.folder / "scheme.toml")
+
+    def _numbers(self, rows: Sequence[np.ndarray]) -> np.ndarray:
+        return np.concatenate(
+            [np.empty(0, np.int64), *(own + start for own, start in zip(rows, self.starts, strict=False))]
+        )
+
+    def locate(self, number: int) -> tuple[int, int]:
+        """A case's volume and row."""
+        index = int(np.searchsorted(self.starts, number, "right")) - 1
+        return index, int(number - self.starts[index])
+
+    @cached_property
+    def table(self) -> pa.Table:
+        return pa.concat_tables([volume.cases for volume in self.volumes])
+
+    @cached_property
+    def precedence(self) -> np.ndarray:
+        return self.table["precedence"].to_numpy()
+
+    @cached_property
+    def cause_shares(self) -> np.ndarray:
+        """What one cause is worth in each case: a case of many charges is less about any one of them."""
+        return pc.list_value_length(self.table["cause_paths"]).to_numpy().clip(min=1).astype(np.float32) ** -0.5
+
+    @cached_property
+    def outcomes(self) -> list[str]:
+        return sorted(filter(None, self.table["outcome"].unique().to_pylist()))
+
+    def numbers_of(self, ids: Sequence[str]) -> dict[str, int]:
+        """For those of the ids that are in the base."""
+        if not ids:
+            return {}
+        found = np.flatnonzero(pc.is_in(self.table["id"], pa.array(ids, pa.string())).to_numpy())
+        return dict(zip(self.values("id", found), found.tolist(), strict=True))
+
+    def contents_of(self, ids: Sequence[str]) -> dict[str, str]:
+        """Content hashes, for those of the ids that are in the base."""
+        found = self.numbers_of(ids)
+        return dict(zip(found, self.values("content_hash", list(found.values())), strict=True))
+
+    def values(self, column: str, numbers: Sequence[int] | np.ndarray) -> list[Any]:
+        cells = self.table[column]
+        return [cells[number].as_py() for number in map(int, numbers)]
+
+    def number_of(self, identifier: str) -> int:
+        if identifier not in (found := self.numbers_of([identifier])):
+            raise UserError(f"The case base has no case with the id {identifier}; ids are shown by `causeway search`.")
+        return found[identifier]
+
+    @cached_property
+    def _corrections(self) -> dict[int, dict[str, bool]]:
+        return {
+            number: self.overlay.coding[name] for name, number in self.numbers_of(list(self.overlay.coding)).items()
+        }
+
+    def _having(self, element: Element) -> np.ndarray:
+        """The cases that have an element, in order."""
+        numbers = self._numbers([volume.rows_with(element.key) for volume in self.volumes])
+        corrected = {number: own[element.key] for number, own in self._corrections.items() if element.key in own}
+        if corrected:
+            struck = [number for number, has in corrected.items() if not has]
+            numbers = np.setdiff1d(np.union1d(numbers, list(corrected)), struck)
+        if element.parent and any(not own.get(element.parent.key, True) for own in self._corrections.values()):
+            numbers = np.intersect1d(numbers, self.having(element.parent))  # striking an issue strikes what is under it
+        return numbers
+
+    def evidence(self, number: int) -> list[Evidence]:
+        """A case's elements that still score."""
+        index, row = self.locate(number)
+        corrections = self._corrections.get(number, {})
+        found = [
+            evidence
+            for evidence in self.volumes[index].evidence(row)
+            if evidence.element.key not in corrections and corrections.get(evidence.element.with_parent()[0].key, True)
+        ]
+        found += [Evidence(Element.of(key), by="hand") for key, has in corrections.items() if has]
+        return in_order(evidence for evidence in found if self.scores(evidence.element))
+
+    def scores(self, element: Element) -> bool:
+        return not any(
+            own.key in self.overlay.retired or own.key in self.overlay.purged for own in element.with_parent()
+        )
+
+    def whole(self, number: int) -> dict[str, Any]:
+        index, row = self.locate(number)
+        return next(self.volumes[index].whole([row]))
+
+    def holding(self, keywords: Sequence[str]) -> np.ndarray:
+        phrases = list(map(fold, keywords))
+        return self._numbers([volume.holding(phrases) for volume in self.volumes])
+
+    @cached_property
+    def elements(self) -> list[Element]:
+        """Those of the scheme, and those that cases have."""
+        keys = {key for volume in self.volumes for key in volume.ranges}
+        keys |= {own.key for element, _ in self.scheme.definitions() for own in element.with_parent()}
+        return sorted(map(Element.of, keys - set(self.overlay.purged)))
+
+    def _cause_issues(self) -> Iterator[Element]:
+        if self.manifest["has_causes"]:
+            yield from (
+                cause_issue(path) for tree in TREES for path in cause_tree(tree, self.settings.rules.cause).paths
+            )
+
+    @cached_property
+    def divided_issues(self) -> set[Element]:
+        """The issues that have sub-issues."""
+        return {
+            element.parent
+            for element in (*self.elements, *self._cause_issues())
+            if element.parent and self.scores(element)
+        }
+
+    def find(self, name: str, kinds: Sequence[str] = ()) -> Element:
+        """The element that a typed name means. A sub-issue needs no prefix, and a cause may go by any of its names."""
+        kind, _, rest = name.partition(":")
+        kinds, name = (
+            ([kind], rest) if rest and any(element.kind == kind for element in self.elements) else (kinds, name)
+        )
+        known = [element for element in self.elements if not kinds or element.kind in kinds]
+        for spelling in (lambda written: written, str.casefold, lambda written: written.casefold().rpartition("/")[2]):
+            matches = [
+                element for element in known if spelling(element.name) in (name.strip(), name.strip().casefold())
+            ]
+            if len(matches) > 1:
+                raise UserError(
+                    f"{name} could mean {' or '.join(element.key for element in matches)}; give one of those."
+                )
+            if matches:
+                return matches[0]
+        if self.manifest["has_causes"] and (not kinds or ISSUE in kinds):
+            for tree in TREES:
+                if path := cause_tree(tree, self.settings.rules.cause).resolve(name):
+                    return cause_issue(path)
+        what = "factor" if len(kinds) > 1 else kinds[0] if kinds else "element"
+        raise UserError(
+            f"The case base has no {what} named {name}{nearest_names(name, [element.name for element in known])}."
+        )

@@ -1,0 +1,129 @@
+"""BM25 over word postings. Statistics are summed over volumes at query time, so any division ranks alike."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numba import njit
+
+from schemas.buffers import string_buffers
+
+K1, B = 1.2, 0.75
+MOST_TERMS = 256  # of a long query, the most telling
+COMMON = 0.5  # a word in more of the cases than this says nothing, and costs most
+
+
+class Counts(NamedTuple):
+    """Each text's distinct words, as hashes."""
+
+    rows: np.ndarray
+    terms: np.ndarray
+    counts: np.ndarray
+
+
+class Postings(NamedTuple):
+    terms: np.ndarray
+    offsets: np.ndarray
+    rows: np.ndarray
+    counts: np.ndarray
+    lengths: np.ndarray
+
+
+@njit(cache=True, nogil=True)
+def _count(
+    data: np.ndarray, word_offsets: np.ndarray, text_offsets: np.ndarray, first_row: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    room = text_offsets[-1] - text_offsets[0]
+    rows, terms, counts, size = np.empty(room, np.uint16), np.empty(room, np.uint32), np.empty(room, np.uint8), 0
+    slots = 4 << int(np.log2(np.diff(text_offsets).max() + 1))
+    places = np.full(slots, -1, np.int64)
+    for text in range(len(text_offsets) - 1):
+        first = size
+        for word in range(text_offsets[text], text_offsets[text + 1]):
+            lead = data[word_offsets[word]]
+            # Numbers and punctuation: in UTF-8, ASCII below the letters, and the blocks led by E2, E3 and EF.
+            if (
+                lead < 65
+                or lead in (0xE2, 0xEF)
+                or (lead in (0xE3, 0xC3) and data[word_offsets[word] + 1] in (0x80, 0x97))
+            ):
+                continue
+            term = 0x811C9DC5
+            for byte in data[word_offsets[word] : word_offsets[word + 1]]:
+                term = ((term ^ (byte + 32 if 65 <= byte <= 90 else byte)) * 0x01000193) & 0xFFFFFFFF
+            slot = (term ^ term >> 16) & (slots - 1)
+            while places[slot] >= first and terms[places[slot]] != term:
+                slot = (slot + 1) & (slots - 1)
+            if places[slot] >= first:
+                counts[places[slot]] += counts[places[slot]] < 255
+            else:
+                places[slot], rows[size], terms[size], counts[size] = size, first_row + text, term, 1
+                size += 1
+    return rows[:size].copy(), terms[:size].copy(), counts[:size].copy()
+
+
+def count_terms(words: pa.ListArray, first_row: int = 0) -> Counts:
+    return Counts(*_count(*string_buffers(words.values), np.array(words.offsets), first_row))
+
+
+def invert(pieces: Sequence[Counts], cases: int) -> Postings:
+    rows, terms, counts = map(np.concatenate, zip(*pieces, strict=True))
+    lengths = np.bincount(rows, counts, cases).astype(np.float32)
+    packed = terms.astype(np.uint64) << 32 | rows.astype(np.uint64) << 8 | counts
+    packed.sort()
+    terms = (packed >> 32).astype(np.uint32)
+    starts = np.flatnonzero(np.diff(terms, prepend=terms[:1] + 1))
+    return Postings(
+        terms[starts], np.append(starts, len(terms)), (packed >> 8).astype(np.uint16), packed.astype(np.uint8), lengths
+    )
+
+
+def without(postings: Postings, kept: np.ndarray, new_rows: np.ndarray) -> Postings:
+    """The postings of the `kept` cases alone, numbered afresh."""
+    stays, terms = kept[postings.rows], np.repeat(postings.terms, np.diff(postings.offsets))
+    return invert([Counts(new_rows[postings.rows[stays]], terms[stays], postings.counts[stays])], int(kept.sum()))
+
+
+@njit(cache=True, nogil=True)
+def _locate(postings: Postings, terms: np.ndarray, bounds: np.ndarray) -> None:
+    for i in range(len(terms)):
+        place = np.searchsorted(postings.terms, terms[i])
+        if place < len(postings.terms) and postings.terms[place] == terms[i]:
+            bounds[i] = postings.offsets[place : place + 2]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _accumulate(
+    postings: Postings, bounds: np.ndarray, weights: np.ndarray, mean_length: float, scores: np.ndarray
+) -> None:
+    norms = (K1 * (1 - B + B * postings.lengths / mean_length)).astype(np.float32)
+    for i in range(len(weights)):
+        rows, counts, weight = (
+            postings.rows[bounds[i, 0] : bounds[i, 1]],
+            postings.counts[bounds[i, 0] : bounds[i, 1]],
+            weights[i],
+        )
+        for k in range(len(rows)):
+            count = np.float32(counts[k])
+            scores[rows[k]] += weight * count / (count + norms[rows[k]])
+
+
+def bm25(volumes: Sequence[Postings], query: Counts) -> np.ndarray:
+    """A score for every case. A query's word counts by the root of its repeats, since those are mostly names."""
+    sizes = [len(postings.lengths) for postings in volumes]
+    cases, length = sum(sizes), sum(postings.lengths.sum(dtype=np.float64) for postings in volumes)
+    bounds = np.zeros((len(volumes), len(query.terms), 2), np.int64)
+    for own, postings in zip(bounds, volumes, strict=True):
+        _locate(postings, query.terms, own)
+    frequency = np.diff(bounds).sum((0, 2))
+    weights = (np.log1p((cases - frequency + 0.5) / (frequency + 0.5)) * np.sqrt(query.counts, dtype=float)).astype(
+        np.float32
+    )
+    telling = np.flatnonzero((frequency > 0) & (frequency <= max(COMMON * cases, 100)))
+    telling = telling if len(telling) else np.flatnonzero(frequency)
+    telling = telling[np.argsort(-weights[telling], kind="stable")[:MOST_TERMS]]
+    scores = np.zeros(cases, np.float32)
+    for own, postings, out in zip(bounds, volumes, np.split(scores, np.cumsum(sizes)[:-1]), strict=True):
+        _accumulate(postings, own[telling], weights[telling], max(length, 1) / cases, out)
+    return scores

@@ -1,0 +1,1 @@
+"""What HLCP and the neural baselines share: words, embeddings, batches and the training loop."""

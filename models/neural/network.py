@@ -1,0 +1,81 @@
+"""What HLCP and the neural baselines share: settings, word embeddings and batches."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from pydantic import BaseModel
+from torch import Tensor, nn
+
+from models.neural.vocabulary import PAD, Reading
+from models.predictor.ragged import Ragged
+
+
+class NeuralSettings(BaseModel):
+    """The defaults are the paper's section 4.3. It does not say where dropout goes; here it is on the hidden state."""
+
+    words: int = 500
+    claim_words: int = 0
+    word_size: int = 256
+    size: int = 256
+    dropout: float = 0.5
+    word_dropout: float = 0.25
+    batch: int = 128
+    learning_rate: float = 0.001
+    averaging: float = 0.0
+    """The span of a moving average of the weights, in epochs; 0 keeps the weights as they are."""
+    without: str | None = None
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.words, self.claim_words)
+
+
+class Batch(NamedTuple):
+    """Cases end to end."""
+
+    words: Tensor
+    offsets: Tensor
+
+    @classmethod
+    def of(cls, cases: Ragged, device: torch.device) -> "Batch":
+        return cls(torch.tensor(cases.values, device=device).long(), torch.tensor(cases.offsets, device=device))
+
+    def padded(self) -> Tensor:
+        return nn.utils.rnn.pad_sequence(list(self.words.split(self.offsets.diff().tolist())), True, PAD)
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+class Network(nn.Module):
+    def __init__(self, settings: NeuralSettings, words: int) -> None:
+        super().__init__()
+        self.settings = settings
+        self.embedding = nn.Embedding.from_pretrained(torch.zeros(words, settings.word_size), False, PAD, sparse=True)
+
+    def drop(self, x: Tensor, rate: float) -> Tensor:
+        """Dropout from random bytes, eight to a draw: PyTorch's own draws a float for every element."""
+        if not self.training or not rate:
+            return x
+        draws = torch.empty((x.numel() + 7) // 8, dtype=torch.int64, device=x.device).random_(-(1 << 63), None)
+        kept = draws.view(torch.uint8)[: x.numel()].view(x.shape) >= round(256 * rate)
+        return x * (kept / (1 - rate))
+
+    def loss(self, batch: Batch, classes: Tensor) -> Tensor:
+        return nn.functional.nll_loss(self.scores(batch), classes)
+
+    def scores(self, batch: Batch) -> Tensor:
+        """The log probability of each class."""
+        raise NotImplementedError
+
+    def batches(self, cases: Ragged, size: int = 128) -> Iterator[Batch]:
+        for start in range(0, cases.rows, size):
+            yield Batch.of(cases.take(np.arange(start, min(start + size, cases.rows))), self.embedding.weight.device)
+
+    def score_all(self, cases: Ragged) -> np.ndarray:
+        self.eval()
+        with torch.no_grad():
+            return torch.cat([self.scores(batch) for batch in self.batches(cases)]).cpu().numpy()

@@ -1,0 +1,97 @@
+"""A neural network and its vocabulary, as a scorer."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from models.baselines.neural import TextCnn, TextLstm
+from models.hlcp.network import Hlcp
+from models.neural.network import Network, NeuralSettings, best_device
+from models.neural.vocabulary import ROOT, SPECIAL, Vocabulary
+from models.predictor.labels import LabelTree
+from models.predictor.scorers import Saved
+
+if TYPE_CHECKING:
+    from models.neural.training import Run
+    from models.predictor.examples import Examples
+
+
+class NetworkScorer:
+    def __init__(
+        self, name: str, settings: NeuralSettings, vocabulary: Vocabulary, labels: LabelTree, names: list[list[str]]
+    ) -> None:
+        """`names` holds the words of each node's name."""
+        self._name, self._names, self.vocabulary = name, names, vocabulary
+        words = len(vocabulary.words)
+        if name == "hlcp":
+            numbers = vocabulary.encode(pa.array(names))
+            self.network: Network = Hlcp(
+                settings, words, labels, [numbers.row(i).tolist() for i in range(numbers.rows)]
+            )
+        else:
+            self.network = {"cnn": TextCnn, "lstm": TextLstm}[name](settings, words, len(labels.classes))
+        self.network.to(best_device())
+
+    def scores(self, cases: pa.Table | pa.RecordBatch) -> np.ndarray:
+        return self.network.score_all(self.vocabulary.encode(self.network.settings.reading.of(cases)))
+
+    def attention(self, cases: pa.Table, classes: np.ndarray) -> Iterator[tuple[list[str], np.ndarray]]:
+        """Each case's words, and their weights at each step towards its class. Nothing, unless the network attends."""
+        network = self.network
+        if not isinstance(network, Hlcp) or network.settings.without == "attention":
+            return
+        read = network.settings.reading.of(cases)
+        targets = torch.tensor(classes, device=network.embedding.weight.device)
+        with torch.no_grad():
+            batches = zip(network.eval().batches(self.vocabulary.encode(read), 128), targets.split(128), strict=True)
+            weights = [case.cpu().numpy() for batch, own in batches for case in network.attention(batch, own)]
+        shown = ([" ‖ " if word in SPECIAL else word for word in words] for words in read.to_pylist())
+        yield from zip(shown, weights, strict=True)
+
+    def saved(self) -> Saved:
+        settings = {"network": self._name, "names": self._names, **self.network.settings.model_dump()}
+        arrays = {name: tensor.cpu().numpy() for name, tensor in self.network.state_dict().items()}
+        return Saved("network", settings, self.vocabulary.words, arrays)
+
+    @classmethod
+    def restored(cls, saved: Saved, labels: LabelTree) -> Self:
+        settings = NeuralSettings.model_validate(saved.settings)
+        scorer = cls(saved.settings["network"], settings, Vocabulary(saved.vocabulary), labels, saved.settings["names"])
+        scorer.network.load_state_dict({name: torch.from_numpy(array) for name, array in saved.arrays.items()})
+        return scorer
+
+    @classmethod
+    def trained(
+        cls, name: str, settings: NeuralSettings, examples: "Examples", run: "Run", embeddings: str | None = None
+    ) -> tuple[Self, list[dict[str, float]]]:
+        from extractors.preparation import preparer
+        from models.neural.embeddings import loaded_vectors, trained_vectors
+        from models.neural.training import Split, fit
+        from models.predictor.examples import TOKENS
+
+        def read(split: str) -> Iterator[pa.ListArray]:
+            return map(settings.reading.of, examples.batches(split, TOKENS))
+
+        cut = preparer(examples.dataset.text_settings).segmenter.cut
+        names = [cut(node[-1]) if node else [SPECIAL[ROOT]] for node in examples.labels.nodes]
+        least = 5 if len(examples.order) > 2000 else 2
+        vocabulary = Vocabulary.of(read("train"), (word for words in names for word in words), least)
+        train, validation = (
+            Split(vocabulary.store(read(s), run.work / s), examples.classes[s]) for s in ("train", "validation")
+        )
+        if embeddings:
+            table = loaded_vectors(embeddings, vocabulary.words, run.seed)
+            settings = settings.model_copy(update={"word_size": table.shape[1]})
+        torch.manual_seed(run.seed)
+        scorer = cls(name, settings, vocabulary, examples.labels, names)
+        if not (run.work / "checkpoint").exists():
+            if not embeddings:
+                run.say("Training word vectors.")
+                table = trained_vectors(
+                    train.cases, examples.order, len(vocabulary.words), settings.word_size, run.seed
+                )
+            scorer.network.embedding.weight.data.copy_(torch.from_numpy(table))
+        return scorer, fit(scorer.network, train, examples.order, validation, run)

@@ -1,0 +1,70 @@
+"""What each value of --model and --preset trains."""
+
+import numpy as np
+
+from models.neural.network import NeuralSettings
+from models.neural.scorer import NetworkScorer
+from models.neural.training import Run
+from models.ngrams.scorer import NgramScorer
+from models.predictor.examples import TEXT, TOKENS, Examples, hashes
+from models.predictor.mixture import fit_mixture
+from models.predictor.model import Model
+from models.predictor.scorers import Scorer
+from schemas.errors import UserError
+from schemas.options import TrainOptions
+from schemas.storage.dataset import Dataset
+
+CLAIM_WORDS = 150
+
+
+def model_name(options: TrainOptions) -> str:
+    if options.model != "hlcp" and (options.preset or options.without):
+        raise UserError(f"--preset and --without are for HLCP; leave them out with --model {options.model}.")
+    return f"paper-without-{options.without}" if options.without else options.preset or options.model
+
+
+def _default_settings(cases: int) -> NeuralSettings:
+    """Small data gets small batches, so that an epoch is still many steps."""
+    return NeuralSettings(
+        claim_words=CLAIM_WORDS, averaging=0.5, learning_rate=0.002, batch=int(np.clip(cases // 200, 16, 128))
+    )
+
+
+def _scorers(examples: Examples, options: TrainOptions, run: Run) -> tuple[list[Scorer], list[dict[str, float]]]:
+    if options.model not in ("hlcp", "cnn", "lstm"):
+        from models.baselines.svm import SvmScorer
+
+        return [SvmScorer.trained(options.model, examples, run.seed)], []
+    is_default = model_name(options) == "hlcp"
+    if is_default:
+        settings = _default_settings(len(examples.order))
+    else:
+        settings = NeuralSettings(without=options.without, claim_words=0 if options.model == "hlcp" else CLAIM_WORDS)
+    network, history = NetworkScorer.trained(options.model, settings, examples, run, options.embeddings)
+    if not is_default:
+        return [network], history
+    run.say("Fitting the character n-gram term.")
+    return [network, NgramScorer.trained(examples, run)], history
+
+
+def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
+    examples = Examples(dataset)
+    scorers, history = _scorers(examples, options, run)
+    order = np.argsort(np.concatenate([hashes(batch["id"]) for batch in examples.batches("validation", [])]))
+    scores = [
+        np.concatenate([s.scores(batch) for batch in examples.batches("validation", (*TEXT, *TOKENS))])[order]
+        for s in scorers
+    ]
+    mixture = fit_mixture(scores, examples.classes["validation"][order], examples.counts)
+    about = {
+        "name": model_name(options),
+        "case_type": dataset.manifest["settings"]["case_type"],
+        "fictional": dataset.manifest["fictional"],
+        "seed": run.seed,
+        "most_epochs": run.epochs,
+        "dataset_hashes": dataset.manifest["content_hashes"],
+        "text": dataset.manifest["text"],
+        "train_counts": examples.counts.tolist(),
+        "history": history,
+    }
+    return Model(examples.labels, scorers, mixture, examples.seen(), about)

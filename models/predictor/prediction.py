@@ -1,0 +1,87 @@
+"""The likeliest causes of new cases."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from extractors.preparation import preparer
+from models.predictor.model import Model
+from schemas.causes import CausePath
+from schemas.records import Judgment
+
+ALTERNATIVES = 4
+CONFIDENT = 0.9
+ATTENDED_WORDS = 8
+LEAST_CHINESE = 4
+_CHINESE = re.compile("[\u4e00-\u9fff]")
+
+
+def why_unanswerable(text: str) -> str | None:
+    opening = text[:400]
+    if not opening.strip():
+        return "There are no facts to go on; give a judgment or an account of what happened."
+    if len(_CHINESE.findall(opening)) < max(LEAST_CHINESE, len(opening) // 10):
+        return "There is too little Chinese to go on; give the facts in a sentence or more of Chinese."
+    return None
+
+
+class Predictor:
+    def __init__(self, model: Model) -> None:
+        self.model, self.preparer = model, preparer(model.text_settings)
+
+    def predict(self, judgments: Sequence[Judgment], attention: bool = False) -> list[dict[str, Any]]:
+        """One answer a judgment. One that cannot be answered has a `message` and no cause."""
+        blank: dict[str, Any] = {"cause": None, "cause_path": [], "probability": None, "alternatives": []}
+        answers: list[dict[str, Any]] = [
+            {"id": judgment.id, **blank, "message": self._message(judgment)} for judgment in judgments
+        ]
+        asked = [i for i, answer in enumerate(answers) if not answer["message"]]
+        if not asked:
+            return answers
+        cases = self.preparer.model_inputs([judgments[i] for i in asked])
+        probabilities = self.model.probabilities(cases)
+        ranked = np.argsort(-probabilities, kind="stable")[:, : ALTERNATIVES + 1]
+        reach = probabilities @ self.model.labels.under.T.astype(np.float64)
+        for i, own, classes, nodes in zip(asked, probabilities, ranked, reach, strict=True):
+            best, *others = (_choice(self.model.labels.classes[c], own[c]) for c in classes)
+            answers[i] |= {**best, "alternatives": others, "confident": self._confident(nodes)}
+        for i, (words, weights) in zip(
+            asked, self.model.attention(cases, ranked[:, 0]) if attention else (), strict=False
+        ):
+            levels = zip(answers[i]["cause_path"], weights, strict=False)
+            answers[i]["attention"] = [{"cause": name, "words": _attended(words, weight)} for name, weight in levels]
+        return answers
+
+    def chances(self, judgment: Judgment) -> dict[CausePath, float]:
+        """Every class's probability, or nothing for a judgment that cannot be answered."""
+        if self._message(judgment):
+            return {}
+        (probabilities,) = self.model.probabilities(self.preparer.model_inputs([judgment]))
+        return dict(zip(self.model.labels.classes, probabilities, strict=True))
+
+    @staticmethod
+    def _message(judgment: Judgment) -> str | None:
+        unread = judgment.record.rejected
+        return f"It was not read ({unread})." if unread else why_unanswerable(judgment.claim + judgment.fact)
+
+    def _confident(self, reach: np.ndarray) -> dict[str, Any] | None:
+        """The deepest node with nine tenths of the probability at or under it. Those nodes lie on one line."""
+        node = np.flatnonzero(reach >= CONFIDENT)[-1]
+        return _choice(self.model.labels.nodes[node], reach[node]) if node else None
+
+
+def _choice(path: Sequence[str], probability: float) -> dict[str, Any]:
+    return {"cause": path[-1], "cause_path": list(path), "probability": round(float(probability), 4)}
+
+
+def _attended(words: list[str], weights: np.ndarray) -> list[dict[str, Any]]:
+    totals: dict[str, float] = {}
+    for word, weight in zip(words, weights.tolist(), strict=True):
+        if len(word) > 1 and _CHINESE.search(word):  # a single character is mostly grammar
+            totals[word] = totals.get(word, 0) + weight
+    return [
+        {"word": word, "weight": round(totals[word], 4)}
+        for word in sorted(totals, key=lambda w: -totals[w])[:ATTENDED_WORDS]
+    ]

@@ -1,1 +1,0 @@
-"""What the data is: records, cause trees, element schemes, settings, folders and expectation suites."""
