@@ -1,6 +1,10 @@
 """Keywords and phrases, through tantivy. Queries are built from tokens and never parsed, so no typing is syntax."""
 
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +14,9 @@ import tantivy
 from extractors.text.spelling import normalise
 
 HEAP_BYTES = 200_000_000
+# Tantivy watches each open index from a thread, with no setting against it. Further indexes are opened for each query.
+MOST_KEPT_OPEN = 32
+_kept_open: dict[Path, tantivy.Searcher] = {}
 
 
 @cache
@@ -26,7 +33,9 @@ def _characters(folded: str) -> str:
 
 def write_keywords(folder: Path, folded_texts: Iterable[str]) -> None:
     folder.mkdir()
-    writer = tantivy.Index(_schema(), str(folder)).writer(HEAP_BYTES, 1)
+    index = tantivy.Index(_schema(), str(folder))
+    index.config_reader("manual")  # a reader that follows commits would make its lock file again
+    writer = index.writer(HEAP_BYTES, 1)
     for row, folded in enumerate(folded_texts):
         document = tantivy.Document()
         document.add_unsigned("row", row)
@@ -34,6 +43,8 @@ def write_keywords(folder: Path, folded_texts: Iterable[str]) -> None:
         writer.add_document(document)
     writer.commit()
     writer.wait_merging_threads()
+    for lock in folder.glob(".tantivy-*.lock"):
+        lock.unlink()
 
 
 def _spaced(characters: str) -> str:
@@ -41,9 +52,38 @@ def _spaced(characters: str) -> str:
     return characters.replace("", " ")
 
 
+def _mirror(file: Path, twin: Path) -> None:
+    """By the cheapest means allowed: Windows keeps symbolic links for administrators, and hard links to one drive."""
+    for link in (twin.symlink_to, twin.hardlink_to):
+        with suppress(OSError):
+            return link(file)
+    shutil.copyfile(file, twin)
+    return None
+
+
+def _discard(view: Path) -> None:
+    _kept_open.pop(view, None)  # first, since Windows does not delete what is mapped
+    shutil.rmtree(view, ignore_errors=True)
+
+
 class KeywordIndex:
+    """Tantivy writes a lock file even to read, so it is shown a private folder that mirrors the index."""
+
     def __init__(self, folder: Path) -> None:
-        self._searcher = tantivy.Index.open(str(folder)).searcher()
+        self._view = Path(tempfile.mkdtemp(prefix="causeway-keywords-"))
+        weakref.finalize(self, _discard, self._view)
+        for file in folder.absolute().iterdir():
+            if not file.name.startswith("."):  # locks, and the writer's own records
+                _mirror(file, self._view / file.name)
+        self._searcher()
+
+    def _searcher(self) -> tantivy.Searcher:
+        if self._view in _kept_open:
+            return _kept_open[self._view]
+        searcher = tantivy.Index.open(str(self._view)).searcher()
+        if len(_kept_open) < MOST_KEPT_OPEN:
+            _kept_open[self._view] = searcher
+        return searcher
 
     def rows(self, phrases: Iterable[str], every: bool = True) -> np.ndarray:
         """The cases that hold all of these folded phrases or any."""
@@ -54,5 +94,6 @@ class KeywordIndex:
             else:
                 clauses.append((occur, tantivy.Query.phrase_query(_schema(), "text", list(characters))))
         query = tantivy.Query.boolean_query(clauses)
-        hits = self._searcher.search(query, max(self._searcher.num_docs, 1), count=False, order_by_field="row").hits
+        searcher = self._searcher()
+        hits = searcher.search(query, max(searcher.num_docs, 1), count=False, order_by_field="row").hits
         return np.array([row for row, _ in hits], np.int64)
