@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from models.tallies import place_of
 from schemas.buffers import string_buffers
 
 BUCKET_BITS = 24
@@ -27,7 +28,7 @@ def _count(data: np.ndarray, bounds: np.ndarray, reach: int) -> tuple[np.ndarray
     room = LONGEST * np.minimum(np.diff(bounds), reach).sum()
     offsets, buckets, counts = np.zeros(texts + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
     size = 1 << int(np.ceil(np.log2(2 * LONGEST * reach)))
-    places = np.full(size, -1, np.int64)  # an entry from before this text's first is as good as empty
+    places = np.full(size, -1, np.int64)
     total = 0
     for text in range(texts):
         position, seen, previous, before = bounds[text], 0, 0, 0
@@ -50,13 +51,11 @@ def _count(data: np.ndarray, bounds: np.ndarray, reach: int) -> tuple[np.ndarray
                 gram = (gram + member) * _MIX
                 gram ^= gram >> 32
                 bucket = (gram * _MIX >> 32) & ((1 << BUCKET_BITS) - 1)
-                slot = bucket & (size - 1)
-                while places[slot] >= offsets[text] and buckets[places[slot]] != bucket:
-                    slot = (slot + 1) & (size - 1)
-                if places[slot] >= offsets[text]:
-                    counts[places[slot]] += 1
+                place = place_of(bucket, bucket, places, buckets, offsets[text], total)
+                if place < total:
+                    counts[place] += 1
                 else:
-                    places[slot], buckets[total], counts[total] = total, bucket, 1
+                    buckets[total], counts[total] = bucket, 1
                     total += 1
             previous, before = character, previous
         offsets[text + 1] = total

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from models.tallies import place_of
 from schemas.buffers import string_buffers
 
 K1, B = 1.2, 0.75
@@ -52,14 +53,12 @@ def _count(
             term = 0x811C9DC5
             for byte in data[word_offsets[word] : word_offsets[word + 1]]:
                 term = ((term ^ (byte + 32 if 65 <= byte <= 90 else byte)) * 0x01000193) & 0xFFFFFFFF
-            slot = (term ^ term >> 16) & (slots - 1)
-            while places[slot] >= first and terms[places[slot]] != term:
-                slot = (slot + 1) & (slots - 1)
-            if places[slot] >= first:
-                counts[places[slot]] += counts[places[slot]] < 255
-            else:
-                places[slot], rows[size], terms[size], counts[size] = size, first_row + text, term, 1
+            place = place_of(term, term ^ term >> 16, places, terms, first, size)
+            if place == size:
+                rows[size], terms[size], counts[size] = first_row + text, term, 1
                 size += 1
+            elif counts[place] < 255:
+                counts[place] += 1
     return rows[:size].copy(), terms[:size].copy(), counts[:size].copy()
 
 
