@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -32,8 +33,12 @@ def _error_number(error: BaseException) -> int | None:
     """Libraries written in Rust give the number only in words, and NumPy only says that it wrote too little."""
     if isinstance(error, OSError) and error.errno:
         return error.errno
-    if written := re.search(r"\(os error (\d+)\)|\[Errno (\d+)\]|^\d+ requested and \d+ written", str(error)):
-        return int(written[1] or written[2] or errno.ENOSPC)
+    if written := re.search(r"\(os error (\d+)\)", str(error)):
+        code = int(written[1])
+        # On Windows, Rust gives a Win32 code, which OSError translates.
+        return OSError(0, "", None, code).errno if sys.platform == "win32" else code
+    if written := re.search(r"\[Errno (\d+)\]|^\d+ requested and \d+ written", str(error)):
+        return int(written[1] or errno.ENOSPC)
     return _error_number(error.__context__) if error.__context__ else None
 
 

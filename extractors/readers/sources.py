@@ -1,5 +1,6 @@
 """The files that a list of sources names."""
 
+import glob
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
@@ -43,13 +44,21 @@ def _printable(name: PurePath) -> str:
     return name.as_posix().encode(errors="replace").decode()
 
 
+def _expand(source: str) -> list[Path]:
+    """Windows' shells leave `*.csv` to the program. Brackets are never a pattern: folders are named [2021]民事."""
+    path = Path(os.path.normpath(Path(source).expanduser().absolute()))
+    if os.path.exists(path):  # noqa: PTH110 - since this one is false for a name that Windows forbids
+        return [path]
+    matches = glob.glob(str(path).replace("[", "[[]"), recursive=True)  # noqa: PTH207 - since the pattern is absolute
+    if found := [Path(match) for match in sorted(matches) if not is_clutter(Path(match).name)]:
+        return found
+    raise UserError(f"The source {path} does not exist; check the path.")
+
+
 def find_files(sources: Sequence[str]) -> list[SourceFile]:
     """Each file once, however many sources reach it."""
     files: dict[Path, SourceFile] = {}
-    for source in sources:
-        root = Path(os.path.normpath(Path(source).expanduser().absolute()))
-        if not root.exists():
-            raise UserError(f"The source {root} does not exist; check the path.")
+    for root in (root for source in sources for root in _expand(source)):
         paths = list(_walk(root)) if root.is_dir() else [root]
         if not paths:
             raise UserError(f"The source {root} holds no files; give a file, folder or zip of judgments.")

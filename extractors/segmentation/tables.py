@@ -93,16 +93,26 @@ def _repack() -> dict[str, np.ndarray]:
     }
 
 
+def _write_missing(folder: Path, paths: dict[str, Path]) -> None:
+    """A table that is there stays: another process may have it mapped, and Windows then refuses to replace it."""
+    from filelock import FileLock
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "writing.lock"):
+        missing = [name for name, path in paths.items() if not path.exists()]
+        tables = _repack() if missing else {}
+        for name in missing:
+            with whole_file(paths[name]) as partial, partial.open("wb") as file:
+                np.save(file, np.ascontiguousarray(tables[name]))
+
+
 def load() -> tuple[Model, tuple[Dictionary, ...]]:
     """The memory-mapped model and dictionaries."""
     folder = user_cache_path("causeway") / CACHE_NAME
     names = (*Model._fields, *(f"{name}.{field}" for name in DICTIONARIES for field in Dictionary._fields))
     paths = {name: folder / f"{name}.npy" for name in names}
     if not all(path.exists() for path in paths.values()):
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, table in _repack().items():
-            with whole_file(paths[name]) as partial, partial.open("wb") as file:
-                np.save(file, np.ascontiguousarray(table))
+        _write_missing(folder, paths)
     tables = {name: np.asarray(np.load(path, mmap_mode="r")) for name, path in paths.items()}
     dictionaries = (Dictionary(*(tables[f"{name}.{field}"] for field in Dictionary._fields)) for name in DICTIONARIES)
     return Model(*(tables[name] for name in Model._fields)), tuple(dictionaries)
