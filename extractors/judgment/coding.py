@@ -91,6 +91,7 @@ class Coder:
         spans = [(span, by) for name, by in _SPEAKERS.items() for span in sections.get(name, ())]
         findings = sum(span.end - span.start for span in sections.get("findings", ()))
         reading = _Reading(text, is_decided="reasoning" in sections, rests_on_account=findings < 150)
+        refused: set[Element] = set()
         for span, by in sorted(spans, key=lambda pair: pair[1] != "court"):
             tried = set()
             for index, left, right in finder.find(text[span.start : span.end]):
@@ -102,9 +103,12 @@ class Coder:
                     sentence = sentence or _sentence(text, span, left, right)
                     if (rule.pattern, rule.element, sentence) not in tried:
                         tried.add((rule.pattern, rule.element, sentence))
-                        if match := reading.shows(rule, *sentence, by):
+                        match, is_refused = reading.judge(rule, *sentence, by)
+                        if match:
                             found.setdefault(rule.element, Evidence(rule.element, *match.span(), by))
-        standing = [evidence for evidence in found.values() if evidence.element not in reading.refused]
+                        if is_refused:
+                            refused.add(rule.element)
+        standing = [evidence for evidence in found.values() if evidence.element not in refused]
         parents = {
             e.element.parent: e._replace(element=e.element.parent) for e in reversed(standing) if e.element.parent
         }
@@ -117,13 +121,27 @@ def _sentence(text: str, span: Span, left: int, right: int) -> tuple[int, int]:
     return max(text.rfind("。", first, span.start + left) + 1, first), last if end < 0 else end
 
 
+def _clause(text: str, match: re.Match[str], start: int, end: int) -> tuple[int, int]:
+    """The part of a sentence, between semicolons, that holds a match."""
+    semicolon = text.find("；", match.end(), end)
+    return max(text.rfind("；", start, match.start()), start), end if semicolon < 0 else semicolon
+
+
+class _Finding(NamedTuple):
+    match: re.Match[str] | None = None
+    """Where the sentence shows the element, if it does."""
+    is_refused: bool = False
+    """The court itself denied the element, whatever was said elsewhere."""
+
+
+_NOTHING = _Finding()
+
+
 class _Reading:
     """Judges matches in one case."""
 
     def __init__(self, text: str, is_decided: bool, rests_on_account: bool) -> None:
         self._text, self._is_decided, self._rests_on_account = text, is_decided, rests_on_account
-        self.refused: set[Element] = set()
-        """What the court itself denied, whatever was said elsewhere."""
 
     def _counts(self, rule: _Rule, by: str) -> bool:
         if rule.basis == "raised" or by == "court":
@@ -137,16 +155,15 @@ class _Reading:
             or (by == "claimant" and (self._rests_on_account or not self._is_decided))
         )
 
-    def shows(self, rule: _Rule, start: int, end: int, by: str) -> re.Match[str] | None:
+    def judge(self, rule: _Rule, start: int, end: int, by: str) -> _Finding:
         text = self._text
         match = _searcher(rule.pattern)(text, start, end) if self._counts(rule, by) else None
         if not match or _QUOTES_LAW.search(text, start, match.start()):
-            return None
-        clause = max(text.rfind("；", start, match.start()), start), text.find("；", match.end(), end) % (end + 1)
-        if rule.definition.unless and _exception(rule.definition.unless)(text, *clause):
-            return None
+            return _NOTHING
+        if rule.definition.unless and _exception(rule.definition.unless)(text, *_clause(text, match, start, end)):
+            return _NOTHING
         if rule.basis == "disputed":  # a question is in dispute whichever way it is answered
-            return match
+            return _Finding(match)
         denial = _DENIED.search(text, max(match.start() - 20, start), match.start())
         is_denied = denial or (not rule.may_deny and _DENIAL_WITHIN.search(match[0]))
         if rule.basis == "found" and by == "court":
@@ -154,7 +171,7 @@ class _Reading:
             # The answer to a plea often comes in the next sentence.
             answer = text.find("。", end + 1, end + REACH) if text.startswith(("。经查", "。本院"), end) else end
             if is_plea and _REFUSED.search(text, match.end(), max(answer, end)):
-                return None
+                return _NOTHING
             if denial and not is_plea and re.search("构成|认定|属|视为|具有", denial[0]) and "是否" not in denial[0]:
-                self.refused.add(rule.element)
-        return None if is_denied else match
+                return _Finding(is_refused=True)
+        return _NOTHING if is_denied else _Finding(match)

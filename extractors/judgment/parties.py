@@ -21,18 +21,31 @@ _TITLES = {
 }
 _ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
 _ROLE = "|".join(sorted(_ROLES, key=len, reverse=True))
-_PARTY = re.compile(
-    rf"[。\s号书](?:原审|一审|二审|原|刑事)?((?>{_ROLE}))(?:[暨即及、并][^，。：（\s]{{0,14}}?[人告])?"
-    r"(?:（([^）]{1,40})）)?[一二三四五六七八九]?(?(1)：?) ?"
-    r"((?:[^，。；：\s（]|（[^，。）]{1,8}）(?=[^，。\s]{0,20}(?:公司|厂|店|行))){2,60}+)"
-)
+# A role opens a paragraph or follows the heading, so the 被告 (defendant) inside a sentence is no party.
+_OPENING = r"[。\s号书](?:原审|一审|二审|原|刑事)?"
+# Atomic, so that 被告人 is never read as 被告 with a name that starts with 人.
+_TITLE = rf"((?>{_ROLE}))"
+_SECOND_TITLE = r"(?:[暨即及、并][^，。：（\s]{0,14}?[人告])?"  # 暨附带民事诉讼被告人 is no part of the name
+_EARLIER_ROLE = r"(?:（([^）]{1,40})）)?"  # nor is （原审被告）
+_BEFORE_NAME = r"[一二三四五六七八九]?(?(1)：?) ?"  # nor the number in 被告二：
+# Brackets belong to a name only in a firm's, as in 某某（北京）有限公司; after a person's they hold an alias.
+_FIRM_BRACKETS = r"（[^，。）]{1,8}）(?=[^，。\s]{0,20}(?:公司|厂|店|行))"
+_NAME = rf"((?:[^，。；：\s（]|{_FIRM_BRACKETS}){{2,60}}+)"
+_PARTY = re.compile(_OPENING + _TITLE + _SECOND_TITLE + _EARLIER_ROLE + _BEFORE_NAME + _NAME)
 _FIRST_ROLE = re.compile(rf"[原一]审({_ROLE})")
-_AFTER_NAME = re.compile(r"(?<=..)(?:因|曾|于\d|\d{4}年|现|系|自报|又名|绰号|别名|男$|女$|在\d|被|对|的|未|不|自行|到)")
-_ABOUT_SOMEONE = re.compile(r"的|之|辩护|代理|均|共同")
-_CONVICTED = re.compile(
-    r"(?:被告人|被告单位|上诉人)）?([^，。；：、\s（）]{2,40}?)(?:（[^）]{1,20}）)?，?(?:犯[^。；]{2,50}?罪[^。；]{0,12}?(?:判处|单处|免)|无罪)"
-)
-_NAMED_DEFENDANTS = re.compile(r"被告(?:人|单位)?(?:（[^）]{1,8}）)?(.{2,200}?)(?=犯|涉嫌|，?第三人|$)")
+
+_SHORTEST_NAME = "(?<=..)"  # the 曾 of a surname does not end a name
+_RUNS_ON = r"因|曾|于\d|\d{4}年|现|系|自报|又名|绰号|别名|男$|女$|在\d|被|对|的|未|不|自行|到"  # with no comma
+_AFTER_NAME = re.compile(f"{_SHORTEST_NAME}(?:{_RUNS_ON})")
+_ABOUT_SOMEONE = re.compile(r"的|之|辩护|代理|均|共同")  # 被告人某某的辩护人 introduces counsel
+
+_ACCUSED = r"(?:被告人|被告单位|上诉人)）?([^，。；：、\s（）]{2,40}?)(?:（[^）]{1,20}）)?，?"
+# A sentence must follow the crime, so that 犯罪所得 (proceeds of crime) convicts nobody.
+_SENTENCED = r"犯[^。；]{2,50}?罪[^。；]{0,12}?(?:判处|单处|免)"
+_CONVICTED = re.compile(f"{_ACCUSED}(?:{_SENTENCED}|无罪)")
+
+_AFTER_DEFENDANTS = "(?=犯|涉嫌|，?第三人|$)"  # neither the charge nor a third party is a defendant
+_NAMED_DEFENDANTS = re.compile(r"被告(?:人|单位)?(?:（[^）]{1,8}）)?(.{2,200}?)" + _AFTER_DEFENDANTS)
 _ASIDE = re.compile(r"（[^（）]{0,6}(?:简称|下称|原告|被告)[^（）]*）")
 _MASKS = "某×xXｘＸ*＊"
 

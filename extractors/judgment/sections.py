@@ -41,14 +41,15 @@ def _span(text: str, start: int, end: int, template: str) -> list[Span]:
 
 def _likelihood(text: str, hit: Hit, findings: int) -> int:
     """How much a 本院认为 (this court holds) looks like the opening of the reasoning, and not a remark on the way."""
-    return (
-        8 * (hit.start > findings)
-        + 4 * (text[hit.start - 1] in _ENDS_SENTENCE)
-        + 2 * (hit.end - hit.start == 4)
-        + 3 * bool(_CONVICTS.match(text, hit.end))
-        - 3 * bool(_WEIGHS_EVIDENCE.match(text, hit.end))
-        - 3 * bool(_PUTS_A_POINT.search(text, max(hit.start - 8, 0), hit.start))
+    signs = (
+        (8, hit.start > findings),
+        (4, text[hit.start - 1] in _ENDS_SENTENCE),
+        (2, hit.end - hit.start == len("本院认为")),
+        (3, _CONVICTS.match(text, hit.end)),
+        (-3, _WEIGHS_EVIDENCE.match(text, hit.end)),
+        (-3, _PUTS_A_POINT.search(text, max(hit.start - 8, 0), hit.start)),
     )
+    return sum(points for points, is_seen in signs if is_seen)
 
 
 def _reasoning(text: str, anchors: Anchors, end: int, has_verdict: bool) -> Hit | None:
@@ -162,7 +163,11 @@ def outer_sections(text: str, anchors: Anchors) -> Sections:
 def _procedure_start(text: str, anchors: Anchors, end: int) -> int:
     """The first sentence that names the case. A title can end in 一案 too, but no comma or stop follows it there."""
     for hit in anchors.hits(("procedure", "procedure-end", "claim", "account", "findings"), 0, end, strong=True):
-        is_title = hit.kind == "procedure" and "书" in text[hit.end : hit.end + 12] and "。" not in text[: hit.start]
-        if not is_title and text[hit.end : hit.end + 1] != "\n" * (hit.kind == "procedure"):
+        if hit.kind == "procedure":
+            precedes_document_type = "书" in text[hit.end : hit.end + 12] and "。" not in text[: hit.start]
+            is_passed_over = precedes_document_type or text.startswith("\n", hit.end)
+        else:
+            is_passed_over = hit.end >= len(text)
+        if not is_passed_over:
             return sentence_start(text, hit.start)
     return 0

@@ -62,4 +62,5 @@ class Masker:
 
 
 def _masked_provisions(statute: str, cited: re.Match[str]) -> str:
-    return statute + MASK + "，" * cited[0].endswith("，")
+    comma = "，" if cited[0].endswith("，") else ""
+    return statute + MASK + comma

@@ -63,5 +63,5 @@ def parse_date(value: str) -> str:
         return (_EXCEL_EPOCH + timedelta(int(value[:5]))).isoformat()
     if match := _MONTH_NAME.match(value):
         year, month = int(match["year"]), _MONTHS.index((match["month"] or match["after"])[:3].lower()) + 1
-        return _iso(year + 2000 * (year < 100), month, int(match["day"] or match["second"]))
+        return _iso(year + 2000 if year < 100 else year, month, int(match["day"] or match["second"]))
     return written_date(value.replace(" ", ""))

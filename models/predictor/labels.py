@@ -1,6 +1,7 @@
 """The part of the cause tree that a model was trained on."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,7 +35,10 @@ class LabelTree:
     def steps(self, path: CausePath) -> list[tuple[int, int]]:
         """The decisions, as (from, to), that lead to a class. A leaf needs no stop."""
         nodes = [self.node_index[path[:depth]] for depth in range(len(path) + 1)]
-        return list(zip(nodes, nodes[1:] + nodes[-1:] * bool(self.is_inner[nodes[-1]]), strict=False))
+        steps = list(pairwise(nodes))
+        if self.is_inner[nodes[-1]]:  # a path that stops above the leaves ends by choosing its own node
+            steps.append((nodes[-1], nodes[-1]))
+        return steps
 
     def encode(self, paths: Iterable[Sequence[str]]) -> np.ndarray:
         """Class numbers, with -1 for a cause that the model never saw."""

@@ -1,6 +1,6 @@
 """What a model is made of: scorers, each of which gives every case a log probability, or a margin, for every class."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -10,9 +10,9 @@ from models.predictor.labels import LabelTree
 
 # Imported on demand, so that an SVM does not load torch, nor HLCP scikit-learn.
 _KINDS = {
-    "network": "models.neural.scorer.NetworkScorer",
-    "ngrams": "models.ngrams.scorer.NgramScorer",
-    "svm": "models.baselines.svm.SvmScorer",
+    "network": "models.neural.scorer:NetworkScorer",
+    "ngrams": "models.ngrams.scorer:NgramScorer",
+    "svm": "models.baselines.svm:SvmScorer",
 }
 
 
@@ -33,5 +33,4 @@ class Scorer(Protocol):
 
 
 def restore(saved: Saved, labels: LabelTree) -> Scorer:
-    module, _, name = _KINDS[saved.kind].rpartition(".")
-    return getattr(import_module(module), name).restored(saved, labels)
+    return resolve_name(_KINDS[saved.kind]).restored(saved, labels)
