@@ -88,7 +88,7 @@ def prediction(dataset, models):
     for model in models:
         model.probabilities(batches[0][:BATCH])
         rate = sum(map(len, batches)) / timed(lambda: [model.probabilities(batch) for batch in batches])  # noqa: B023
-        print(f"prediction, {model.about['name']}: {rate:.0f} cases a second, {rate / plain:.1f} times")
+        print(f"prediction, {model.manifest.name}: {rate:.0f} cases a second, {rate / plain:.1f} times")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """The `ipf` flow: sources to a case base."""
 
+import sys
+from collections.abc import Mapping
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
@@ -7,20 +9,29 @@ from pathlib import Path
 import polars as pl
 
 from extractors.corpus.bundles import plan_bundles
+from extractors.corpus.cache import Cache
 from extractors.corpus.funnel import Funnel
-from extractors.corpus.rejections import count_reasons, write_rejected
+from extractors.corpus.rejections import count_reasons
+from extractors.corpus.stages import VOLUMES
 from extractors.readers.sources import find_files
 from extractors.rulebook import read_scheme
 from flows.runtime.running import as_flow, run, say, show_bars, step
 from flows.runtime.workers import Job, Workers, workers
 from flows.stages.extraction import Corpus, extract_corpus, extraction_for
-from models.ipf.editing import rebuilding
+from models.ipf.editing.carrying import HandWork, carry_over, needs_format_1_hashes
+from models.ipf.editing.rebuilding import rebuild
 from models.ipf.store.indexing import index_bundle
+from models.ipf.store.overlay import OVERLAY
 from schemas.elements import Scheme
 from schemas.errors import UserError
 from schemas.options import BuildOptions, CasebaseOptions
-from schemas.storage.folders import FORMAT_VERSIONS, check_replaceable, locked, read_manifest
+from schemas.rules import TextSettings
+from schemas.storage.folders import read_manifest
+from schemas.storage.manifests import CasebaseManifest, ModelManifest
+from schemas.storage.migrations import current_version
+from schemas.storage.publishing import check_replaceable, locked
 
+EDITS_SHOWN = 20
 # A build hands its extraction to the subflow here, since a flow's parameters are stored and must stay small.
 _EXTRACTED: ContextVar[Corpus | None] = ContextVar("extracted", default=None)
 
@@ -35,49 +46,53 @@ def _chosen(corpus: Corpus, options: CasebaseOptions) -> Funnel:
     return funnel
 
 
-def _index(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) -> None:
-    store, text = corpus.store, corpus.extraction.text
-    funnel = step("choose cases", _chosen, corpus, options)
-    is_all_by_hand = funnel.cases["is_hand_coded"].all()
-    given = Scheme() if is_all_by_hand and not options.scheme else read_scheme(options.scheme)
-    scheme = rebuilding.previous_overlay(out).applied_to(given)
-    settings = f"{FORMAT_VERSIONS['casebase']} {text.model_dump_json()} {scheme.model_dump_json()}"
-    bundles = plan_bundles(
-        store, "casebase", corpus.shards, corpus.keys, funnel.cases.select("shard", "row", "id"), settings
-    )
-    jobs = (
-        Job(None if store.path("volumes", name).exists() else partial(index_bundle, store.folder, name, scheme, text))
-        for name in bundles
-    )
+def _index(bundles: Mapping[str, int], store: Cache, scheme: Scheme, text: TextSettings, pool: Workers) -> None:
+    index = partial(index_bundle, store.folder, scheme=scheme, settings=text)
+    jobs = (Job(None if store.is_intact("volumes", name) else partial(index, name)) for name in bundles)
     pool.run("code and index bundle", jobs, len(bundles), "bundle")
     store.keep_only("volumes", bundles)
     store.keep_only("spool", ())
 
-    reasons = count_reasons(funnel.all_rejected())
-    manifest = {
-        "fictional": not options.sources,
-        "text": text.model_dump(),
-        "has_causes": not is_all_by_hand,
-        "shards_reused": corpus.reused,
-        "left_out": reasons,
-    }
-    volumes, model = [store.path("volumes", name) for name in bundles], Path(options.model) if options.model else None
-    cases = step(
-        "publish",
-        rebuilding.rebuild,
-        out,
-        volumes,
-        manifest,
-        scheme,
-        model,
-        partial(write_rejected, funnel.all_rejected()),
+
+def _report(out: Path, manifest: CasebaseManifest, read: int, work: HandWork) -> None:
+    counts = {"read": read, **manifest.left_out, "indexed": manifest.cases}
+    show_bars("casebase", "From read to indexed, by reason", counts)
+    say(f"The case base has {manifest.cases:,} cases.")
+    if manifest.left_out:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in manifest.left_out.items())
+        say(f"Left out, and listed in its rejected.parquet: {reasons}.")
+    if work.without_a_case:
+        say(
+            f"{len(work.without_a_case):,} hand edits have no case in these sources. They wait in {out / OVERLAY}, and "
+            "apply again if their cases return."
+        )
+        # An id may name a party, so these go to the terminal and not to the run's log.
+        for edit in work.without_a_case[:EDITS_SHOWN]:
+            kind = "removal" if edit.state == "removed" else "coding"
+            print(f"  the {kind} of the case whose id was {edit.case.id}", file=sys.stderr)
+
+
+def _make(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) -> None:
+    store, text = corpus.store, corpus.extraction.text
+    funnel = step("choose cases", _chosen, corpus, options)
+    is_all_by_hand = funnel.cases["is_hand_coded"].all()
+    work = step("carry hand work over", carry_over, out, funnel, text)
+    given = Scheme() if is_all_by_hand and not options.scheme else read_scheme(options.scheme)
+    scheme = work.overlay.applied_to(given)
+    settings = f"{current_version('volume')} {text.model_dump_json()} {scheme.model_dump_json()}"
+    bundles = plan_bundles(
+        store, VOLUMES, corpus.shards, corpus.keys, funnel.cases.select("shard", "row", "id"), settings
     )
-    show_bars("casebase", "From read to indexed, by reason", {"read": corpus.read, **reasons, "indexed": cases})
-    left_out = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
-    say(
-        f"The case base has {cases:,} cases."
-        + (f" Left out, and listed in its rejected.parquet: {left_out}." if reasons else "")
+    _index(bundles, store, scheme, text, pool)
+    manifest = CasebaseManifest(
+        fictional=not options.sources,
+        text=text,
+        has_causes=not is_all_by_hand,
+        shards_reused=corpus.reused,
+        left_out=count_reasons(funnel.all_rejected()),
     )
+    step("publish", rebuild, out, manifest, scheme, work, funnel, bundles, options.model)
+    _report(out, manifest, corpus.read, work)
 
 
 @as_flow(CasebaseOptions, "ipf")
@@ -87,14 +102,17 @@ def casebase(options: CasebaseOptions) -> dict[str, str]:
     if not options.out or not (options.sources or corpus):
         raise UserError("A case base needs sources and a folder: `causeway casebase SOURCE... --out CASEBASE`.")
     out = Path(options.out).expanduser().resolve()
-    check_replaceable(out, "casebase")
+    check_replaceable(out, CasebaseManifest)
     read_scheme(options.scheme)
     if options.model:
-        read_manifest(Path(options.model), "model")
-    files, extraction = find_files(options.sources if corpus is None else []), extraction_for(options)
+        read_manifest(Path(options.model).expanduser(), ModelManifest)
+    files, extraction = (
+        find_files(options.sources if corpus is None else []),
+        extraction_for(options, needs_format_1_hashes(out)),
+    )
     say(f"Building the case base {out}")
     with locked(out), workers(options.workers, options.dask) as pool:
-        _index(
+        _make(
             out, corpus or extract_corpus(files, out.with_name(f".{out.name}.cache"), extraction, pool), options, pool
         )
     return {"casebase": str(out)}

@@ -7,7 +7,9 @@ from flows.reports import render
 from flows.runtime.running import as_flow, say, show_table, step
 from schemas.options import EvaluateOptions
 from schemas.storage.dataset import Dataset
-from schemas.storage.folders import check_replaceable, publishing, write_json, write_manifest
+from schemas.storage.files import write_json
+from schemas.storage.manifests import EvaluationManifest
+from schemas.storage.publishing import check_replaceable, publishing
 
 if TYPE_CHECKING:
     from models.predictor.model import Model
@@ -39,9 +41,9 @@ def evaluate_into(folder: Path, model: "Model", dataset: Dataset) -> None:
     from models.predictor import evaluation
 
     figures = evaluation.evaluate(model, step("predict the test split", evaluation.answers, model, dataset))
-    figures["fictional"] |= dataset.manifest["fictional"]
+    figures["fictional"] |= dataset.manifest.fictional
     write_json(folder / "evaluation.json", figures)
-    history, headline = model.about["history"], {name: figures[name] for name in HEADLINE}
+    history, headline = model.manifest.history, {name: figures[name] for name in HEADLINE}
     curves = {name: [(epoch["epoch"], epoch[name]) for epoch in history] for name in ("loss", "macro_f1")}
     curves["reliability"] = [(said, right) for said, right, _ in figures["reliability"]]
     shown = step("draw attention", evaluation.illustrations, model, dataset)
@@ -62,10 +64,10 @@ def evaluate(options: EvaluateOptions) -> dict[str, str]:
     out = Path(options.out).absolute() if options.out else folder.with_name(f"{folder.name}-evaluation")
     say(f"Evaluating {folder} on {Path(options.dataset).absolute()}")
     model, dataset = Model.load(options.model), Dataset(options.dataset)
-    check_replaceable(out, "evaluation")
-    with publishing(out, "evaluation") as staging:
-        evaluate_into(staging, model, dataset)
-        write_manifest(staging, "evaluation", {})
+    check_replaceable(out, EvaluationManifest)
+    with publishing(out, EvaluationManifest) as generation:
+        evaluate_into(generation.folder, model, dataset)
+        generation.publish(EvaluationManifest())
     return {"evaluation": str(out)}
 
 

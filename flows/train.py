@@ -4,7 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
-from extractors.corpus.cache import Cache, fingerprint
+from extractors.corpus.cache import Cache
+from extractors.corpus.stages import TRAINING
 from flows.evaluate import evaluate_into
 from flows.runtime.progress import Progress
 from flows.runtime.running import as_flow, say, step
@@ -12,8 +13,10 @@ from flows.runtime.workers import workers
 from flows.stages.validation import validate
 from schemas.errors import UserError
 from schemas.options import TrainOptions
-from schemas.storage.dataset import Dataset
-from schemas.storage.folders import check_replaceable, locked, manifest_if_ours, publishing, write_manifest
+from schemas.storage.dataset import SPLITS, Dataset
+from schemas.storage.folders import manifest_if_ours
+from schemas.storage.manifests import ModelManifest
+from schemas.storage.publishing import check_replaceable, locked, publishing
 
 DEFAULT_DATASETS = (Path("data/civil/dataset"), Path("data/criminal/dataset"))
 
@@ -22,12 +25,9 @@ def _work_folder(out: Path, dataset: Dataset, options: TrainOptions) -> Path:
     """Where a run keeps its checkpoint. Only a run on the same rows, with the same settings, finds it."""
     store = Cache(out.with_name(f".{out.name}.training"))
     files = [Path(options.embeddings)] if options.embeddings and Path(options.embeddings).exists() else []
-    stamps = [
-        str(path.stat().st_mtime_ns) for path in (*files, *sorted((Path(__file__).parents[1] / "models").rglob("*.py")))
-    ]
-    name = fingerprint(
-        json.dumps(dataset.manifest["content_hashes"]), options.model_dump_json(exclude={"dataset", "out"}), *stamps
-    )
+    stamps = [str(path.stat().st_mtime_ns) for path in files]
+    settings = options.model_dump_json(exclude={"dataset", "out"})
+    name = TRAINING.key(json.dumps(dataset.manifest.content_hashes), settings, *stamps)
     store.keep_only("runs", [name])
     store.path("runs", name).mkdir(exist_ok=True)
     return store.path("runs", name)
@@ -43,21 +43,24 @@ def train(options: TrainOptions) -> dict[str, str]:
     dataset, name = Dataset(options.dataset or default), model_name(options)
     beside = dataset.folder.resolve().with_name("model" if name == "hlcp" else f"model-{name}")
     out = Path(options.out).resolve() if options.out else beside
-    check_replaceable(out, "model")
-    if dataset.manifest["fictional"] and not (manifest_if_ours(out, "model") or {"fictional": True})["fictional"]:
+    check_replaceable(out, ModelManifest)
+    previous = manifest_if_ours(out, ModelManifest)
+    if dataset.manifest.fictional and previous and not previous.fictional:
         raise UserError(f"{out} was trained on real data, which the sample never replaces; choose another --out.")
     say(f"Training {name} on {dataset.folder.absolute()} into {out}")
     with workers(None, None) as pool:
-        validate(dataset.folder, dataset.manifest, pool)
+        files = [file for split in SPLITS for file in dataset.files(split)]
+        validate(files, dataset.stored.path("rejected.parquet"), dataset.manifest, pool)
     with locked(out):
         work = _work_folder(out, dataset, options)
         model = step(f"fit {name}", fit_model, dataset, options, Run(work, options.seed, options.epochs, say, Progress))
-        with publishing(out, "model") as staging:
-            if dataset.manifest["counts"]["test"]:
-                evaluate_into(staging, model, dataset)
+        with publishing(out, ModelManifest) as generation:
+            if dataset.manifest.counts.test:
+                evaluate_into(generation.folder, model, dataset)
             else:
                 say("The dataset has no test split, so the model is not evaluated.")
-            write_manifest(staging, "model", model.save(staging))
+            model.save(generation.folder)
+            generation.publish(model.manifest)
         shutil.rmtree(work.parents[1], ignore_errors=True)
     return {"model": str(out)}
 

@@ -1,18 +1,14 @@
 """The gate that a dataset must pass to be published or trained on. It sees counts and flags, never text."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import great_expectations as gx
 import polars as pl
 from great_expectations import expectations as expect
 from great_expectations.data_context.types.base import DataContextConfig, InMemoryStoreBackendDefaults
 
-
-class Check(NamedTuple):
-    rule: str
-    success: bool
-    unexpected: int
+from schemas.storage.manifests import Check
 
 
 def _suites(valid_paths: Sequence[str], min_frequency: int) -> dict[str, dict[str, Any]]:
@@ -58,5 +54,7 @@ def run_gate(
                 result = batch.validate(
                     expectation, result_format={"result_format": "BASIC", "partial_unexpected_count": 0}
                 )
-                checks.append(Check(rule, bool(result.success), int(result.result.get("unexpected_count", 0))))
+                checks.append(
+                    Check(rule=rule, success=bool(result.success), unexpected=result.result.get("unexpected_count", 0))
+                )
     return checks

@@ -125,6 +125,7 @@ class Judgment(Particulars[str]):
     """One document, understood. Personal identifiers are already redacted from all of it."""
 
     record: Record
+    text_hash: str
     text: str = ""
     folded: str = ""
     """`text` with full-width punctuation, offset for offset. Patterns run on this."""

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from schemas.errors import system_failure
-from schemas.storage.folders import locked
+from schemas.storage.publishing import locked
 from tests import fiction
 from tests.conftest import CAUSEWAY, manifest_of, serverless, write_lines
 

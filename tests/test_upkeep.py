@@ -160,13 +160,13 @@ def test_a_search_that_an_update_overtakes_sees_the_new_base_whole(casebase):
 KILLED_AT = """
 import os, signal, sys
 from flows.cli import main
-from schemas.storage import folders
-exchange = folders._exchange
+from schemas.storage import publishing
+exchange = publishing._write_manifest
 def dying(*paths):
     if sys.argv[1] == "after":
         exchange(*paths)
     os.kill(os.getpid(), signal.SIGKILL)
-folders._exchange = dying
+publishing._write_manifest = dying
 main(sys.argv[2:])
 """
 

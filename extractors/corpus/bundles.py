@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 import pyarrow as pa
 
-from extractors.corpus.cache import Cache, fingerprint
+from extractors.corpus.cache import Cache
 from extractors.corpus.shards import read_shard
+from extractors.corpus.stages import Stage
 
 BUNDLE_SHARDS = 8
 BUNDLE_CASES = 60_000  # a case base numbers the rows of a bundle in 16 bits
@@ -24,21 +25,22 @@ def _runs(bounds: Sequence[int]) -> Iterator[tuple[int, int]]:
 
 
 def plan_bundles(
-    store: Cache, kind: str, shards: Sequence[str], keys: pl.DataFrame, cases: pl.DataFrame, settings: str
-) -> list[str]:
-    """Spool the list of cases for each bundle, and return the bundles' names."""
+    store: Cache, stage: Stage, shards: Sequence[str], keys: pl.DataFrame, cases: pl.DataFrame, settings: str
+) -> dict[str, int]:
+    """Spool the list of cases for each bundle, and return how many each has, by its name."""
     first_rows = keys.group_by("shard").agg(first=pl.col("row").min())
     cases = (
         cases.join(first_rows, on="shard").sort("row").with_columns(row=pl.col("row") - pl.col("first")).drop("first")
     )
-    bounds, names = cases["shard"].search_sorted(pl.Series(range(len(shards) + 1), dtype=pl.UInt32)).to_list(), []
+    bounds, sizes = cases["shard"].search_sorted(pl.Series(range(len(shards) + 1), dtype=pl.UInt32)).to_list(), {}
     shard_names = pl.Series("shard", shards)
     for start, end in _runs(bounds):
         for piece in cases[start:end].iter_slices(BUNDLE_CASES):
             plan = piece.with_columns(shard_names.gather(piece["shard"]))
-            names.append(fingerprint(kind, settings, plan.write_ndjson()))
-            plan.write_ipc(store.path("spool", names[-1]))
-    return names
+            name = stage.key(settings, plan.write_ndjson())
+            sizes[name] = len(plan)
+            plan.write_ipc(store.path("spool", name))
+    return sizes
 
 
 def planned_rows(store: Cache, name: str, columns: Sequence[str]) -> Iterator[pa.Table]:

@@ -1,30 +1,26 @@
 """Finished work, kept under the fingerprint of what made it."""
 
+import os
 import shutil
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import xxhash
+from schemas.storage.files import checksum, read_json, write_json
+
+_SEAL = "checksums.json"
 
 
-@cache
-def code_fingerprint() -> str:
-    """Any change to the code or to its built-in rules makes cached work stale."""
-    root, digest = Path(__file__).parents[2], xxhash.xxh3_64()
-    for package in ("extractors", "schemas"):
-        for path in sorted((root / package).rglob("*")):
-            if path.suffix in (".py", ".toml", ".tsv"):
-                digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
-def fingerprint(*parts: str | bytes) -> str:
-    digest = xxhash.xxh3_128(code_fingerprint().encode())
-    for part in parts:
-        digest.update(part if isinstance(part, bytes) else part.encode())
-        digest.update(b"\0")
-    return digest.hexdigest()
+def _discard(path: Path) -> None:
+    """A published file is a link to a cached one, and Windows deletes neither while a reader has it open."""
+    if path.is_dir():
+        doomed = path.with_name(f"{os.urandom(4).hex()}.discarded")
+        with suppress(OSError):
+            path.rename(doomed)
+        shutil.rmtree(doomed, ignore_errors=True)
+    else:
+        with suppress(OSError):
+            path.unlink()
 
 
 class Cache:
@@ -37,8 +33,32 @@ class Cache:
         (self.folder / kind).mkdir(parents=True, exist_ok=True)
         return self.folder / kind / name
 
+    @contextmanager
+    def writing(self, kind: str, name: str) -> Iterator[Path]:
+        """Fill the yielded folder. It is then sealed with checksums, and takes its name."""
+        folder = self.path(kind, name)
+        partial = folder.with_name(f"{name}.{os.urandom(4).hex()}.partial")
+        partial.mkdir()
+        yield partial
+        files = (path for path in partial.rglob("*") if path.is_file())
+        write_json(partial / _SEAL, {path.relative_to(partial).as_posix(): checksum(path) for path in files})
+        _discard(folder)
+        partial.rename(folder)
+
+    def sealed(self, kind: str, name: str) -> list[str]:
+        """The names of a written folder's files."""
+        return list(read_json(self.path(kind, name) / _SEAL))
+
+    def is_intact(self, kind: str, name: str) -> bool:
+        """Published files are hard links to these, so damage to one is damage to the other."""
+        folder = self.path(kind, name)
+        try:
+            return all(checksum(folder / file) == known for file, known in read_json(folder / _SEAL).items())
+        except (OSError, ValueError):
+            return False
+
     def keep_only(self, kind: str, names: Iterable[str]) -> None:
         wanted = set(names)
         for path in (self.folder / kind).glob("*"):
             if path.name not in wanted:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                _discard(path)

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import xxhash
 
-from extractors.corpus.cache import Cache, fingerprint
+from extractors.corpus.cache import Cache
 from extractors.corpus.selection import Selector
+from extractors.corpus.stages import SHARDS
 from extractors.readers.containers import scan
 from extractors.readers.items import Item
 from extractors.readers.layouts import Layouts
 from extractors.readers.sources import SourceFile
 from schemas.rules import Rule, TextSettings
-from schemas.storage.folders import read_json, write_json
+from schemas.storage.files import read_json, write_json
 
 SHARD_CHARACTERS = 6_000_000
 SHARD_ITEMS = 5_000
@@ -31,6 +32,8 @@ class Extraction(Rule):
     share: float = 1
     """Of the documents, drawn by `seed`."""
     seed: int = 0
+    with_format_1_hashes: bool = False
+    """For a case base whose hand work knows its cases only by those."""
 
 
 class Shard(NamedTuple):
@@ -86,7 +89,7 @@ def cut_shards(files: Sequence[SourceFile], store: Cache, extraction: Extraction
     settings, layouts, indexes = extraction.model_dump_json(), Layouts(extraction.text.rules.layout), []
     store.keep_only("spool", ())
     for unit in _units(files):
-        index = store.path("sources", fingerprint(settings, *map(_stamp, unit)))
+        index = store.path("sources", SHARDS.key(settings, *map(_stamp, unit)))
         indexes.append(index.name)
         known = read_json(index) if index.exists() else None
         if known is not None and all(store.path("shards", name).exists() for name, _ in known):
@@ -95,7 +98,7 @@ def cut_shards(files: Sequence[SourceFile], store: Cache, extraction: Extraction
         shards, reached = [], 0
         for items, position in _batches(unit, layouts):
             spooled = pickle.dumps(items)
-            name = fingerprint(settings, spooled)
+            name = SHARDS.key(settings, spooled)
             is_reused = store.path("shards", name).exists()
             if not is_reused:
                 store.path("spool", name).write_bytes(spooled)

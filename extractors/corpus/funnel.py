@@ -44,7 +44,7 @@ class Funnel:
     """The cases still standing, and those rejected so far."""
 
     def __init__(self, keys: pl.DataFrame, store: Cache, shards: Sequence[str]) -> None:
-        self.cases, self._store, self._shards = keys, store, shards
+        self.cases, self.store, self._shards = keys, store, shards
         self._rejected = [keys.clear().select("row", *REJECTED.names)]
 
     def reject(self, condition: pl.Expr, reason: str | pl.Expr, detail: str | pl.Expr = "") -> None:
@@ -59,8 +59,13 @@ class Funnel:
         return pl.concat(self._rejected)
 
     def all_rejected(self) -> Iterator[pa.Table]:
-        yield from unread_in(self._store, self._shards)
+        yield from unread_in(self.store, self._shards)
         yield self.rejected.sort("row").drop("row").to_arrow().cast(REJECTED)
+
+    def with_columns(self, names: Sequence[str]) -> pl.DataFrame:
+        """The standing cases' ids, with more of their shards' columns."""
+        more = pl.concat([pl.DataFrame(read_shard(self.store, shard, names)) for shard in self._shards])
+        return self.cases.select("id").hstack(more[self.cases["row"]])
 
     def select(self, selector: Selector) -> None:
         if selector.case_type:

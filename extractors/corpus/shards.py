@@ -20,6 +20,7 @@ from extractors.corpus.cutting import Extraction
 from extractors.corpus.lots import LOTS, lot
 from extractors.corpus.own_splits import split_named_by
 from extractors.corpus.sketches import SKETCH_BYTES, sketch
+from extractors.judgment.identity import number_hash
 from extractors.judgment.understanding import id_of
 from extractors.preparation import Prepared, preparer
 from extractors.readers.layouts import Layouts
@@ -28,7 +29,7 @@ from schemas.columns import STRINGS, columns_kept, stored_fields
 from schemas.records import SECTIONS, Judgment, Record, Rejection, dump_sections
 from schemas.rules import TextSettings
 from schemas.storage.dataset import PENALTY, REJECTED
-from schemas.storage.folders import whole_file
+from schemas.storage.files import whole_file
 
 AT_A_TIME = 32  # documents, which fit the processor's cache
 UNREAD_AT_ONCE = 32  # shards
@@ -40,7 +41,8 @@ SCHEMA = pa.schema(
         **dict.fromkeys(("names_own_cause", "was_masked", "is_hand_coded"), pa.bool_()),
         **PENALTY,
         "defendant_count": pa.int32(),
-        "input_hash": pa.uint64(),
+        **dict.fromkeys(("input_hash", "number_hash"), pa.uint64()),
+        **dict.fromkeys(("text_hash", "format_1_hash"), pa.string()),
         "sketch": pa.binary(SKETCH_BYTES),
     }
 )
@@ -74,15 +76,22 @@ def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, A
         "is_hand_coded": record.is_hand_coded,
         "defendant_count": len(judgment.defendants),
         "input_hash": xxhash.xxh3_64_intdigest(f"{prepared.fact}\0{prepared.claim}".encode()),
+        "text_hash": judgment.text_hash,
+        "number_hash": number_hash(judgment.case_number, judgment.court, judgment.date),
         "sketch": sketched,
     }
 
 
-def extracted(records: Iterable[Record], settings: TextSettings) -> pa.Table:
+def extracted(records: Iterable[Record], settings: TextSettings, with_format_1_hashes: bool = False) -> pa.Table:
     text, records = preparer(settings), iter(records)
     rows: list[dict[str, Any]] = []
     while judgments := text.understand_all(islice(records, AT_A_TIME)):
         rows += map(_row, judgments, list(map(text.prepare, judgments)), list(map(_sketch, judgments)))
+        if with_format_1_hashes:
+            from extractors.corpus.format_1 import format_1_hash
+
+            for row, judgment in zip(rows[-len(judgments) :], judgments, strict=True):
+                row["format_1_hash"] = format_1_hash(judgment.record)
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
@@ -106,7 +115,8 @@ def extract_shard(cache: Path, name: str, extraction: Extraction) -> None:
                 unread.append({"id": id_of(record), "source": record.source, **rejection._asdict()})
             else:
                 wanted.append(record)
-        tables = {"unread": pa.Table.from_pylist(unread, REJECTED), "shards": extracted(wanted, extraction.text)}
+        shard = extracted(wanted, extraction.text, extraction.with_format_1_hashes)
+        tables = {"unread": pa.Table.from_pylist(unread, REJECTED), "shards": shard}
         for kind, table in tables.items():  # the shard comes last, since it marks the work as done
             with whole_file(store.path(kind, name)) as partial:
                 pq.write_table(table, partial, compression="lz4", use_dictionary=False, write_statistics=False)

@@ -12,8 +12,8 @@ from extractors.corpus.funnel import Funnel, cause_of
 from extractors.corpus.rejections import count_reasons, write_rejected
 from extractors.dataset.writing import HASH_MODULUS, content_hash
 from schemas.causes import PATH_JOINER
-from schemas.storage.dataset import SPLITS
-from schemas.storage.folders import link_or_copy, read_json
+from schemas.storage.dataset import CASES, SPLITS, data_name
+from schemas.storage.files import link_or_copy, read_json
 
 
 def planned_columns(cases: pl.DataFrame) -> pl.DataFrame:
@@ -38,9 +38,9 @@ def assemble(folder: Path, store: Cache, bundles: Sequence[str], funnel: Funnel,
         summary = read_json(store.path("bundles", name) / "summary.json")
         lengths.update(dict(summary["lengths"]))
         templates.update(dict(summary["templates"]))
-        for split, file in summary["files"].items():
-            link_or_copy(store.path("bundles", name) / split, folder / "data" / f"{split}-{files[split]:05}.parquet")
-            hashes[split] += file["hash"]
+        for split, content in summary["hashes"].items():
+            link_or_copy(store.path("bundles", name) / split, folder / data_name(split, files[split]))
+            hashes[split] += content
             files[split] += 1
     write_rejected(funnel.all_rejected(), folder / "rejected.parquet")
     hashes["rejected"] = sum(content_hash(table.select(["id", "reason"])) for table in funnel.all_rejected() if table)
@@ -48,6 +48,7 @@ def assemble(folder: Path, store: Cache, bundles: Sequence[str], funnel: Funnel,
     cases, reasons = funnel.cases, count_reasons(funnel.all_rejected())
     in_train = pl.col("group").is_in(cases.filter(split="train")["group"].implode())
     return {
+        "columns": CASES.names,
         "counts": {
             "read": read,
             "kept": len(cases),

@@ -1,6 +1,6 @@
 """Reduce a dataset's files to what the gate needs to see, which is no text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from schemas.buffers import string_buffers
 from schemas.causes import PATH_JOINER
 from schemas.columns import STRINGS
 from schemas.rules import TextSettings
-from schemas.storage.dataset import CASES
+from schemas.storage.dataset import schema_of
 
 PROFILE = {
     "id": pl.String,
@@ -31,9 +31,10 @@ PROFILE = {
 def has_schema(path: Path, schema: pa.Schema) -> bool:
     """Other libraries save the same strings and lists in other widths."""
     try:
-        return pl.read_parquet_schema(path) == pl.DataFrame(schema.empty_table()).schema
-    except (OSError, pl.exceptions.PolarsError):
+        found, wanted = (pl.DataFrame(own.empty_table()).schema for own in (pq.read_schema(path), schema))
+    except (OSError, pa.ArrowException, pl.exceptions.PolarsError):
         return False
+    return dict(found) == dict(wanted)
 
 
 def _texts(cases: pa.RecordBatch, text: str, words: str) -> Iterator[list[str | None]]:
@@ -66,16 +67,16 @@ def _profile(cases: pa.RecordBatch, masker: Masker, split: str) -> pl.DataFrame:
     )
 
 
-def profile_file(path: Path, settings: TextSettings, out: Path) -> None:
+def profile_file(path: Path, settings: TextSettings, columns: Sequence[str], out: Path) -> None:
     """Write a file's rows without their text. A file that cannot be read as cases leaves no profile."""
-    if not has_schema(path, CASES):
+    if not has_schema(path, schema_of(columns)):
         return
     masker, split = preparer(settings).masker, path.name.partition("-")[0]
-    columns = ["id", "group", "cause", "cause_path", "fact", "claim", "tokens", "claim_tokens"]
+    read = ["id", "group", "cause", "cause_path", "fact", "claim", "tokens", "claim_tokens"]
     try:
         with pq.ParquetFile(path) as file:
             profiles = [
-                _profile(batch, masker, split) for batch in file.iter_batches(512, columns=columns, use_threads=False)
+                _profile(batch, masker, split) for batch in file.iter_batches(512, columns=read, use_threads=False)
             ]
     except (OSError, pa.ArrowException):
         return

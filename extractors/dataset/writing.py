@@ -1,9 +1,8 @@
 """Write the dataset's Parquet files, a bundle at a time."""
 
-import shutil
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 import pyarrow as pa
@@ -13,12 +12,12 @@ import xxhash
 
 from extractors.corpus.bundles import planned_rows
 from extractors.corpus.cache import Cache
-from extractors.preparation import preparer
+from extractors.preparation import Preparer, preparer
 from schemas.buffers import string_buffers
 from schemas.records import Kept, fields_kept
 from schemas.rules import TextSettings
 from schemas.storage.dataset import CASES, PENALTY, SPLITS
-from schemas.storage.folders import read_json, whole_file, write_json
+from schemas.storage.files import write_json
 
 HASH_MODULUS = 1 << 128
 _FROM_SHARD = ("fact", "claim", "templates", *fields_kept(Kept.DATASET), *PENALTY)
@@ -38,52 +37,32 @@ def content_hash(table: pa.Table) -> int:
     return sum([xxhash.xxh3_128_intdigest(view[bounds[i] : bounds[i + 1]]) for i in range(len(table))]) % HASH_MODULUS
 
 
-def checksum(path: Path) -> str:
-    digest = xxhash.xxh3_128()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
-
-
-def bundle_summary(store: Cache, name: str) -> dict[str, Any] | None:
-    """Published files are hard links to these, so a bundle is trusted only while its checksums hold."""
-    folder = store.path("bundles", name)
-    try:
-        summary = read_json(folder / "summary.json")
-        return (
-            summary
-            if all(checksum(folder / split) == file["checksum"] for split, file in summary["files"].items())
-            else None
-        )
-    except FileNotFoundError:
-        return None
-
-
 def write_bundle(cache: Path, name: str, settings: TextSettings) -> None:
-    store, text = Cache(cache), preparer(settings)
-    folder = store.path("bundles", name)
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
+    store = Cache(cache)
+    with store.writing("bundles", name) as folder:
+        _write_splits(folder, planned_rows(store, name, _FROM_SHARD), preparer(settings))
+
+
+def _write_splits(folder: Path, batches: Iterable[pa.Table], text: Preparer) -> None:
     writers: dict[str, pq.ParquetWriter] = {}
     hashes, lengths, templates = dict.fromkeys(SPLITS, 0), [], []
     with ExitStack() as stack:
-        for planned in planned_rows(store, name, _FROM_SHARD):
+        for planned in batches:
             templates.append(pl.Series(planned["templates"].combine_chunks().flatten()))
             for split in SPLITS:
                 rows = planned.filter(pc.equal(planned["split"], split))
                 if not len(rows):
                     continue
                 if split not in writers:
-                    partial = stack.enter_context(whole_file(folder / split))
                     writers[split] = stack.enter_context(
                         pq.ParquetWriter(
-                            partial,
+                            folder / split,
                             CASES,
                             compression="zstd",
                             compression_level=1,
                             use_dictionary=_DICTIONARY,
                             write_statistics=False,
+                            write_page_checksum=True,
                         )
                     )
                 cases = text.with_words(rows).select(CASES.names).cast(CASES)
@@ -93,7 +72,7 @@ def write_bundle(cache: Path, name: str, settings: TextSettings) -> None:
     write_json(
         folder / "summary.json",
         {
-            "files": {split: {"hash": hashes[split], "checksum": checksum(folder / split)} for split in writers},
+            "hashes": {split: hashes[split] for split in writers},
             "lengths": pl.concat(lengths).value_counts().rows(),
             "templates": pl.concat(templates).value_counts().rows(),
         },

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterable
 
-import orjson
-import xxhash
-
 from extractors.judgment import heading
 from extractors.judgment.articles import cited_articles, listed_articles
 from extractors.judgment.causes import CauseReader
+from extractors.judgment.identity import hashes_of
 from extractors.judgment.markers import Anchors, MarkerFinder
 from extractors.judgment.outcomes import read_outcome
 from extractors.judgment.parties import read_defendants, read_parties
 from extractors.judgment.sections import inner_sections, outer_sections
 from extractors.rulebook import built_in
-from extractors.text.cleaning import clean, compact, fold
+from extractors.text.cleaning import clean, fold
 from extractors.text.redaction import redact
 from schemas.causes import TREES, cause_tree
 from schemas.records import Judgment, Record, Rejection, Sections, Span
@@ -112,35 +110,22 @@ def _has_own_fact(record: Record) -> bool:
 
 
 def _identified(record: Record) -> Judgment:
-    """Start a judgment with its ids. Neither depends on where or in what order the record was read."""
-    claim, text = redact(clean(record.claim)) if record.claim else "", redact(clean(record.text or record.fact))
+    """Start a judgment with its hashes, which are taken before anything is redacted."""
+    claim, title, whole = clean(record.claim), clean(record.title).strip(), clean(record.text or record.fact)
     if claim and _has_own_fact(record):
-        text = f"{claim}\n{text}"
-    title, folded = redact(clean(record.title)).strip(), fold(text)
-    content = compact(folded) or "\n".join([title, record.case_number, str(record.coding or "")])
-    text_hash = xxhash.xxh3_64_hexdigest(content.encode())
-    labels = [
-        text_hash,
-        record.fact and record.text and compact(record.fact),
-        title,
-        record.cause,
-        record.case_number,
-        record.date,
-        record.court,
-    ]
-    content_hash = xxhash.xxh3_64_hexdigest(
-        orjson.dumps([*labels, record.defendants, record.articles, record.penalty, record.coding])
-    )
-    own_claim = "" if record.rejected else fold(claim)
+        whole = f"{claim}\n{whole}"
+    text, folded = redact(whole), fold(whole)
+    text_hash, content_hash = hashes_of(record, folded, title)
     return Judgment(
         record=record,
         id=record.id or text_hash,
         content_hash=content_hash,
+        text_hash=text_hash,
         source=record.source,
-        title=title,
+        title=redact(title),
         text=text,
-        folded=folded,
-        claim=own_claim,
+        folded=folded if text == whole else fold(text),
+        claim=fold(redact(claim)) if claim and not record.rejected else "",
         rejected=record.rejected,
     )
 

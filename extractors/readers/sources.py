@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from schemas.errors import UserError
-from schemas.storage.folders import FORMAT_VERSIONS, manifest_if_ours
+from schemas.storage.folders import kind_of
 
 NO_DOCUMENTS = "The sources hold no documents; give a file, folder or zip of judgments."
 
@@ -27,7 +27,7 @@ def _walk(root: Path) -> Iterator[Path]:
     seen = set()
     for folder, subfolders, files in os.walk(root, followlinks=True, onerror=_refuse):
         here = Path(folder)
-        is_output = here != root and any(manifest_if_ours(here, kind) for kind in FORMAT_VERSIONS)
+        is_output = here != root and kind_of(here)
         if is_output or here.resolve() in seen:
             subfolders.clear()
             continue

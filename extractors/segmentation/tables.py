@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 
 from extractors.segmentation import hashing
 from extractors.segmentation.decoder import OPENINGS, TAGS, Dictionary, Model, opening
-from schemas.storage.folders import whole_file
+from schemas.storage.files import whole_file
 
 CACHE_NAME = "thulac-0.2.2-tables-2"
 DICTIONARIES = ("ns", "idiom", "singlepun")  # place names, idioms, punctuation: the order in which THULAC merges

@@ -1,19 +1,16 @@
 """`causeway cases`: read and keep up a case base."""
 
-from collections.abc import Iterator
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from flows.cli.output import print_json, tell
 from models.ipf.editing import upkeep
 from models.ipf.research import Researcher
-from models.ipf.store.casebase import CaseBase
 from models.ipf.store.volume import CITATION
 from schemas.errors import UserError
 from schemas.options import AddCasesOptions, CodeOptions, RemoveCasesOptions, ShowOptions
 
 if TYPE_CHECKING:
-    import pyarrow as pa
+    pass
 
 
 def _marked(text: str, elements: list[dict[str, Any]]) -> str:
@@ -39,25 +36,14 @@ def show(options: ShowOptions) -> None:
 
 
 def add(options: AddCasesOptions) -> None:
-    from extractors.corpus.cutting import SHARD_ITEMS
-    from extractors.corpus.shards import extracted
-    from extractors.readers import read_records
     from extractors.rulebook import user_rules
 
-    def batches(base: CaseBase) -> Iterator["pa.Table"]:
-        settings = base.settings.with_rules(user_rules(options.rules, options.column))
-        records, readable = read_records(options.sources, settings.rules), 0
-        while batch := list(islice(records, SHARD_ITEMS)):
-            for record in batch:
-                if record.rejected:
-                    tell(f"Left out {record.source} ({record.rejected}).")
-            cases = extracted((record for record in batch if not record.rejected), settings)
-            readable += len(cases)
-            yield cases
-        if not readable:
-            raise UserError("The sources hold no readable case; give a file, folder or zip of judgments.")
-
-    added, repeated = upkeep.add_cases(options.casebase, batches)
+    added, repeated = upkeep.add_cases(
+        options.casebase,
+        options.sources,
+        user_rules(options.rules, options.column),
+        lambda record: tell(f"Left out {record.source} ({record.rejected})."),
+    )
     print(f"Added {added:,} cases." + (f" The base already had {repeated:,}." if repeated else ""))
 
 

@@ -12,6 +12,7 @@ from flows.reports import marked, render
 from flows.stages.extraction import Corpus
 from schemas.causes import CausePath, load_path
 from schemas.records import SECTIONS, load_sections
+from schemas.storage.manifests import DatasetManifest
 
 SHOWN_EXTRACTIONS = 12
 LONGEST_PIECE = 700
@@ -49,17 +50,22 @@ def _extractions(corpus: Corpus, cases: pl.DataFrame) -> Iterator[dict[str, Any]
         yield case | {"pieces": pieces}
 
 
-def write_card_and_report(folder: Path, manifest: Mapping[str, Any], corpus: Corpus, cases: pl.DataFrame) -> None:
-    tree, counts = _tree(manifest["cause_paths"]), manifest["counts"]
+def write_card_and_report(folder: Path, manifest: DatasetManifest, corpus: Corpus, cases: pl.DataFrame) -> None:
+    tree, counts = _tree(manifest.cause_paths), manifest.counts
     parents = len({path[:-1] for path, _ in tree if len(path) > 1})
     ours = (
-        counts["kept"],
-        round(manifest["lengths"]["mean_words"]),
-        counts["causes"],
+        counts.kept,
+        round(manifest.lengths["mean_words"]),
+        counts.causes,
         parents,
-        manifest["settings"]["min_frequency"],
+        manifest.settings.min_frequency,
     )
-    values = {**manifest, "tree": tree, "table_2": {"This dataset": ours, **PAPER_TABLE_2}, "sections": SECTIONS}
+    values = {
+        **manifest.model_dump(),
+        "tree": tree,
+        "table_2": {"This dataset": ours, **PAPER_TABLE_2},
+        "sections": SECTIONS,
+    }
     (folder / "README.md").write_text(render("card.md", **values), encoding="utf-8")
     report = render("dataset.html", **values, extractions=list(_extractions(corpus, cases)))
     (folder / "report.html").write_text(report, encoding="utf-8")

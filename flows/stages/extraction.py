@@ -30,11 +30,19 @@ class Corpus(NamedTuple):
     keys: pl.DataFrame
 
 
-def extraction_for(options: CorpusOptions, case_type: str = "", mask: bool = True) -> Extraction:
+def extraction_for(
+    options: CorpusOptions, with_format_1_hashes: bool, case_type: str = "", mask: bool = True
+) -> Extraction:
     rules = user_rules(options.rules, options.column)
     text = TextSettings(mask=mask, user_words=read_user_words(options.user_dict), rules=rules)
     seed = options.seed if options.share < 1 else 0  # so that another seed alone extracts nothing again
-    return Extraction(text=text, selector=Selector.of(options, rules, case_type), share=options.share, seed=seed)
+    return Extraction(
+        text=text,
+        selector=Selector.of(options, rules, case_type),
+        share=options.share,
+        seed=seed,
+        with_format_1_hashes=with_format_1_hashes,
+    )
 
 
 def extract_corpus(files: Sequence[SourceFile], cache: Path, extraction: Extraction, pool: Workers) -> Corpus:

@@ -66,12 +66,12 @@ class QueryMaker:
 
     @cached_property
     def predictor(self) -> "Predictor | None":
-        if not (self._base.folder / "model").exists():
+        if not self._base.model_folder:
             return None
         from models.predictor.model import Model
         from models.predictor.prediction import Predictor
 
-        return Predictor(Model.load(self._base.folder / "model"))
+        return Predictor(Model.load(self._base.model_folder))
 
     @cached_property
     def _coder(self) -> Coder:

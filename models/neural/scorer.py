@@ -75,7 +75,7 @@ class NetworkScorer:
         def read(split: str) -> Iterator[pa.ListArray]:
             return map(settings.reading.of, examples.batches(split, TOKENS))
 
-        cut = preparer(examples.dataset.text_settings).segmenter.cut
+        cut = preparer(examples.dataset.manifest.text).segmenter.cut
         names = [cut(node[-1]) if node else [SPECIAL[ROOT]] for node in examples.labels.nodes]
         least = 5 if len(examples.order) > 2000 else 2
         vocabulary = Vocabulary.of(read("train"), (word for words in names for word in words), least)

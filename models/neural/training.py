@@ -13,7 +13,7 @@ import torch
 from models.neural.network import Batch, Network
 from models.predictor.metrics import summary
 from models.predictor.ragged import Ragged
-from schemas.storage.folders import whole_file
+from schemas.storage.files import whole_file
 
 MOST_EPOCHS = 40
 PATIENCE = 2  # epochs without a better validation score

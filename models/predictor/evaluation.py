@@ -37,21 +37,21 @@ class Answers(NamedTuple):
 
 def _test_batches(model: Model, dataset: Dataset) -> Iterator[tuple[pa.Table, int]]:
     """Test cases as the model expects them, and how many were left out because it has seen them."""
-    is_own = dataset.manifest["content_hashes"] == model.about["dataset_hashes"]
+    is_own = dataset.manifest.content_hashes == model.manifest.dataset_hashes
     settings = model.text_settings
     for batch in dataset.batches("test", ["id", "cause", "cause_path", *TEXT, *TOKENS]):
         cases = pa.table(batch)
         if not is_own:
             cases = cases.filter(~np.isin(case_keys(cases), model.seen).any(1))
-        if settings.user_words != dataset.text_settings.user_words:
+        if settings.user_words != dataset.manifest.text.user_words:
             cases = preparer(settings).with_words(cases.drop_columns(TOKENS))
         yield cases, len(batch) - len(cases)
 
 
 def answers(model: Model, dataset: Dataset) -> Answers:
-    if dataset.manifest["settings"]["case_type"] != model.case_type:
+    if dataset.manifest.settings.case_type != model.case_type:
         raise UserError(
-            f"The model is for {model.about['case_type']} cases and {dataset.folder} is not; give a matching pair."
+            f"The model is for {model.manifest.case_type} cases and {dataset.folder} is not; give a matching pair."
         )
     truth: list[CausePath] = []
     best, confidence, left_out = [], [], 0
@@ -102,7 +102,7 @@ def evaluate(model: Model, given: Answers) -> dict[str, Any]:
     truth, best = labels.encode(given.truth), own[given.best]
     predicted = best[:, 0]
     trained = np.zeros(len(labels.classes), np.int64)
-    trained[own] = model.about["train_counts"]
+    trained[own] = model.manifest.train_counts
     precision, recall, f1, _ = metrics.per_class(truth, predicted)
     causes = [
         {"cause": labels.classes[c][-1], "train": int(trained[c]), "test": int(n)}
@@ -117,7 +117,7 @@ def evaluate(model: Model, given: Answers) -> dict[str, Any]:
         "top_3_accuracy": float((best == truth[:, None]).any(1).mean()),
         "calibration_error": error,
         "intervals": metrics.bootstrap(truth, predicted),
-        "model": model.about["name"],
+        "model": model.manifest.name,
         "fictional": model.is_fictional,
         "cases": len(truth),
         "left_out_as_trained_on": given.left_out,

@@ -30,14 +30,14 @@ def case_keys(cases: pa.Table | pa.RecordBatch) -> np.ndarray:
 class Examples:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
-        self._borrows = not dataset.manifest["counts"]["validation"]
-        self.labels = LabelTree(map(load_path, dataset.manifest["cause_paths"]))
+        self._borrows = not dataset.manifest.counts.validation
+        self.labels = LabelTree(map(load_path, dataset.manifest.cause_paths))
         self.classes = {split: self._classes(split) for split in ("train", "validation")}
 
     def batches(self, split: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
         """A dataset without a validation split lends a tenth of train, or all of it if it is tiny."""
         for batch in self.dataset.batches("train" if self._borrows else split, ["id", *columns]):
-            if self._borrows and self.dataset.manifest["counts"]["train"] >= 200:
+            if self._borrows and self.dataset.manifest.counts.train >= 200:
                 batch = batch.filter(pa.array((hashes(batch["id"]) % 10 == 0) == (split == "validation")))
             if len(batch):
                 yield batch

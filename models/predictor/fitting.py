@@ -13,6 +13,7 @@ from models.predictor.scorers import Scorer
 from schemas.errors import UserError
 from schemas.options import TrainOptions
 from schemas.storage.dataset import Dataset
+from schemas.storage.manifests import ModelManifest
 
 CLAIM_WORDS = 150
 
@@ -56,15 +57,15 @@ def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
         for s in scorers
     ]
     mixture = fit_mixture(scores, examples.classes["validation"][order], examples.counts)
-    about = {
-        "name": model_name(options),
-        "case_type": dataset.manifest["settings"]["case_type"],
-        "fictional": dataset.manifest["fictional"],
-        "seed": run.seed,
-        "most_epochs": run.epochs,
-        "dataset_hashes": dataset.manifest["content_hashes"],
-        "text": dataset.manifest["text"],
-        "train_counts": examples.counts.tolist(),
-        "history": history,
-    }
-    return Model(examples.labels, scorers, mixture, examples.seen(), about)
+    manifest = ModelManifest(
+        name=model_name(options),
+        case_type=dataset.manifest.settings.case_type,
+        fictional=dataset.manifest.fictional,
+        seed=run.seed,
+        most_epochs=run.epochs,
+        dataset_hashes=dataset.manifest.content_hashes,
+        text=dataset.manifest.text,
+        train_counts=examples.counts.tolist(),
+        history=history,
+    )
+    return Model(examples.labels, scorers, mixture, examples.seen(), manifest)

@@ -1,152 +1,143 @@
-"""Folders that Causeway makes: each is marked as ours, versioned, locked while written and published whole."""
+"""Open a folder that Causeway made, and read its files as its manifest gives them."""
 
-import ctypes
-import json
-import os
-import shutil
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from schemas.errors import UserError
+from schemas.storage.files import checksum, read_json
+from schemas.storage.manifests import MANIFEST, Manifest
+from schemas.storage.migrations import STEPS, check_version, migrated
 
-MANIFEST = "manifest.json"
-FORMAT_VERSIONS = {"dataset": 1, "model": 1, "casebase": 1, "evaluation": 1, "experiments": 1}
-
-
-def write_json(path: Path, value: Any) -> None:
-    with whole_file(path) as partial:
-        partial.write_text(json.dumps(value, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
-
-
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+Shape = TypeVar("Shape", bound=Manifest)
+Answer = TypeVar("Answer")
+# In a larger folder, a file of the recorded size and time is trusted unread: a search must not read gigabytes.
+ALWAYS_CHECKED = 1 << 30
 
 
-@contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """Write to the yielded path; the file then appears under its own name complete, or not at all."""
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+def _written_manifest(folder: Path) -> dict[str, Any]:
     try:
-        yield partial
-        with partial.open("rb+") as written:
-            os.fsync(written.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def link_or_copy(source: str | Path, target: str | Path) -> None:
-    try:
-        os.link(source, target)
-    except OSError:  # FAT and many network drives have no hard links.
-        shutil.copy2(source, target)
-
-
-def manifest_if_ours(folder: Path, kind: str) -> dict[str, Any] | None:
-    try:
-        manifest = read_json(folder / MANIFEST)
+        values = read_json(folder / MANIFEST)
     except (OSError, ValueError):
+        return {}
+    return values if isinstance(values, dict) and str(values.get("causeway")) in STEPS else {}
+
+
+def kind_of(folder: Path) -> str | None:
+    """None, unless Causeway made it."""
+    return _written_manifest(folder).get("causeway")
+
+
+def undo_half_swap(folder: Path) -> None:
+    """Format 1 swapped folders by two renames on Windows, and a kill between them left the data under this name."""
+    if not folder.exists() and kind_of(aside := folder.with_name(f".{folder.name}.previous")):
+        aside.rename(folder)
+
+
+def _not_found(folder: Path, kind: str) -> UserError:
+    if kind_of(folder / kind) == kind:
+        return UserError(f"{folder} is a whole build; give its {kind}, {folder / kind}.")
+    if (folder / MANIFEST).exists() and not kind_of(folder):
+        return UserError(f"{folder / MANIFEST} is damaged, or is not a Causeway {kind}'s; copy the folder whole.")
+    state = f"is not a Causeway {kind}" if folder.exists() else "does not exist"
+    return UserError(f"{folder} {state}; run `causeway build` first, or give the path of a {kind}.")
+
+
+def read_manifest(folder: Path, shape: type[Shape]) -> Shape:
+    undo_half_swap(folder)
+    values = _written_manifest(folder)
+    if values.get("causeway") != shape.KIND:
+        raise _not_found(folder, shape.KIND)
+    try:
+        check_version(shape.KIND, values["format_version"], folder)
+        return shape.model_validate(migrated(shape.KIND, values["format_version"], values))
+    except (KeyError, TypeError, ValueError):
+        raise UserError(f"{folder / MANIFEST} is damaged; copy the folder whole.") from None
+
+
+def manifest_if_ours(folder: Path, shape: type[Shape]) -> Shape | None:
+    undo_half_swap(folder)
+    return read_manifest(folder, shape) if kind_of(folder) == shape.KIND else None
+
+
+def _stamp(folder: Path) -> tuple[int, int] | None:
+    try:
+        status = (folder / MANIFEST).stat()
+    except OSError:
         return None
-    return manifest if isinstance(manifest, dict) and manifest.get("causeway") == kind else None
+    return status.st_ino, status.st_mtime_ns
 
 
-def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
-    manifest = manifest_if_ours(folder, kind)
-    if manifest is None:
-        if manifest_if_ours(folder / kind, kind):
-            raise UserError(f"{folder} is a whole build; give its {kind}, {folder / kind}.")
-        state = f"is not a Causeway {kind}" if folder.exists() else "does not exist"
-        raise UserError(f"{folder} {state}; run `causeway build` first, or give the path of a {kind}.")
-    if manifest["format_version"] > FORMAT_VERSIONS[kind]:
-        raise UserError(
-            f"{folder} has {kind} format {manifest['format_version']}, newer than this Causeway's "
-            f"{FORMAT_VERSIONS[kind]}; upgrade Causeway to open it."
-        )
-    return manifest
+class Stored(Generic[Shape]):
+    """One state of a folder. Files are known by the names in its manifest, so a user's own are never read."""
 
+    def __init__(self, folder: str | Path, shape: type[Shape]) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        self._opened = _stamp(self.folder)
+        self.manifest = read_manifest(self.folder, shape)
+        self._is_large = sum(file.size or 0 for file in self.manifest.files.values()) > ALWAYS_CHECKED
+        self._intact: set[str] = set()
 
-def check_replaceable(folder: Path, kind: str) -> None:
-    if manifest_if_ours(folder, kind):
-        read_manifest(folder, kind)
-    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} exists and is not a Causeway {kind}; move it, or choose another --out.")
+    def is_current(self) -> bool:
+        return _stamp(self.folder) == self._opened
 
+    def names(self, prefix: str) -> list[str]:
+        return sorted(name for name in self.manifest.files if name.startswith(prefix))
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other writers out. The system drops the lock when its holder dies, so none goes stale."""
-    from filelock import FileLock, Timeout
+    def path(self, name: str) -> Path:
+        """Where a file lies, unchecked."""
+        if name not in self.manifest.files:
+            raise UserError(f"{self.folder / MANIFEST} does not list {name}; {self.manifest.REMEDY}.")
+        return self.folder.joinpath(self.manifest.files[name].generation, name)
 
-    folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder.with_name(f".{folder.name}.lock"), timeout=0, is_singleton=True)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise UserError(f"Another run is writing {folder}; wait for it, or choose another --out.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+    def damage(self, name: str) -> UserError:
+        state = "damaged" if self.path(name).exists() else "missing"
+        return UserError(f"The file {self.path(name)} is {state}; {self.manifest.REMEDY}.")
 
+    def check_sizes(self, prefixes: tuple[str, ...]) -> None:
+        """Quick enough for every opening, and it finds a copy that was cut short."""
+        for name, file in self.manifest.files.items():
+            if file.size is not None and name.startswith(prefixes):
+                path = self.path(name)
+                if not path.exists() or path.stat().st_size != file.size:
+                    raise self.damage(name)
 
-def _exchange(new: Path, old: Path) -> None:
-    """Swap two folders, in one step where the system can."""
-    if sys.platform != "win32":
-        system, names = ctypes.CDLL(None), (os.fsencode(new), os.fsencode(old))
-        here, swap = -100, 2  # AT_FDCWD; RENAME_EXCHANGE on Linux and RENAME_SWAP on macOS
-        if hasattr(system, "renameat2") and system.renameat2(here, names[0], here, names[1], swap) == 0:
-            return
-        if hasattr(system, "renamex_np") and system.renamex_np(*names, swap) == 0:
-            return
-    aside = _aside(old)
-    old.rename(aside)
-    new.rename(old)
-    aside.rename(new)
+    def is_intact(self, name: str) -> bool:
+        path, file = self.path(name), self.manifest.files[name]
+        if name not in self._intact and path.exists():
+            status = path.stat()
+            looks_untouched = (status.st_size, status.st_mtime_ns) == (file.size, file.modified)
+            if file.checksum is None or (self._is_large and looks_untouched) or checksum(path) == file.checksum:
+                self._intact.add(name)
+        return name in self._intact
 
-
-def _aside(folder: Path) -> Path:
-    return folder.with_name(f".{folder.name}.previous")
-
-
-def write_manifest(folder: Path, kind: str, manifest: Mapping[str, Any]) -> None:
-    """Mark a finished folder as ours, listing what we put there."""
-    files = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
-    header = {"causeway": kind, "format_version": FORMAT_VERSIONS[kind]}
-    write_json(folder / MANIFEST, {**header, **manifest, "files": sorted(files | {MANIFEST})})
-
-
-@contextmanager
-def publishing(folder: Path, kind: str) -> Iterator[Path]:
-    """Fill the yielded folder and write its manifest; it then replaces `folder`. The user's own files move along."""
-    folder = folder.resolve()
-    staging = folder.with_name(f".{folder.name}.staging")
-    with locked(folder):
-        if _aside(folder).exists() and not folder.exists():
-            _aside(folder).rename(folder)
-        check_replaceable(folder, kind)
-        for leftover in (staging, _aside(folder)):
-            shutil.rmtree(leftover, ignore_errors=True)
-        staging.mkdir()
+    @contextmanager
+    def reading(self, name: str) -> Iterator[Path]:
+        """A checked file. Format 1 has no checksums, so there a library's complaint is what shows damage."""
+        if not self.is_intact(name):
+            raise self.damage(name)
         try:
-            yield staging
-            if previous := manifest_if_ours(folder, kind):
-                _carry_over(folder, staging, set(previous["files"]))
-                _exchange(staging, folder)
-            else:
-                if folder.exists():
-                    folder.rmdir()
-                staging.rename(folder)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            yield self.path(name)
+        except PermissionError:
+            raise
+        except (OSError, ValueError, EOFError):
+            raise self.damage(name) from None
+
+    def json(self, name: str) -> Any:
+        with self.reading(name) as path:
+            return read_json(path)
 
 
-def _carry_over(old: Path, new: Path, ours: set[str]) -> None:
-    for path in old.rglob("*"):
-        name = path.relative_to(old).as_posix()
-        if path.is_file() and name not in ours and path.suffix != ".lock" and not (new / name).exists():
-            (new / name).parent.mkdir(parents=True, exist_ok=True)
-            link_or_copy(path, new / name)
+def read_whole(folder: str | Path, shape: type[Shape], read: Callable[[Stored[Shape]], Answer]) -> Answer:
+    """Read from one state of a folder, starting again if a writer overtakes."""
+    while True:
+        stored = Stored(folder, shape)
+        try:
+            answer = read(stored)
+        except (UserError, OSError):
+            if stored.is_current():
+                raise
+        else:
+            if stored.is_current():
+                return answer

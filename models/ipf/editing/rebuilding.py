@@ -1,93 +1,67 @@
-"""Publish a case base built from its sources, and carry into it what was done by hand to the one before."""
+"""Publish a case base built from its sources, with the hand work of the one before."""
 
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
+import polars as pl
 
-from extractors.judgment.coding import Coder
+from extractors.corpus.cache import Cache
+from extractors.corpus.funnel import Funnel
+from extractors.corpus.rejections import write_rejected
+from models.ipf.editing.additions import add_volume
+from models.ipf.editing.carrying import HandWork
 from models.ipf.editing.drafts import Draft
-from models.ipf.store.casebase import CaseBase
-from models.ipf.store.overlay import Overlay
-from models.ipf.store.volume import Volume, coded, element_table, write_elements
 from schemas.elements import Scheme
-from schemas.records import distinct_id
-from schemas.storage.folders import manifest_if_ours, publishing
+from schemas.storage.files import link_or_copy
+from schemas.storage.folders import Stored
+from schemas.storage.manifests import MANIFEST, CasebaseManifest, ModelManifest, VolumeEntry
+from schemas.storage.migrations import current_version
+from schemas.storage.publishing import publishing
 
 
-def previous_overlay(folder: Path) -> Overlay:
-    return Overlay.read(folder) if manifest_if_ours(folder, "casebase") else Overlay()
+def _link_volumes(draft: Draft, store: Cache, bundles: Mapping[str, int]) -> None:
+    for bundle, cases in bundles.items():
+        name = f"volumes/{bundle}"
+        for file in store.sealed("volumes", bundle):
+            link_or_copy(store.path("volumes", bundle) / file, draft.generation.path(f"{name}/{file}"))
+        draft.manifest.volumes.append(VolumeEntry(name=name, version=current_version("volume"), cases=cases))
 
 
-def _contents(draft: Draft, column: str, values: Iterable[str]) -> dict[str, str]:
-    """Content hashes by id, of the cases whose column has one of the values."""
-    is_wanted = pc.field(column).isin(pa.array(values, pa.string()))
-    tables = (
-        draft.volume(entry).cases.select(["id", "content_hash"]).filter(is_wanted)
-        for entry in draft.manifest["volumes"]
-    )
-    return {case["id"]: case["content_hash"] for table in tables for case in table.to_pylist()}
+def _add_again(draft: Draft, work: HandWork, source_ids: pl.Series) -> None:
+    taken = set(source_ids) if work.added else set()
+    for cases, rules in work.added:
+        ids = add_volume(draft, cases, taken, rules)
+        taken.update(ids)
+        for before, now in zip(cases["id"].to_pylist(), ids, strict=True):
+            if edit := work.edits_of_added.get(before):
+                edit.case = edit.case.model_copy(update={"id": now})
 
 
-def _followed(draft: Draft, contents: dict[str, str]) -> dict[str, str]:
-    """The ids that cases have now. An id gains or loses its suffix as other cases come to share it, or cease to."""
-    now, moved = _contents(draft, "content_hash", contents.values()), {}
-    for name, content in contents.items():
-        forms = (name, distinct_id(name, content), name.removesuffix(distinct_id("", content)))
-        moved[name] = next((form for form in forms if now.get(form) == content), name)
-    return moved
-
-
-def _carry_on(previous: CaseBase, draft: Draft) -> None:
-    """Bring hand work into a rebuilt base."""
-    overlay = draft.overlay
-    removed = _followed(draft, overlay.removed)
-    moved = removed | _followed(draft, previous.contents_of(list(overlay.coding)))
-    overlay.removed = {removed[name]: content for name, content in overlay.removed.items()}
-
-    added = [pair for pair in zip(previous.volumes, previous.manifest["volumes"], strict=True) if pair[1]["added"]]
-    own = {
-        name: content
-        for volume, _ in added
-        for name, content in zip(volume.cases["id"].to_pylist(), volume.cases["content_hash"].to_pylist(), strict=True)
-    }
-    # A case added by hand stands in for the same case in the sources, and gives way on its id to a different one.
-    forms = [(form, content) for name, content in own.items() for form in (name, distinct_id(name, content))]
-    theirs = _contents(draft, "id", [form for form, _ in forms])
-    same = [form for form, content in forms if theirs.get(form) == content]
-    gone = {*overlay.removed, *same}
-    draft.remove(gone)
-    moved |= {name: distinct_id(name, own[name]) if name in theirs and name not in gone else name for name in own}
-    for volume, entry in added:
-        draft.take(volume.folder, entry)
-        draft.volume(entry).rename([moved[name] for name in volume.cases["id"].to_pylist()])
-        if previous.scheme != draft.scheme:
-            coder = Coder(draft.scheme)
-            found = (coded(case, coder) for case in volume.whole(range(entry["cases"])))
-            write_elements(element_table(enumerate(found)), draft.volume(entry).folder)
-    overlay.coding = {moved.get(name, name): corrections for name, corrections in overlay.coding.items()}
+def _copy_model(draft: Draft, folder: str) -> None:
+    model = Stored(folder, ModelManifest)
+    shutil.copyfile(model.folder / MANIFEST, draft.generation.path(f"model/{MANIFEST}"))
+    for name in ("weights.safetensors", "vocabulary.json", "causes.json", "settings.json"):
+        with model.reading(name) as path:
+            place = path.relative_to(model.folder).as_posix()
+        shutil.copyfile(path, draft.generation.path(f"model/{place}"))
 
 
 def rebuild(
     folder: Path,
-    volumes: Sequence[Path],
-    manifest: dict[str, Any],
+    manifest: CasebaseManifest,
     scheme: Scheme,
-    model: Path | None,
-    write_rejected: Callable[[Path], None],
-) -> int:
-    """Publish newly written volumes. What was added, removed or corrected by hand stays so. Return the cases."""
-    with publishing(folder, "casebase") as staging:
-        draft = Draft(staging, {**manifest, "volumes": []}, scheme, previous_overlay(folder))
-        for source in volumes:
-            draft.take(source, {"name": source.name, "cases": len(Volume(source).cases), "added": False})
-        if manifest_if_ours(folder, "casebase"):
-            _carry_on(CaseBase(folder), draft)
-        write_rejected(staging / "rejected.parquet")
+    work: HandWork,
+    funnel: Funnel,
+    bundles: Mapping[str, int],
+    model: str | None,
+) -> None:
+    """`bundles` are the cached volumes of the funnel's cases."""
+    with publishing(folder, CasebaseManifest) as generation:
+        draft = Draft(generation, manifest, scheme, work.overlay)
+        _link_volumes(draft, funnel.store, bundles)
+        _add_again(draft, work, funnel.cases["id"])
+        write_rejected(funnel.all_rejected(), generation.path("rejected.parquet"))
         if model:
-            shutil.copytree(model, staging / "model", ignore=shutil.ignore_patterns("report.html"))
-        draft.finish()
-    return draft.cases
+            _copy_model(draft, model)
+        draft.publish()

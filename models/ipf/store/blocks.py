@@ -1,6 +1,7 @@
 """The texts of some cases, and their keyword index. A block is small enough to write again when a case leaves it."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -11,33 +12,44 @@ import pyarrow.parquet as pq
 
 from extractors.text.cleaning import fold
 from models.ipf.store.keywords import KeywordIndex, write_keywords
+from schemas.storage.folders import Stored
+from schemas.storage.manifests import CasebaseManifest
 
 TEXTS_A_GROUP = 16
 
 
-class Block:
-    def __init__(self, folder: Path) -> None:
-        self.folder, self._texts = folder, folder / "texts.parquet"
+def write_block(folder: Path, texts: pa.Table) -> None:
+    folder.mkdir(parents=True)
+    pq.write_table(
+        texts, folder / "texts.parquet", TEXTS_A_GROUP, compression="zstd", use_dictionary=False, write_statistics=False
+    )
+    pairs = zip(texts["title"].to_pylist(), texts["text"].to_pylist(), strict=True)
+    write_keywords(folder / "keywords", (fold(f"{title}。{text}") for title, text in pairs))
 
-    def write(self, texts: pa.Table) -> None:
-        self.folder.mkdir(parents=True)
-        pq.write_table(
-            texts, self._texts, TEXTS_A_GROUP, compression="zstd", use_dictionary=False, write_statistics=False
-        )
-        pairs = zip(texts["title"].to_pylist(), texts["text"].to_pylist(), strict=True)
-        write_keywords(self.folder / "keywords", (fold(f"{title}。{text}") for title, text in pairs))
+
+class Block:
+    def __init__(self, stored: Stored[CasebaseManifest], name: str) -> None:
+        self._stored, self.name = stored, name
+        self._metadata: pq.FileMetaData | None = None
 
     @cached_property
     def keywords(self) -> KeywordIndex:
-        return KeywordIndex(self.folder / "keywords")
+        for name in self._stored.names(f"{self.name}/keywords/"):
+            is_needed = not name.rpartition("/")[2].startswith(".")  # tantivy's locks and its list for deleting
+            if is_needed and not self._stored.is_intact(name):
+                raise self._stored.damage(name)
+        with self._stored.reading(f"{self.name}/keywords/meta.json") as path:
+            return KeywordIndex(path.parent)
 
-    @cached_property
-    def _metadata(self) -> pq.FileMetaData:
-        return pq.read_metadata(self._texts)
-
-    def _open(self) -> pq.ParquetFile:
+    @contextmanager
+    def _open(self) -> Iterator[pq.ParquetFile]:
         """Afresh each time, since a large base has more blocks than a process may have open files."""
-        return pq.ParquetFile(self._texts, metadata=self._metadata, pre_buffer=False)
+        with (
+            self._stored.reading(f"{self.name}/texts.parquet") as path,
+            pq.ParquetFile(path, metadata=self._metadata, pre_buffer=False) as file,
+        ):
+            self._metadata = file.metadata
+            yield file
 
     def read(self) -> pa.Table:
         with self._open() as file:

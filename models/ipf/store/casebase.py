@@ -1,7 +1,7 @@
 """A case base opened for reading: its volumes and overlay seen as one list of cases."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,49 +10,52 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from extractors.text.cleaning import fold
-from models.ipf.store.overlay import Overlay
-from models.ipf.store.volume import Volume
+from models.ipf.store.overlay import OVERLAY, Identity, Overlay
+from models.ipf.store.volume import Volume, identities_in
 from schemas.causes import TREES, cause_tree, nearest_names
 from schemas.elements import ISSUE, Element, Evidence, Scheme, cause_issue, in_order
 from schemas.errors import UserError, validated
-from schemas.rules import TextSettings
-from schemas.storage.folders import MANIFEST, read_manifest
+from schemas.storage.folders import Stored, read_whole
+from schemas.storage.manifests import MANIFEST, CasebaseManifest
 from schemas.textfiles import read_toml
 
+MOST_REMEMBERED = 512  # elements
 
-def _stamp(folder: Path) -> tuple[int, int] | None:
-    try:
-        status = (folder / MANIFEST).stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns
+
+def _opened(stored: Stored[CasebaseManifest], check: bool) -> tuple[Stored[CasebaseManifest], Overlay]:
+    if check:
+        stored.check_sizes(stored.manifest.STAYING)
+    return stored, Overlay.read(stored.path(OVERLAY))
 
 
 class CaseBase:
     """A case is known by its number: its place among all volumes' rows. Nothing is read until it is asked for."""
 
-    def __init__(self, path: str | Path) -> None:
-        self.folder = Path(path).absolute()
-        self._opened = _stamp(self.folder)
-        self.manifest = read_manifest(Path(path), "casebase")
-        self.overlay = Overlay.read(self.folder)
-        self.settings = TextSettings.model_validate(self.manifest["text"])
-        entries = self.manifest["volumes"]
-        self.volumes = [Volume(self.folder / "volumes" / entry["name"]) for entry in entries]
-        self.starts = np.cumsum([0, *(entry["cases"] for entry in entries)])
+    def __init__(self, path: str | Path, check: bool = True) -> None:
+        self.stored, self.overlay = read_whole(path, CasebaseManifest, partial(_opened, check=check))
+        self.folder, self.manifest = self.stored.folder, self.stored.manifest
+        self.settings, self.is_fictional = self.manifest.text, self.manifest.fictional
+        self.volumes = [Volume(self.stored, entry) for entry in self.manifest.volumes]
+        self.starts = np.cumsum([0, *(entry.cases for entry in self.manifest.volumes)])
         self.size = int(self.starts[-1])
-        self.having: Callable[[Element], np.ndarray] = lru_cache(512)(self._having)
+        self._holders: dict[Element, np.ndarray] = {}
 
-    @property
-    def is_fictional(self) -> bool:
-        return self.manifest["fictional"]
+    def close(self) -> None:
+        """Let go of every mapped file, which Windows would otherwise not let a writer delete."""
+        vars(self).clear()
 
     def is_current(self) -> bool:
-        return _stamp(self.folder) == self._opened
+        return self.stored.is_current()
 
     @cached_property
     def scheme(self) -> Scheme:
-        return validated(Scheme, read_toml(self.folder / "scheme.toml"), self.folder / "scheme.toml")
+        with self.stored.reading("scheme.toml") as path:
+            return validated(Scheme, read_toml(path), path)
+
+    @cached_property
+    def model_folder(self) -> Path | None:
+        name = f"model/{MANIFEST}"
+        return self.stored.path(name).parent if name in self.manifest.files else None
 
     def _numbers(self, rows: Sequence[np.ndarray]) -> np.ndarray:
         return np.concatenate(
@@ -88,10 +91,8 @@ class CaseBase:
         found = np.flatnonzero(pc.is_in(self.table["id"], pa.array(ids, pa.string())).to_numpy())
         return dict(zip(self.values("id", found), found.tolist(), strict=True))
 
-    def contents_of(self, ids: Sequence[str]) -> dict[str, str]:
-        """Content hashes, for those of the ids that are in the base."""
-        found = self.numbers_of(ids)
-        return dict(zip(found, self.values("content_hash", list(found.values())), strict=True))
+    def identities(self, numbers: Sequence[int] | np.ndarray) -> list[Identity]:
+        return [case for number in numbers for case in identities_in(self.table.slice(number, 1))]
 
     def values(self, column: str, numbers: Sequence[int] | np.ndarray) -> list[Any]:
         cells = self.table[column]
@@ -99,17 +100,27 @@ class CaseBase:
 
     def number_of(self, identifier: str) -> int:
         if identifier not in (found := self.numbers_of([identifier])):
-            raise UserError(f"The case base has no case with the id {identifier}; ids are shown by `causeway search`.")
+            raise self.no_such_case(identifier)
         return found[identifier]
+
+    @staticmethod
+    def no_such_case(identifier: str) -> UserError:
+        return UserError(f"The case base has no case with the id {identifier}; ids are shown by `causeway search`.")
 
     @cached_property
     def _corrections(self) -> dict[int, dict[str, bool]]:
-        return {
-            number: self.overlay.coding[name] for name, number in self.numbers_of(list(self.overlay.coding)).items()
-        }
+        edits = self.overlay.present()
+        return {number: edits[name].coding for name, number in self.numbers_of(list(edits)).items()}
+
+    def having(self, element: Element) -> np.ndarray:
+        """The cases that have an element, in order."""
+        if element not in self._holders:
+            if len(self._holders) >= MOST_REMEMBERED:
+                self._holders.clear()
+            self._holders[element] = self._having(element)
+        return self._holders[element]
 
     def _having(self, element: Element) -> np.ndarray:
-        """The cases that have an element, in order."""
         numbers = self._numbers([volume.rows_with(element.key) for volume in self.volumes])
         corrected = {number: own[element.key] for number, own in self._corrections.items() if element.key in own}
         if corrected:
@@ -152,7 +163,7 @@ class CaseBase:
         return sorted(map(Element.of, keys - set(self.overlay.purged)))
 
     def _cause_issues(self) -> Iterator[Element]:
-        if self.manifest["has_causes"]:
+        if self.manifest.has_causes:
             yield from (
                 cause_issue(path) for tree in TREES for path in cause_tree(tree, self.settings.rules.cause).paths
             )
@@ -183,7 +194,7 @@ class CaseBase:
                 )
             if matches:
                 return matches[0]
-        if self.manifest["has_causes"] and (not kinds or ISSUE in kinds):
+        if self.manifest.has_causes and (not kinds or ISSUE in kinds):
             for tree in TREES:
                 if path := cause_tree(tree, self.settings.rules.cause).resolve(name):
                     return cause_issue(path)

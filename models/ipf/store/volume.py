@@ -5,154 +5,69 @@ elements.arrow   its coding, sorted by element        blocks/N/     texts, and a
 """
 
 import json
-import shutil
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
-import xxhash
 
-from extractors.judgment.coding import Coder
-from extractors.preparation import preparer
-from extractors.text.cleaning import fold
-from schemas.causes import load_path
-from schemas.elements import Element, Evidence, Scheme, hand_coded
-from schemas.records import Kept, fields_kept, load_sections
-from schemas.rules import TextSettings
+from extractors.judgment.identity import number_hash
+from models.ipf.store.overlay import Identity
+from schemas.columns import columns_kept
+from schemas.elements import Element, Evidence
+from schemas.records import Kept, fields_kept
+from schemas.storage.folders import Stored
+from schemas.storage.manifests import CasebaseManifest, VolumeEntry
+from schemas.storage.migrations import check_version, migrated
 
 if TYPE_CHECKING:
     from models.ipf.store.blocks import Block
     from models.ipf.store.postings import Postings
 
 CITATION = fields_kept(Kept.CITED)
-FACTS = fields_kept(Kept.CASEBASE)
-TEXTS = ("text", "sections", "coding")
-INPUTS = (*FACTS, *TEXTS, "fact", "claim")
-MOST_CASES = 1 << 16
-_ELEMENTS = pa.schema(
+CASES = pa.schema(
+    {**columns_kept(Kept.CASEBASE), "text_hash": pa.string(), "block": pa.uint16(), "precedence": pa.int64()}
+)
+ELEMENTS = pa.schema(
     {"key": pa.string(), "row": pa.uint16(), "start": pa.int32(), "end": pa.int32(), "by": pa.string()}
 )
 
 
-def _mapped(path: Path) -> pa.Table:
-    return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
-
-
-def _unlinked(path: Path) -> Path:
-    """A draft's file is a hard link to the one that readers have open, so it is never written in place."""
-    path.unlink(missing_ok=True)
-    return path
-
-
-def _write(table: pa.Table, path: Path) -> None:
-    with pa.ipc.new_file(str(_unlinked(path)), table.schema) as writer:
-        writer.write_table(table.combine_chunks())
-
-
-def _block(folder: Path, number: int) -> "Block":
-    from models.ipf.store.blocks import Block
-
-    return Block(folder / "blocks" / str(number))
-
-
-def coded(case: dict[str, Any], coder: Coder) -> list[Evidence]:
-    """A hand-coded case keeps its own coding, and no rule adds to it."""
-    if case["coding"]:
-        return hand_coded(json.loads(case["coding"]))
-    causes = list(map(load_path, case["cause_paths"]))
-    return coder.code(fold(case["text"]), load_sections(case["sections"]), causes, case["case_type"])
-
-
-def element_table(cases: Iterable[tuple[int, Sequence[Evidence]]]) -> pa.Table:
-    rows = [(e.element.key, row, e.start, e.end, e.by) for row, found in cases for e in found]
-    return (
-        pa.table([list(column) for column in zip(*rows, strict=True)], _ELEMENTS) if rows else _ELEMENTS.empty_table()
-    )
-
-
-def write_elements(table: pa.Table, folder: Path) -> None:
-    table = table.sort_by([("key", "ascending"), ("row", "ascending")]).combine_chunks()
-    counts = table["key"].value_counts()
-    ends = np.cumsum(counts.field("counts").to_numpy()).tolist()
-    ranges = dict(zip(counts.field("values").to_pylist(), zip([0, *ends], ends, strict=False), strict=False))
-    compact = table.drop_columns(["key", "by"]).append_column("by", table["by"].dictionary_encode())
-    _write(compact.replace_schema_metadata({"ranges": json.dumps(ranges)}), folder / "elements.arrow")
-
-
-def _precedence(cases: pa.Table) -> pa.Array:
-    """What settles a tie: the later case, then a hash of the id."""
-    pairs = zip(cases["date"].to_pylist(), cases["id"].to_pylist(), strict=True)
-    return pa.array(
-        [int(date.replace("-", "") or 0) << 36 | xxhash.xxh3_64_intdigest(name.encode()) >> 28 for date, name in pairs]
-    )
-
-
-def _write_postings(postings: "Postings", folder: Path) -> None:
-    for name, array in postings._asdict().items():
-        np.save(_unlinked(folder / f"words.{name}.npy"), array)
-
-
-def write_volume(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, settings: TextSettings) -> None:
-    """`batches` have the columns INPUTS, and MOST_CASES rows in all at most. Each becomes a block."""
-    import pyarrow.compute as pc
-
-    from models.ipf.store.postings import count_terms, invert
-
-    coder, segmenter, first = Coder(scheme), preparer(settings).segmenter, 0
-    facts, elements, words = [], [], []
-    for number, batch in enumerate(batches):
-        _block(folder, number).write(batch.select(["title", *TEXTS]))
-        cases = batch.select([*TEXTS, "cause_paths", "case_type"]).to_pylist()
-        elements.append(element_table(enumerate((coded(case, coder) for case in cases), first)))
-        told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n")
-        words.append(count_terms(segmenter.cut_array(told), first))
-        own = batch.select(FACTS).set_column(0, "id", batch["id"].cast(pa.string()))
-        own = own.append_column("block", pa.array(np.full(len(batch), number, np.uint16)))
-        facts.append(own.append_column("precedence", _precedence(batch)))
-        first += len(batch)
-    assert first <= MOST_CASES
-    _write(pa.concat_tables(facts), folder / "cases.arrow")
-    write_elements(pa.concat_tables(elements), folder)
-    _write_postings(invert(words, first), folder)
-
-
-def erase(folder: Path, kept: np.ndarray) -> None:
-    """Leave no trace in a draft's volume of the cases that are not `kept`."""
-    from models.ipf.store.postings import without
-
-    volume, new_rows = Volume(folder), (np.cumsum(kept) - 1).astype(np.uint16)
-    for rows, block in volume.blocks:
-        if not (own := kept[rows.start : rows.stop]).all():
-            texts = block.read().filter(own)
-            shutil.rmtree(block.folder)
-            if len(texts):
-                block.write(texts)
-    elements = volume.all_elements()
-    rows = elements["row"].to_numpy()
-    write_elements(elements.set_column(1, "row", pa.array(new_rows[rows])).filter(kept[rows]), folder)
-    _write_postings(without(volume.postings, kept, new_rows), folder)
-    _write(volume.cases.filter(kept), folder / "cases.arrow")
+def identities_in(cases: pa.Table) -> list[Identity]:
+    rows = cases.select(["id", "content_hash", "text_hash", "case_number", "court", "date"]).to_pylist()
+    return [
+        Identity(id=name, content_hash=content, text_hash=text or "", number_hash=number_hash(*citation))
+        for name, content, text, *citation in (row.values() for row in rows)
+    ]
 
 
 class Volume:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, stored: Stored[CasebaseManifest], entry: VolumeEntry) -> None:
+        check_version("volume", entry.version, stored.folder)
+        self._stored, self.entry = stored, entry
+
+    def _mapped(self, name: str) -> pa.Table:
+        with self._stored.reading(f"{self.entry.name}/{name}") as path:
+            return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+
+    @cached_property
+    def cases_as_written(self) -> pa.Table:
+        return self._mapped("cases.arrow")
 
     @cached_property
     def cases(self) -> pa.Table:
-        return _mapped(self.folder / "cases.arrow")
-
-    def rename(self, ids: Sequence[str]) -> None:
-        """Only in a draft."""
-        _write(self.cases.set_column(0, "id", pa.array(ids, pa.string())), self.folder / "cases.arrow")
+        """A field that was declared after the volume was written is null."""
+        written = self.cases_as_written
+        columns = [
+            written[own.name] if own.name in written.column_names else pa.nulls(len(written), own.type) for own in CASES
+        ]
+        return pa.table(columns, CASES)
 
     @cached_property
     def _elements(self) -> pa.Table:
-        return _mapped(self.folder / "elements.arrow")
+        return self._mapped("elements.arrow")
 
     @cached_property
     def ranges(self) -> dict[str, list[int]]:
@@ -180,20 +95,26 @@ class Volume:
     def all_elements(self) -> pa.Table:
         keys, ends = self._keys
         column = pa.array(keys, pa.string()).take(np.repeat(np.arange(len(keys)), np.diff(ends, prepend=0).astype(int)))
-        return self._elements.add_column(0, "key", column).cast(_ELEMENTS)
+        return self._elements.add_column(0, "key", column).cast(ELEMENTS)
 
     @cached_property
     def postings(self) -> "Postings":
         from models.ipf.store.postings import Postings
 
-        return Postings(*(np.asarray(np.load(self.folder / f"words.{name}.npy", "r")) for name in Postings._fields))
+        arrays = []
+        for name in Postings._fields:
+            with self._stored.reading(f"{self.entry.name}/words.{name}.npy") as path:
+                arrays.append(np.asarray(np.load(path, "r")))
+        return Postings(*arrays)
 
     @cached_property
     def blocks(self) -> list[tuple[range, "Block"]]:
         """Each with its rows."""
+        from models.ipf.store.blocks import Block
+
         numbers, starts, sizes = np.unique(self.cases["block"].to_numpy(), return_index=True, return_counts=True)
         return [
-            (range(start, start + size), _block(self.folder, number))
+            (range(start, start + size), Block(self._stored, f"{self.entry.name}/blocks/{number}"))
             for number, start, size in zip(numbers, starts, sizes, strict=True)
         ]
 
@@ -206,4 +127,4 @@ class Volume:
         for own, block in self.blocks:
             wanted = rows[bisect_left(rows, own.start) : bisect_left(rows, own.stop)]
             for row, texts in zip(wanted, block.texts(row - own.start for row in wanted), strict=True):
-                yield self.cases.slice(row, 1).to_pylist()[0] | texts
+                yield migrated("volume", self.entry.version, self.cases.slice(row, 1).to_pylist()[0] | texts)

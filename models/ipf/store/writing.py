@@ -1,0 +1,115 @@
+"""Write a volume's files. Each is written once, into a new generation; none is changed in place."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import xxhash
+
+from extractors.judgment.coding import Coder
+from extractors.preparation import preparer
+from extractors.text.cleaning import fold
+from models.ipf.store.blocks import write_block
+from models.ipf.store.volume import CASES, ELEMENTS, Volume
+from schemas.causes import load_path
+from schemas.elements import Evidence, Scheme, hand_coded
+from schemas.records import Kept, fields_kept, load_sections
+from schemas.rules import TextSettings
+from schemas.storage.publishing import Generation
+
+if TYPE_CHECKING:
+    from models.ipf.store.postings import Postings
+
+FACTS = (*fields_kept(Kept.CASEBASE), "text_hash")
+TEXTS = ("text", "sections", "coding")
+INPUTS = (*FACTS, *TEXTS, "fact", "claim")
+MOST_CASES = 1 << 16
+
+
+def _write(table: pa.Table, path: Path) -> None:
+    with pa.ipc.new_file(str(path), table.schema) as writer:
+        writer.write_table(table.combine_chunks())
+
+
+def coded(case: dict[str, Any], coder: Coder) -> list[Evidence]:
+    """A hand-coded case keeps its own coding, and no rule adds to it."""
+    if case["coding"]:
+        return hand_coded(json.loads(case["coding"]))
+    causes = list(map(load_path, case["cause_paths"]))
+    return coder.code(fold(case["text"]), load_sections(case["sections"]), causes, case["case_type"])
+
+
+def element_table(cases: Iterable[tuple[int, Sequence[Evidence]]]) -> pa.Table:
+    rows = [(e.element.key, row, e.start, e.end, e.by) for row, found in cases for e in found]
+    return pa.table([list(column) for column in zip(*rows, strict=True)], ELEMENTS) if rows else ELEMENTS.empty_table()
+
+
+def write_elements(table: pa.Table, folder: Path) -> None:
+    table = table.sort_by([("key", "ascending"), ("row", "ascending")]).combine_chunks()
+    counts = table["key"].value_counts()
+    ends = np.cumsum(counts.field("counts").to_numpy()).tolist()
+    ranges = dict(zip(counts.field("values").to_pylist(), zip([0, *ends], ends, strict=False), strict=False))
+    compact = table.drop_columns(["key", "by"]).append_column("by", table["by"].dictionary_encode())
+    _write(compact.replace_schema_metadata({"ranges": json.dumps(ranges)}), folder / "elements.arrow")
+
+
+def _precedence(cases: pa.Table) -> pa.Array:
+    """What settles a tie: the later case, then a hash of the id."""
+    pairs = zip(cases["date"].to_pylist(), cases["id"].to_pylist(), strict=True)
+    return pa.array(
+        [int(date.replace("-", "") or 0) << 36 | xxhash.xxh3_64_intdigest(name.encode()) >> 28 for date, name in pairs]
+    )
+
+
+def _write_postings(postings: "Postings", folder: Path) -> None:
+    for name, array in postings._asdict().items():
+        np.save(folder / f"words.{name}.npy", array)
+
+
+def write_volume(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, settings: TextSettings) -> None:
+    """Each batch becomes a block. It has the columns INPUTS and, for cases added by hand, their `record`."""
+    from models.ipf.store.postings import count_terms, invert
+
+    coder, segmenter, first = Coder(scheme), preparer(settings).segmenter, 0
+    facts, elements, words = [], [], []
+    for number, batch in enumerate(batches):
+        records = batch["record"] if "record" in batch.column_names else pa.nulls(len(batch), pa.string())
+        write_block(folder / "blocks" / str(number), batch.select(["title", *TEXTS]).append_column("record", records))
+        cases = batch.select([*TEXTS, "cause_paths", "case_type"]).to_pylist()
+        elements.append(element_table(enumerate((coded(case, coder) for case in cases), first)))
+        told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n")
+        words.append(count_terms(segmenter.cut_array(told), first))
+        own = batch.select(FACTS).append_column("block", pa.array(np.full(len(batch), number, np.uint16)))
+        facts.append(own.append_column("precedence", _precedence(batch)).cast(CASES))
+        first += len(batch)
+    assert first <= MOST_CASES
+    _write(pa.concat_tables(facts), folder / "cases.arrow")
+    write_elements(pa.concat_tables(elements), folder)
+    _write_postings(invert(words, first), folder)
+
+
+def folder_for(volume: Volume, generation: Generation) -> Path:
+    """Where the files go that replace some of a volume's."""
+    return generation.path(f"{volume.entry.name}/cases.arrow").parent
+
+
+def erase(volume: Volume, kept: np.ndarray, generation: Generation) -> None:
+    """Leave no trace of the cases that are not `kept`. The volume stays at its version."""
+    from models.ipf.store.postings import without
+
+    folder, new_rows = folder_for(volume, generation), (np.cumsum(kept) - 1).astype(np.uint16)
+    for rows, block in volume.blocks:
+        staying = kept[rows.start : rows.stop]
+        if not staying.all():
+            generation.drop(f"{block.name}/")
+            if staying.any():
+                write_block(generation.path(block.name), block.read().filter(staying))
+    elements = volume.all_elements()
+    rows = elements["row"].to_numpy()
+    write_elements(elements.set_column(1, "row", pa.array(new_rows[rows])).filter(kept[rows]), folder)
+    _write_postings(without(volume.postings, kept, new_rows), folder)
+    _write(volume.cases_as_written.filter(kept), folder / "cases.arrow")
