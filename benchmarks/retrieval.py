@@ -15,10 +15,9 @@ import numpy as np
 
 from benchmarks.corpus import CORPUS
 from flows.cli.retrieval import ranked_ids
-from flows.cli.search import read_queries
 from models.ipf.evaluation import graded, mean_scores
 from models.ipf.ranking import Weights
-from models.ipf.research import Researcher
+from models.ipf.research import Researcher, read_queries
 from models.ipf.search import rank_cases
 from schemas.relevance import read_qrels
 

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from itertools import combinations, product
 from pathlib import Path
 
-from schemas.errors import UserError
+from schemas.errors import Message, UserError
 from schemas.rules import CauseRule
 
 DATA = Path(__file__).parent / "data"
@@ -155,4 +155,4 @@ def nearest_names(name: str, names: Iterable[str]) -> str:
     known = list(dict.fromkeys(names))
     holding = sorted((other for other in known if name.lower() in other.lower()), key=len)
     near = list(dict.fromkeys(holding + get_close_matches(name, known, 3, 0.3)))[:3]
-    return f"; the nearest names are {', '.join(near)}" if near else "; check its spelling"
+    return Message("; the nearest names are {}", ", ".join(near)) if near else Message("; check its spelling")

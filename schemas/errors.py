@@ -13,8 +13,27 @@ from pydantic import BaseModel, ValidationError
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
+class Message(str):
+    """A sentence that keeps its template and values, so that the page can translate it by the template."""
+
+    template: str
+    values: tuple[object, ...]
+
+    def __new__(cls, template: str, *values: object) -> "Message":
+        message = super().__new__(cls, template.format(*values) if values else template)
+        message.template, message.values = template, values
+        return message
+
+
 class UserError(Exception):
-    """One plain sentence that says what to change. It never quotes a judgment: Prefect stores messages."""
+    """One plain sentence that says what to change. It never quotes a judgment: Prefect stores messages.
+
+    One that the page can show is given as a template with {} and its values.
+    """
+
+    def __init__(self, template: str, *values: object) -> None:
+        self.message = Message(str(template), *values)
+        super().__init__(str(self.message))
 
 
 def validated(shape: type[Shape], values: Mapping[str, Any], place: str | Path) -> Shape:

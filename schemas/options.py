@@ -1,5 +1,7 @@
 """The arguments of the commands. Flags, flow parameters and settings files are all made from these."""
 
+import os
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -10,7 +12,8 @@ from schemas.textfiles import read_toml
 MODELS = ("hlcp", "svm", "char-svm", "top-down-svm", "cssa", "cnn", "lstm")
 ABLATIONS = ("names", "attention", "mask")
 
-Strings = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Strings = Annotated[list[str], _ONE_OR_MORE]
 Day = Annotated[str, BeforeValidator(lambda value: value if value is None else str(value))]
 DocumentType = Literal["judgment", "ruling", "mediation"]
 Instance = Literal["first", "appeal", "retrial"]
@@ -21,13 +24,24 @@ def option(default: Any, description: str, metavar: str = "", flag: str = "", **
     return Field(default, description=description, json_schema_extra={"metavar": metavar, "flag": flag}, **limits)
 
 
+def plain(value: Any) -> Any:
+    """A value from Python as a flag would give it: a path as a string, and any collection as a list."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+        return [plain(member) for member in value]
+    return value
+
+
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     @classmethod
     def given(cls, **values: Any) -> Self:
         """From flags or flow parameters, where None means "not given"."""
-        return validated(cls, {name: value for name, value in values.items() if value is not None}, "the arguments")
+        return validated(
+            cls, {name: plain(value) for name, value in values.items() if value is not None}, "the arguments"
+        )
 
 
 class ReadingOptions(Options):
@@ -40,7 +54,7 @@ class Selection(Options):
     to_date: Day | None = option(None, "latest date of judgment, inclusive", "DATE", "--to")
     cause: Strings = option([], "keep this cause and its subtree", "NAME")
     court: Strings = option([], "keep courts whose name holds this text", "TEXT")
-    instance: list[Instance] = option([], "keep this instance")
+    instance: Annotated[list[Instance], _ONE_OR_MORE] = option([], "keep this instance")
 
 
 class CorpusOptions(Selection, ReadingOptions):
@@ -69,7 +83,9 @@ class BuildOptions(CorpusOptions):
     min_frequency: int = option(0, "fewest cases that a cause needs (default: civil 10, criminal 30)", "N", ge=1)
     multi_defendant: bool = option(False, "keep cases with several defendants (default: civil yes, criminal no)")
     multi_cause: bool = option(False, "keep cases with several causes, labelled by the first (default no)")
-    documents: list[DocumentType] = option(["judgment"], "keep this type of document (default judgment)")
+    documents: Annotated[list[DocumentType], _ONE_OR_MORE] = option(
+        ["judgment"], "keep this type of document (default judgment)"
+    )
     split: Literal["stratified", "date", "source"] = option("stratified", "how to split 8:1:1 (default stratified)")
     as_published: bool = option(False, "skip masking and deduplication, to compare with published figures")
     epochs: int | None = option(None, "most passes over the training split", "N", ge=1)
@@ -144,6 +160,9 @@ class PredictOptions(ReadingOptions):
     attention: bool = option(False, "add the words attended to at each level")
 
 
+FILTERS = (*Selection.model_fields, "outcome", "case_number")
+
+
 class SearchOptions(Selection):
     casebase: str = option("", "case base folder", "CASEBASE", "1")
     text: str | None = option(None, "the facts of a new case, or a whole judgment", "TEXT")
@@ -161,6 +180,18 @@ class SearchOptions(Selection):
     top: int = option(10, "how many results (default 10)", "N", ge=1)
     as_json: bool = option(False, "print JSON lines", flag="--json")
     trec: bool = option(False, "print a TREC run")
+
+    def check(self) -> None:
+        """Refuse what does not make one search."""
+        origins = sum(origin is not None for origin in (self.text, self.queries, self.case))
+        if origins > 1 or (self.as_json and self.trec):
+            raise UserError("Give only one of --text, --queries and --case, and one of --json and --trec.")
+        if not (origins or any(getattr(self, name) for name in ("issue", "factor", "feature", "keyword", *FILTERS))):
+            raise UserError(
+                "Give something to search by: --text, --queries, --case, --issue, --factor, --feature or --keyword."
+            )
+        if self.text is not None and not self.text.strip():
+            raise UserError("The text is empty; give the facts of a case.")
 
 
 class CasebaseCommand(Options):

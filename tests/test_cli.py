@@ -1,9 +1,10 @@
+import errno
 import subprocess
 import sys
 
 import pytest
 
-from flows.cli import COMMANDS
+from flows.cli import COMMANDS, _is_closed_pipe
 
 HEAVY = {"torch", "numba", "prefect", "great_expectations", "polars", "pyarrow", "numpy", "sklearn", "pandas"}
 LOADED = """
@@ -58,3 +59,9 @@ def test_every_command_has_help(name, capsys):
 )
 def test_a_mistake_is_one_sentence(causeway, words, sentence):
     causeway(*words.split(), fails=sentence)
+
+
+def test_a_closed_pipe_on_windows_is_told_from_an_invalid_path(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert _is_closed_pipe(OSError(errno.EINVAL, "Invalid argument"))
+    assert not _is_closed_pipe(OSError(errno.EINVAL, "Invalid argument", "a?b"))

@@ -14,8 +14,9 @@ from tests.conftest import CAUSEWAY, manifest_of, write_lines
 def test_deployments_run_and_ctrl_c_leaves_nothing(tmp_path):
     with listen(0) as probe:
         port = probe.getsockname()[1]
-    for name in ("models", "flows"):
-        (tmp_path / f"{name}.py").write_text("raise SystemExit('A file of the user stood in for a package.')")
+    for name in ("models.py", "flows.py", "schemas/__init__.py", "extractors/readers.py"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("raise SystemExit('A file of the user stood in for a package.')")
     environment = os.environ | {"PREFECT_HOME": str(tmp_path / "home")}
     up = psutil.Popen(
         [*CAUSEWAY, "up", "--port", str(port)], cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True

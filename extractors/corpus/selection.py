@@ -24,7 +24,7 @@ def _day(written: str | None, month_and_day: str) -> str:
             return f"{partial[1]}-{int(partial[2] or month):02}-{day}"
     if day := parse_date(written):
         return day
-    raise UserError(f"{written} is not a clear date; write it as 2019, 2019-07 or 2019-07-01.")
+    raise UserError("{} is not a clear date; write it as 2019, 2019-07 or 2019-07-01.", written)
 
 
 def branch(name: str, case_type: str, rules: Rules) -> CausePath:
@@ -34,7 +34,7 @@ def branch(name: str, case_type: str, rules: Rules) -> CausePath:
         if path := tree.resolve(name):
             return path[: path.index(path[-1]) + 1]
     near = nearest_names(name, [official for tree in trees for official in tree.official])
-    raise UserError(f"{name} is not a {case_type or 'known'} cause{near}.")
+    raise UserError("{} is not a {} cause{}.", name, case_type or "known", near)
 
 
 class Selector(Rule):

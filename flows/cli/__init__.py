@@ -1,13 +1,14 @@
 """The `causeway` command. It imports a command's module only once that command is chosen."""
 
 import atexit
+import errno
 import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Any, NamedTuple
+from pkgutil import resolve_name
+from typing import NamedTuple
 
 from flows.cli.arguments import Parser, add_options, options_in
 from schemas import options
@@ -18,41 +19,41 @@ class Command(NamedTuple):
     summary: str
     shape: type[options.Options]
     entry: str
-    """MODULE.FUNCTION within `flows`."""
+    """MODULE:FUNCTION within `flows`."""
     is_flow: bool = False
 
 
 COMMANDS = {
     "build": Command(
-        "make a dataset, a model and a case base from judgments", options.BuildOptions, "build.build", True
+        "make a dataset, a model and a case base from judgments", options.BuildOptions, "build:build", True
     ),
-    "train": Command("train and evaluate a cause predictor", options.TrainOptions, "train.train", True),
-    "evaluate": Command("score a model on a dataset's test split", options.EvaluateOptions, "evaluate.evaluate", True),
+    "train": Command("train and evaluate a cause predictor", options.TrainOptions, "train:train", True),
+    "evaluate": Command("score a model on a dataset's test split", options.EvaluateOptions, "evaluate:evaluate", True),
     "experiments": Command(
-        "make the HLCP paper's Tables 3 to 6", options.ExperimentOptions, "experiments.experiments", True
+        "make the HLCP paper's Tables 3 to 6", options.ExperimentOptions, "experiments:experiments", True
     ),
-    "casebase": Command("make a case base", options.CasebaseOptions, "casebase.casebase", True),
+    "casebase": Command("make a case base", options.CasebaseOptions, "casebase:casebase", True),
     "extract": Command(
-        "show how each document is understood, as JSON lines", options.ExtractOptions, "cli.extract.extract"
+        "show how each document is understood, as JSON lines", options.ExtractOptions, "cli.extract:extract"
     ),
-    "segment": Command("cut lines of text into words", options.SegmentOptions, "cli.segment.segment"),
-    "predict": Command("give the likeliest causes of a case", options.PredictOptions, "cli.predict.predict"),
-    "search": Command("find precedents", options.SearchOptions, "cli.search.search"),
-    "cases show": Command("show a case whole, with its elements marked", options.ShowOptions, "cli.cases.show"),
-    "cases add": Command("add cases without a rebuild", options.AddCasesOptions, "cli.cases.add"),
-    "cases remove": Command("remove cases", options.RemoveCasesOptions, "cli.cases.remove"),
-    "cases code": Command("correct a case's coding by hand", options.CodeOptions, "cli.cases.code"),
+    "segment": Command("cut lines of text into words", options.SegmentOptions, "cli.segment:segment"),
+    "predict": Command("give the likeliest causes of a case", options.PredictOptions, "cli.predict:predict"),
+    "search": Command("find precedents", options.SearchOptions, "cli.search:search"),
+    "cases show": Command("show a case whole, with its elements marked", options.ShowOptions, "cli.cases:show"),
+    "cases add": Command("add cases without a rebuild", options.AddCasesOptions, "cli.cases:add"),
+    "cases remove": Command("remove cases", options.RemoveCasesOptions, "cli.cases:remove"),
+    "cases code": Command("correct a case's coding by hand", options.CodeOptions, "cli.cases:code"),
     "cases evaluate": Command(
-        "score retrieval against citations or qrels", options.RetrievalOptions, "cli.retrieval.evaluate"
+        "score retrieval against citations or qrels", options.RetrievalOptions, "cli.retrieval:evaluate"
     ),
     "scheme list": Command(
-        "list the elements with their counts", options.ListElementsOptions, "cli.scheme.list_elements"
+        "list the elements with their counts", options.ListElementsOptions, "cli.scheme:list_elements"
     ),
-    "scheme add": Command("add an issue, sub-issue, factor or feature", options.AddElementOptions, "cli.scheme.add"),
-    "scheme retire": Command("stop a dated element from scoring", options.RetireOptions, "cli.scheme.retire"),
-    "scheme purge": Command("delete an element everywhere", options.ElementOptions, "cli.scheme.purge"),
-    "up": Command("run a Prefect server, worker and deployments until Ctrl-C", options.ServerOptions, "runtime.up.up"),
-    "serve": Command("open the research page on this machine", options.PageOptions, "page.serve"),
+    "scheme add": Command("add an issue, sub-issue, factor or feature", options.AddElementOptions, "cli.scheme:add"),
+    "scheme retire": Command("stop a dated element from scoring", options.RetireOptions, "cli.scheme:retire"),
+    "scheme purge": Command("delete an element everywhere", options.ElementOptions, "cli.scheme:purge"),
+    "up": Command("run a Prefect server, worker and deployments until Ctrl-C", options.ServerOptions, "runtime.up:up"),
+    "serve": Command("open the research page on this machine", options.PageOptions, "page:serve"),
 }
 
 
@@ -67,11 +68,6 @@ def _overview(prefix: str) -> str:
             *lines,
         ]
     )
-
-
-def _entry(command: Command) -> Any:
-    module, _, function = command.entry.rpartition(".")
-    return getattr(import_module(f"flows.{module}"), function)
 
 
 def _run(words: Sequence[str]) -> None:
@@ -89,20 +85,20 @@ def _run(words: Sequence[str]) -> None:
     values = options_in(parser.parse_intermixed_args(words[len(name.split()) :]), command.shape)
     given = command.shape.given(**values)
     if not command.is_flow:
-        _entry(command)(given)
+        resolve_name(f"flows.{command.entry}")(given)
         return
 
-    from extractors.readers.sources import find_files
-    from flows.runtime.server import reporting
+    from flows.runtime.launch import launch
 
-    find_files(getattr(given, "sources", []))  # a mistyped path should not wait for a server
-    with reporting() as connect:
-        from flows.runtime.running import run
+    for kind, path in launch(name, values).items():
+        print(f"{kind}: {path}")
 
-        flow = _entry(command)
-        connect()
-        for kind, path in run(flow, **values).items():
-            print(f"{kind}: {path}")
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows reports one as an invalid argument. An invalid path, which it reports likewise, has a file name."""
+    if isinstance(error, BrokenPipeError):
+        return True
+    return sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
 
 
 def main(words: Sequence[str] | None = None) -> None:
@@ -113,9 +109,10 @@ def main(words: Sequence[str] | None = None) -> None:
         sys.stdout.flush()
     except UserError as error:
         sys.exit(str(error))
-    except BrokenPipeError:  # the reader, such as `head`, has all it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
+        if _is_closed_pipe(error):  # the reader, such as `head`, has all it wants
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return
         if failure := system_failure(error):
             sys.exit(str(failure))
         raise

@@ -1,62 +1,50 @@
 """`causeway cases`: read and keep up a case base."""
 
-from typing import TYPE_CHECKING, Any
-
+import causeway
+from causeway.results import Citation
 from flows.cli.output import print_json, tell
-from models.ipf.editing import upkeep
-from models.ipf.research import Researcher
-from models.ipf.store.volume import CITATION
+from flows.reports import marked
 from schemas.errors import UserError
 from schemas.options import AddCasesOptions, CodeOptions, RemoveCasesOptions, ShowOptions
 
-if TYPE_CHECKING:
-    pass
 
-
-def _marked(text: str, elements: list[dict[str, Any]]) -> str:
+def _bracketed(case: causeway.Case) -> str:
     """【evidence】〔element〕"""
-    spans = [(element["evidence"], element["name"]) for element in elements if element["evidence"]]
-    marks = [mark for span, name in spans for mark in ((span["start"], "【"), (span["end"], f"】〔{name}〕"))]
-    for offset, mark in sorted(marks, key=lambda mark: (-mark[0], mark[1])):
-        text = text[:offset] + mark + text[offset:]
-    return text
+    spans = [(span.start, span.end, element.name) for element in case.elements if (span := element.evidence)]
+    return "".join(
+        f"【{piece}】〔{'〕〔'.join(names)}〕" if names else piece for piece, names in marked(case.text, spans)
+    )
 
 
 def show(options: ShowOptions) -> None:
-    case = Researcher(options.casebase).case(options.id)
+    case = causeway.open_casebase(options.casebase).case(options.id)
     if options.as_json:
         print_json(case)
         return
-    for name in (*CITATION, "causes"):
-        if case[name]:
-            print(f"{name.replace('_', ' ')}: {'、'.join(case[name]) if name == 'causes' else case[name]}")
-    for element in case["elements"]:
-        print(f"{element['kind']}: {element['name']} (by {element['by']})")
-    print("\n" + _marked(case["text"], case["elements"]))
+    for name in Citation.model_fields:
+        if value := getattr(case, name):
+            print(f"{name.replace('_', ' ')}: {'、'.join(value) if name == 'causes' else value}")
+    for element in case.elements:
+        print(f"{element.kind}: {element.name} (by {element.by})")
+    print("\n" + _bracketed(case))
 
 
 def add(options: AddCasesOptions) -> None:
-    from extractors.rulebook import user_rules
-
-    added, repeated = upkeep.add_cases(
-        options.casebase,
-        options.sources,
-        user_rules(options.rules, options.column),
-        lambda record: tell(f"Left out {record.source} ({record.rejected})."),
-    )
-    print(f"Added {added:,} cases." + (f" The base already had {repeated:,}." if repeated else ""))
+    base = causeway.open_casebase(options.casebase, on_remark=tell)
+    done = base.add(options.sources, rules=options.rules, column=options.column)
+    print(f"Added {done.added:,} cases." + (f" The base already had {done.repeated:,}." if done.repeated else ""))
 
 
 def remove(options: RemoveCasesOptions) -> None:
     if not options.ids:
         raise UserError("Give the ids of the cases to remove: `causeway cases remove CASEBASE ID...`.")
-    upkeep.remove_cases(options.casebase, options.ids)
+    causeway.open_casebase(options.casebase).remove(options.ids)
     print(f"Removed {len(set(options.ids)):,} cases.")
 
 
 def code(options: CodeOptions) -> None:
     if not (options.add or options.strike or options.reset):
         raise UserError("Say what to change, with --add NAME, --strike NAME or --reset.")
-    upkeep.correct(options.casebase, options.id, options.add, options.strike, options.reset)
-    elements = Researcher(options.casebase).case(options.id)["elements"]
-    print(f"{options.id} now has: {', '.join(element['name'] for element in elements) or 'no elements'}")
+    base = causeway.open_casebase(options.casebase)
+    case = base.code(options.id, add=options.add, strike=options.strike, reset=options.reset)
+    print(f"{options.id} now has: {', '.join(element.name for element in case.elements) or 'no elements'}")

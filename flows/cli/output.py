@@ -3,11 +3,11 @@
 import sys
 from typing import Any
 
-import orjson
+from causeway.results import to_json
 
 
 def print_json(value: Any) -> None:
-    sys.stdout.write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY).decode())
+    sys.stdout.write(to_json(value) + "\n")
 
 
 def tell(message: str) -> None:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from flows.cli.output import print_json, tell
-from flows.cli.search import read_queries
 from models.ipf import evaluation
 from models.ipf.queries import Query
-from models.ipf.research import Researcher
+from models.ipf.research import Researcher, read_queries
 from models.ipf.search import rank_cases
 from models.ipf.store.casebase import CaseBase
 from schemas.errors import UserError
@@ -26,7 +25,7 @@ def ranked_ids(base: CaseBase, numbers: np.ndarray, judged: dict[str, int]) -> l
 
 def _queries(researcher: Researcher, path: str | None, keys: dict[str, dict[str, int]]) -> Iterator[tuple[str, Query]]:
     if path:
-        asked = (judgment for judgment in read_queries(path, researcher.base) if judgment.id in keys)
+        asked = (judgment for judgment in read_queries(path, researcher.base, tell) if judgment.id in keys)
         yield from ((judgment.id, researcher.maker.from_judgment(judgment)) for judgment in asked)
     else:
         yield from ((name, researcher.maker.from_case(name)) for name in researcher.base.numbers_of(list(keys)))

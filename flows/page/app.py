@@ -10,12 +10,13 @@ from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse, Res
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
+import causeway
+from causeway.results import CodedElement
 from flows.page.chinese import in_chinese
 from flows.page.export import as_csv
 from flows.page.form import Form, dropped_text
 from flows.reports import marked, render
 from flows.runtime.loopback import OwnOriginOnly
-from models.ipf.research import Researcher
 from schemas.elements import Element
 from schemas.errors import UserError, validated
 
@@ -31,12 +32,12 @@ _LISTS = ("chip", "keep", "added")
 
 
 class Page:
-    def __init__(self, researcher: Researcher) -> None:
-        self._researcher = researcher
+    def __init__(self, base: causeway.CaseBase) -> None:
+        self._base = base
         self._one_at_a_time = threading.Lock()
 
     def _html(self, template: str, lang: str, error: str = "", **values: Any) -> Response:
-        fictional = self._researcher.base.is_fictional
+        fictional = self._base.is_fictional
         html = render(
             template,
             t=in_chinese if lang == "zh" else lambda text: text,
@@ -48,54 +49,48 @@ class Page:
         return HTMLResponse(html, 400 if error else 200)
 
     def _answer(self, form: Form, upload: tuple[str, bytes] | None) -> dict[str, Any]:
-        researcher = self._researcher
         if upload:
-            form.text = dropped_text(*upload, researcher.base.settings.rules)
+            form.text = dropped_text(*upload, self._base.rules)
         form.settle()
         if form.add.strip():
-            element = researcher.base.find(form.add.strip())
+            element = self._base.element(form.add.strip())
             form.added.append(element.key)
             form.keep += [own.key for own in element.with_parent()]
         options = form.options()
-        if not (form.text or options.model_dump(exclude_defaults=True, exclude={"rank", "top", "strike"})):
+        if not options.model_dump(exclude_defaults=True, exclude={"rank", "top", "strike", "flag_keywords"}):
             return {}
-        judgment = researcher.understand(form.text) if form.text else None
-        found, predictor = researcher.search(options, judgment), researcher.maker.predictor
-        form.keep = [element.key for element in found.query.elements]
+        results = self._base.search(**options.model_dump())
+        form.keep = [element.key for element in results.elements]
         form.chip = list(dict.fromkeys([*form.keep, *options.strike]))
-        prediction = predictor.predict([judgment], attention=True)[0] if predictor and judgment else None
-        results = [
-            result | {"pieces": _pieces(result["passage"], result["shared"], result["passage_start"])}
-            for result in found.results
-        ]
-        return {"results": results, "why_empty": found.ranked.why_empty, "prediction": prediction}
+        prediction = self._base.predict(form.text, attention=True) if form.text else None
+        passages = [_pieces(result.passage, result.shared, result.passage_start) for result in results]
+        return {"results": results, "passages": passages, "why_empty": results.why_empty, "prediction": prediction}
 
     def search(self, form: Form, upload: tuple[str, bytes] | None = None, export: bool = False) -> Response:
         with self._one_at_a_time:
             try:
                 answer = self._answer(form, upload)
             except UserError as error:
-                answer = {"error": str(error)}
+                answer = {"error": error.message}
             if export and "results" in answer:
                 attachment = {"Content-Disposition": 'attachment; filename="precedents.csv"'}
                 return Response(as_csv(answer["results"]), headers=attachment, media_type="text/csv")
-            base = self._researcher.base
             blank: dict[str, Any] = {"results": None, "prediction": None, "why_empty": ""}
             chips = [Element.of(key) for key in form.chip if ":" in key]
-            return self._html("search.html", form.lang, **blank | answer, form=form, chips=chips, base=base)
+            return self._html("search.html", form.lang, **blank | answer, form=form, chips=chips, base=self._base)
 
     def case(self, identifier: str, lang: str) -> Response:
         with self._one_at_a_time:
             try:
-                case = self._researcher.case(identifier)
+                case = self._base.case(identifier)
             except UserError as error:
-                return self._html("case.html", lang, str(error), case=None)
-        return self._html("case.html", lang, case=case, pieces=_pieces(case["text"], case["elements"]))
+                return self._html("case.html", lang, error.message, case=None)
+        return self._html("case.html", lang, case=case, pieces=_pieces(case.text, case.elements))
 
 
-def _pieces(text: str, elements: list[dict[str, Any]], offset: int = 0) -> list[tuple[str, list[str]]]:
+def _pieces(text: str, elements: list[CodedElement], offset: int = 0) -> list[tuple[str, list[str]]]:
     """A text that starts at `offset` in its case, cut at the evidence that lies within it."""
-    spans = ((span["start"] - offset, span["end"] - offset, e["name"]) for e in elements if (span := e["evidence"]))
+    spans = ((span.start - offset, span.end - offset, e.name) for e in elements if (span := e.evidence))
     return list(marked(text, (span for span in spans if span[0] >= 0 and span[1] <= len(text))))
 
 
@@ -104,8 +99,8 @@ def _language(request: Request, chosen: Any = None) -> str:
     return "zh" if chosen == "zh" else "en"
 
 
-def create_app(researcher: Researcher) -> OwnOriginOnly:
-    app, page = FastAPI(openapi_url=None), Page(researcher)
+def create_app(base: causeway.CaseBase) -> OwnOriginOnly:
+    app, page = FastAPI(openapi_url=None), Page(base)
 
     @app.middleware("http")
     async def bounded(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:

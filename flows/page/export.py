@@ -5,6 +5,8 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+import causeway
+
 COLUMNS = (
     "id",
     "title",
@@ -23,14 +25,14 @@ COLUMNS = (
 
 def _cell(value: Any) -> Any:
     if isinstance(value, list):
-        value = "; ".join(element["name"] for element in value)
+        value = "; ".join(element.name for element in value)
     # A spreadsheet would run a cell that opens with one of these, in either width, as a formula.
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@＝＋－＠")) else value
 
 
-def as_csv(results: Sequence[dict[str, Any]]) -> bytes:
+def as_csv(results: Sequence[causeway.Precedent]) -> bytes:
     """Every cell is quoted, in case the spreadsheet splits at semicolons. The BOM tells Excel that this is UTF-8."""
     out = io.StringIO()
-    rows = [COLUMNS, *([_cell(result[column]) for column in COLUMNS] for result in results)]
+    rows = [COLUMNS, *([_cell(getattr(result, column)) for column in COLUMNS] for result in results)]
     csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
     return out.getvalue().encode("utf-8-sig")

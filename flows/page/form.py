@@ -57,6 +57,7 @@ class Form(BaseModel):
         given: dict[str, Any] = {name: getattr(self, name).strip() or None for name in names}
         return SearchOptions.given(
             **given,
+            text=self.text or None,
             instance=[self.instance] if self.instance else None,
             # A name that says its kind, as these do, is understood under any of the three flags.
             issue=self.added,
@@ -76,4 +77,4 @@ def dropped_text(name: str, data: bytes, rules: Rules) -> str:
             if not record.rejected:
                 return record.text or f"{record.claim}\n{record.fact}"
             problem = str(record.rejected)
-    raise UserError(f"{name} holds no judgment that can be read ({problem}).")
+    raise UserError("{} holds no judgment that can be read ({}).", name, problem)

@@ -2,6 +2,11 @@
 
 import os
 
+from causeway.packages import reach_or_exit
+
+# Every flow and worker comes through here before it imports `models`.
+reach_or_exit()
+
 # Set before Prefect or Great Expectations is imported, in whichever process imports a flow.
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",

@@ -18,6 +18,11 @@ from flows.runtime.loopback import HOST, OwnOriginOnly, Scope, listen
 from schemas.errors import UserError
 
 DEFAULT_PORT = 4200
+# Ctrl-C must reach only the parent, which stops its children in order. Each system ignores the other's setting.
+OWN_GROUP: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+}
 
 
 def api_url(port: int) -> str:
@@ -38,9 +43,7 @@ class Server:
     def __init__(self, port: int = 0) -> None:
         """Port 0 makes a temporary server: any free port, no UI and no scheduler."""
         command = [sys.executable, "-P", "-m", "flows.runtime.server", str(port)]
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
-        )
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, **OWN_GROUP)
 
     def url(self) -> str:
         assert self._process.stdout

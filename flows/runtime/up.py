@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 import psutil
 
 from flows.runtime.loopback import listen
-from flows.runtime.server import Server
+from flows.runtime.server import OWN_GROUP, Server
 from schemas.errors import UserError
 from schemas.options import ServerOptions
 
@@ -35,7 +35,7 @@ def _deploy() -> None:
     with get_client(sync_client=True) as client:
         template = ProcessWorker.get_default_base_job_template()
         client.create_work_pool(WorkPoolCreate(name=POOL, type="process", base_job_template=template), overwrite=True)
-    command = command_to_string([sys.executable, "-m", "flows.runtime.deployed"])
+    command = command_to_string([sys.executable, "-P", "-m", "flows.runtime.deployed"])
     for entry in yaml.safe_load(path.read_text(encoding="utf-8"))["deployments"]:
         deployment = resolve_name(entry["entrypoint"]).to_deployment(
             entry["name"],
@@ -81,7 +81,7 @@ def up(options: ServerOptions) -> None:
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
-            start_new_session=True,
+            **OWN_GROUP,
         )
         stack.callback(_stop_tree, worker)
         prefect = Path(sys.executable).with_name("prefect")

@@ -1,6 +1,6 @@
-"""One search, from options to results. The command line and the page both come through here."""
+"""One search, from options to results. The Python interface is built on this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,17 +12,27 @@ from models.ipf.search import Ranked, citation, explain, rank_cases
 from models.ipf.store.casebase import CaseBase
 from schemas.elements import FACTORS, FEATURE, ISSUE, Definition
 from schemas.errors import UserError
-from schemas.options import SearchOptions, Selection
+from schemas.options import FILTERS, SearchOptions
 from schemas.records import Judgment
 
 Answer = TypeVar("Answer")
-FILTERS = (*Selection.model_fields, "outcome", "case_number")
 
 
 class Found(NamedTuple):
     query: Query
     ranked: Ranked
     results: list[dict[str, Any]]
+
+
+def read_queries(path: str, base: CaseBase, on_remark: Callable[[str], None] = print) -> Iterator[Judgment]:
+    """Through the same readers as any source. One that cannot be read is reported and passed over."""
+    from extractors.readers import read_records
+
+    for record in read_records([path], base.settings.rules):
+        if record.rejected:
+            on_remark(f"The query at {record.source} was not read ({record.rejected}).")
+        else:
+            yield preparer(base.settings).understand_new(record)
 
 
 class Researcher:
@@ -109,15 +119,14 @@ class Researcher:
         )
         if retired := [element.name for element in added if not base.scores(element)]:
             raise UserError(
-                f"{retired[0]} is retired and no longer scores; leave it out, or `causeway scheme retire --undo` it."
+                "{} is retired and no longer scores; leave it out, or `causeway scheme retire --undo` it.", retired[0]
             )
-        query = (
-            self.maker.from_judgment(judgment)
-            if judgment
-            else self.maker.from_case(options.case)
-            if options.case
-            else Query()
-        )
+        if judgment:
+            query = self.maker.from_judgment(judgment)
+        elif options.case:
+            query = self.maker.from_case(options.case)
+        else:
+            query = Query()
         for element in struck:
             query.strike(element)
         for element in added:

@@ -12,6 +12,7 @@ from models.ipf.store.casebase import CaseBase
 from models.ipf.store.volume import CITATION
 from schemas.causes import load_path
 from schemas.elements import FACTORS, ISSUE, PRO_CLAIMANT, Element, Evidence
+from schemas.errors import Message
 
 PASSAGE = 160
 
@@ -24,34 +25,39 @@ class Ranked(NamedTuple):
     why_empty: str = ""
 
 
-def _scored(
-    base: CaseBase, query: Query, rank: str, packed: np.ndarray, weights: ranking.Weights
-) -> tuple[np.ndarray, np.ndarray, str]:
-    """Every case's score, whether it may be a result, and what to say if none may."""
+class _Scored(NamedTuple):
+    scores: np.ndarray | None
+    """None where the counters alone give the order."""
+    eligible: np.ndarray
+    why_empty: str
+    """What to say if no case is eligible."""
+
+
+def _scored(base: CaseBase, query: Query, rank: str, packed: np.ndarray, weights: ranking.Weights) -> _Scored:
     text, elements = query.similarity, query.elements
     if rank == "bm25":
         scores = np.zeros(base.size, np.float32) if text is None else text
-        return scores, scores > 0, "No case shares a word with the query."
+        return _Scored(scores, scores > 0, "No case shares a word with the query.")
     if rank == "nearest":
         scores = ranking.nearest(base, elements)
-        return scores, scores > 0, "No case shares an element with the query."
+        return _Scored(scores, scores > 0, "No case shares an element with the query.")
     if rank == "blend" and text is not None:
         scores = ranking.blend(base, query.causes, elements, text, weights)
-        return scores, scores > 0, "No case shares a word or an element with the query."
-    issues = [element.name for element in elements if element.kind == ISSUE and not element.parent]
-    if issues:
-        return (
-            packed,
-            ranking.shares_an_issue(packed),
-            f"No other case has any of the query's issues ({', '.join(issues)}).",
-        )
+        return _Scored(scores, scores > 0, "No case shares a word or an element with the query.")
+    if issues := [element.name for element in elements if element.kind == ISSUE and not element.parent]:
+        why_empty = Message("No other case has any of the query's issues ({}).", ", ".join(issues))
+        return _Scored(None, ranking.shares_an_issue(packed), why_empty)
     if rank == "ipf":
-        return (
-            packed,
-            np.zeros(base.size, bool),
-            "The query has no issue, and IPF excludes cases that share none; add --issue.",
-        )
-    return packed, packed > 0 if elements else np.ones(base.size, bool), "No case has any of the query's elements."
+        no_issue = "The query has no issue, and IPF excludes cases that share none; add --issue."
+        return _Scored(None, np.zeros(base.size, bool), no_issue)
+    eligible = packed > 0 if elements else np.ones(base.size, bool)
+    return _Scored(None, eligible, "No case has any of the query's elements.")
+
+
+def _counters_as_scores(packed: np.ndarray, query: Query, numbers: np.ndarray) -> np.ndarray:
+    """I, P, F and the text as the digits of one number, which sorts as they do."""
+    text = np.zeros(len(numbers)) if query.similarity is None else query.similarity[numbers]
+    return np.array([1e6 * i + 1e3 * p + f for i, p, f in map(ranking.unpack, packed[numbers].tolist())]) + 0.99 * text
 
 
 def rank_cases(
@@ -62,19 +68,17 @@ def rank_cases(
     packed = ranking.counters(base, query.elements)
     scores, eligible, why_empty = _scored(base, query, rank, packed, weights)
     if query.own_number is not None:
-        eligible[query.own_number] = packed[query.own_number] = 0
+        eligible[query.own_number] = False
+        packed[query.own_number] = 0
     if within is not None and eligible.any():
-        why_empty = f"The filters and keywords leave none of the {eligible.sum():,} matching cases; loosen them."
-        eligible &= within
-        packed *= within
-    ties = [base.precedence] if query.similarity is None or rank == "nearest" else [query.similarity, base.precedence]
-    numbers = ranking.best(scores, np.flatnonzero(eligible), ties, top)
-    shown = scores[numbers].astype(float)
-    if scores is packed:  # I, P, F and the text as the digits of one number, which sorts as they do
-        text = np.zeros(len(numbers)) if query.similarity is None else query.similarity[numbers]
-        shown = (
-            np.array([1e6 * i + 1e3 * p + f for i, p, f in map(ranking.unpack, packed[numbers].tolist())]) + 0.99 * text
+        why_empty = Message(
+            "The filters and keywords leave none of the {} matching cases; loosen them.", f"{eligible.sum():,}"
         )
+        eligible &= within
+        packed = np.where(within, packed, 0)
+    ties = [base.precedence] if query.similarity is None or rank == "nearest" else [query.similarity, base.precedence]
+    numbers = ranking.best(packed if scores is None else scores, np.flatnonzero(eligible), ties, top)
+    shown = _counters_as_scores(packed, query, numbers) if scores is None else scores[numbers].astype(float)
     return Ranked(numbers, shown, packed, "" if len(numbers) else why_empty)
 
 

@@ -105,7 +105,7 @@ class CaseBase:
 
     @staticmethod
     def no_such_case(identifier: str) -> UserError:
-        return UserError(f"The case base has no case with the id {identifier}; ids are shown by `causeway search`.")
+        return UserError("The case base has no case with the id {}; ids are shown by `causeway search`.", identifier)
 
     @cached_property
     def _corrections(self) -> dict[int, dict[str, bool]]:
@@ -190,7 +190,7 @@ class CaseBase:
             ]
             if len(matches) > 1:
                 raise UserError(
-                    f"{name} could mean {' or '.join(element.key for element in matches)}; give one of those."
+                    "{} could mean {}; give one of those.", name, " or ".join(element.key for element in matches)
                 )
             if matches:
                 return matches[0]
@@ -200,5 +200,5 @@ class CaseBase:
                     return cause_issue(path)
         what = "factor" if len(kinds) > 1 else kinds[0] if kinds else "element"
         raise UserError(
-            f"The case base has no {what} named {name}{nearest_names(name, [element.name for element in known])}."
+            "The case base has no {} named {}{}.", what, name, nearest_names(name, [element.name for element in known])
         )

@@ -1,0 +1,152 @@
+"""What the interface gives back. Each has the fields and values of its JSON line; docs/formats.md explains them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+
+from schemas.records import Particulars
+
+
+class Result(BaseModel):
+    """A field that was never given is None here, and absent from the JSON line."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+
+class Quotation(Result):
+    start: int
+    end: int
+    text: str
+
+
+class CodedElement(Result):
+    """An element that a case has, on whose word, and where its text shows it."""
+
+    name: str
+    kind: str
+    by: str
+    evidence: Quotation | None
+
+
+class SectionSpan(Result):
+    start: int
+    end: int
+    template: str
+    parts: list[list[int]]
+
+
+@dataclass(slots=True, kw_only=True, repr=False)
+class Judgment(Particulars[str | None]):
+    causes: list[str]
+    sections: dict[str, str]
+    spans: dict[str, SectionSpan]
+    fact: str
+    claim: str
+    elements: list[CodedElement]
+    rejected: str | None
+
+    def __repr__(self) -> str:
+        shown = ("id", "title", "court", "date", "causes", "outcome", "rejected")
+        return f"Judgment({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)}, ...)"
+
+
+class Choice(Result):
+    cause: str
+    cause_path: list[str]
+    probability: float
+
+
+class AttendedWord(Result):
+    word: str
+    weight: float
+
+
+class Attention(Result):
+    cause: str
+    words: list[AttendedWord]
+
+
+class Prediction(Result):
+    """One that could not be made has a `message` and no cause."""
+
+    id: str
+    cause: str | None
+    cause_path: list[str]
+    probability: float | None
+    alternatives: list[Choice] = Field(repr=False)
+    message: SkipValidation[str | None]  # validation would drop the template that the page translates by
+    confident: Choice | None = Field(None, repr=False)
+    attention: list[Attention] | None = Field(None, repr=False)
+
+
+class Citation(Result):
+    id: str
+    source: str | None
+    title: str | None
+    court: str | None
+    case_number: str | None
+    date: str | None
+    instance: str | None
+    outcome: str | None
+    causes: list[str]
+
+
+class Case(Citation):
+    elements: list[CodedElement] = Field(repr=False)
+    text: str = Field(repr=False)
+
+
+class Distinction(Result):
+    name: str
+    kind: str
+    only_in: str
+    favours: str | None
+
+
+class _Placed(Result):
+    query: str
+    rank: int
+
+
+class Precedent(Citation, _Placed):
+    I: int | float  # noqa: E741 (the paper's name)
+    P: int
+    F: int
+    score: float
+    most_on_point: bool
+    shared: list[CodedElement] = Field(repr=False)
+    distinguishing: list[Distinction] = Field(repr=False)
+    passage: str = Field(repr=False)
+    passage_start: int = Field(repr=False)
+    has_keywords: bool | None = None
+
+
+class ElementCount(Result):
+    kind: str
+    name: str
+    cases: int
+    retired: bool
+    gloss: str | None
+    category: str | None
+
+
+class AddedCases(Result):
+    added: int
+    repeated: int
+
+
+class AddedElement(Result):
+    key: str
+    cases_read: int
+    cases: int
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return value.model_dump(exclude_unset=True) if isinstance(value, Result) else value._asdict()
+
+
+def to_json(result: Any) -> str:
+    """A result as the line that its command prints, without the line break."""
+    return orjson.dumps(result, default=_fields, option=orjson.OPT_SERIALIZE_NUMPY).decode()
