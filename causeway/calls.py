@@ -38,10 +38,10 @@ def public_call() -> Iterator[None]:
         raise
     finally:
         for name, value in before.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
+            if value is not None:
                 os.environ[name] = value
+            elif name in os.environ:
+                del os.environ[name]
 
 
 def public_steps(items: Iterator[Item]) -> Iterator[Item]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 
 from causeway.calls import Names, Place, Sources, public_call, public_steps, some_sources
-from causeway.results import CodedElement, Judgment, SectionSpan
+from causeway.results import CodedElement, Judgment, Quotation, SectionSpan
 from extractors.judgment.coding import Coder
 from extractors.preparation import Preparer, preparer
 from extractors.readers import read_records
@@ -12,7 +12,7 @@ from extractors.readers.sources import find_files
 from extractors.rulebook import read_scheme, user_rules
 from extractors.text.cleaning import tidy
 from schemas import records
-from schemas.elements import hand_coded
+from schemas.elements import Evidence, hand_coded
 from schemas.options import ExtractOptions
 from schemas.rules import TextSettings
 
@@ -39,9 +39,15 @@ def _given_out(judgment: records.Judgment, text: Preparer, coder: Coder) -> Judg
         spans={name: _whole(spans) for name, spans in sections.items()},
         fact=prepared.fact,
         claim=prepared.claim,
-        elements=[CodedElement(**found.described(judgment.text)) for found in evidence],
+        elements=[_coded(found, judgment.text) for found in evidence],
         rejected=str(judgment.rejected) if judgment.rejected else None,
     )
+
+
+def _coded(found: Evidence, text: str) -> CodedElement:
+    described = found.described(text)
+    span = described.pop("evidence")
+    return CodedElement(**described, evidence=Quotation(**span) if span else None)
 
 
 def _whole(spans: list[records.Span]) -> SectionSpan:

@@ -15,13 +15,16 @@ class Result(BaseModel):
     model_config = ConfigDict(extra="allow", defer_build=True)
 
 
-class Quotation(Result):
+# Plain dataclasses, since `extract` makes a dozen of these for each judgment.
+@dataclass(slots=True)
+class Quotation:
     start: int
     end: int
     text: str
 
 
-class CodedElement(Result):
+@dataclass(slots=True)
+class CodedElement:
     """An element that a case has, on whose word, and where its text shows it."""
 
     name: str
@@ -30,7 +33,8 @@ class CodedElement(Result):
     evidence: Quotation | None
 
 
-class SectionSpan(Result):
+@dataclass(slots=True)
+class SectionSpan:
     start: int
     end: int
     template: str
