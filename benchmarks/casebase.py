@@ -28,8 +28,8 @@ QUERIES = 20
 def element_frame(base):
     """One row a case with a list of each kind, as someone would hold a coded collection in polars."""
     frames = [
-        pl.DataFrame(s.all_elements()).select("key", case=pl.col("row").cast(pl.UInt32) + int(start))
-        for s, start in zip(base.volumes, base.starts, strict=False)
+        pl.DataFrame(volume.all_elements()).select("key", case=pl.col("row").cast(pl.UInt32) + int(start))
+        for volume, start in zip(base.volumes, base.starts, strict=False)
     ]
     long = pl.concat(frames).with_columns(pl.col("key").cast(pl.Categorical))
     kind = pl.col("key").cast(pl.String).str.split(":").list.first()
@@ -89,7 +89,7 @@ def text_queries(researcher, texts):
     builder.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
     index = tantivy.Index(schema := builder.build())
     writer = index.writer(1_000_000_000, 1)
-    blocks = (block for segment in base.volumes for _, block in segment.blocks)
+    blocks = (block for volume in base.volumes for _, block in volume.blocks)
     for case in (case for block in blocks for case in block.read().to_pylist()):
         told = normalise("".join(case["text"][start:end] for start, end in told_in(case)))
         writer.add_document(tantivy.Document(words=cut(f"{told}\n".encode()).decode()))

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import flows.runtime  # noqa: F401 (first, since it names a file of the user's that hides a package)
 from extractors.corpus.bundles import plan_bundles
 from extractors.corpus.cutting import size_of
 from extractors.corpus.stages import DATASET_FILES

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+import flows.runtime  # noqa: F401 (first, since it names a file of the user's that hides a package)
 from extractors.corpus.bundles import plan_bundles
 from extractors.corpus.cache import Cache
 from extractors.corpus.funnel import Funnel

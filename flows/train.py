@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import flows.runtime  # noqa: F401 (first, since it names a file of the user's that hides a package)
 from extractors.corpus.cache import Cache
 from extractors.corpus.stages import TRAINING
 from flows.evaluate import evaluate_into

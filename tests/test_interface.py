@@ -73,13 +73,14 @@ from models.other import x
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("module", ["causeway", "flows.build", "flows.train", "flows.evaluate", "flows.casebase"])
-def test_a_file_that_hides_a_package_is_named_in_one_sentence(tmp_path, module):
-    own_files(tmp_path, "models.py")
+@pytest.mark.parametrize("name", ["models.py", "schemas.py", "extractors.py"])
+@pytest.mark.parametrize("module", ["causeway", *(f"flows.{flow.stem}" for flow in sorted(ROOT.glob("flows/*.py")))])
+def test_a_file_that_hides_a_package_is_named_in_one_sentence(tmp_path, module, name):
+    own_files(tmp_path, name)
     done = python(tmp_path, "-m", module, "--help")
     (sentence,) = done.stderr.splitlines()
     assert done.returncode == 1
-    assert str(tmp_path / "models.py") in sentence
+    assert str(tmp_path / name) in sentence
 
 
 @pytest.mark.parametrize("name", ["models.py", "schemas/errors.py"])
