@@ -14,6 +14,7 @@ Column = Literal[
 COLUMNS: tuple[Column, ...] = get_args(Column)
 
 MarkerKind = Literal[
+    "proof", "exhibits", "conclusion", "plea", "ruling", "formality",
     "procedure", "procedure-end", "claim", "account", "defence", "evidence", "aside", "findings", "lower-opinion",
     "reasoning", "citation", "verdict",
 ]  # fmt: skip

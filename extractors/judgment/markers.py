@@ -1,6 +1,9 @@
 """Find section markers: literal anchors in one pass, then bounded patterns around the anchors that are asked for."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import regex
@@ -10,6 +13,7 @@ from schemas.rules import Marker
 
 REACH = 200
 _PARTS = {"<start>": r"(?<![^。\s！？])", "<lead>": r"(?<![^。\s！？])[^。\s！？]{0,80}+"}
+_END = itemgetter(2)  # the scan reports anchors in the order in which they end
 
 Matcher = Callable[[str, int, int], regex.Match[str] | None]
 
@@ -37,47 +41,54 @@ def _matcher(pattern: str, flags: int = 0) -> Matcher | None:
     return regex.compile(pattern, flags).match if pattern else None
 
 
+_ByAnchor = list[list[_Compiled]]
+
+
 class MarkerFinder:
     def __init__(self, markers: Sequence[Marker]) -> None:
-        pairs = [(anchor, marker) for marker in markers for anchor in marker.anchors]
-        compiled = {
-            m: _Compiled(m.kind, m.name, m.weak, _matcher(m.before, regex.REVERSE), _matcher(m.after)) for m in markers
-        }
-        self._markers = [compiled[marker] for _, marker in pairs]
-        self._kinds = [marker.kind for _, marker in pairs]
-        self._anchors = Literals(anchor for anchor, _ in pairs)
+        self._markers: dict[str, list[_Compiled]] = {}
+        for m in markers:
+            compiled = _Compiled(m.kind, m.name, m.weak, _matcher(m.before, regex.REVERSE), _matcher(m.after))
+            for anchor in m.anchors:
+                self._markers.setdefault(anchor, []).append(compiled)
+        self._anchors = Literals(self._markers)
+        self._wanted = cache(self._by_anchor)
+
+    def _by_anchor(self, kinds: tuple[str, ...], strong: bool) -> _ByAnchor:
+        return [[m for m in own if m.kind in kinds and not (strong and m.weak)] for own in self._markers.values()]
 
     def scan(self, text: str) -> "Anchors":
-        return Anchors(text, self._anchors.find(text), self._markers, self._kinds)
+        return Anchors(text, self._anchors.find_in_bytes(text), self._wanted)
 
 
 class Anchors:
-    """The anchors of one text, in order."""
+    """The anchors of one text, in order. Most are never asked for, so their offsets stay in bytes until they are."""
 
     def __init__(
-        self, text: str, found: list[tuple[int, int, int]], markers: list[_Compiled], kinds: Sequence[str]
+        self, text: str, found: list[tuple[int, int, int]], wanted: Callable[[tuple[str, ...], bool], _ByAnchor]
     ) -> None:
-        self._text, self._found, self._markers, self._kinds = text, found, markers, kinds
+        self._text, self._found, self._wanted = text, found, wanted
 
     def hits(
         self, kinds: tuple[str, ...], start: int, end: int, backwards: bool = False, strong: bool = False
     ) -> Iterator[Hit]:
         """Markers whose anchors lie in a range. Patterns run only as far as the caller reads."""
-        text, kind_of, wanted = self._text, self._kinds, set(kinds)
-        for index, left, right in reversed(self._found) if backwards else self._found:
-            if kind_of[index] not in wanted or left < start or right > end:
+        text, found, wanted = self._text, self._found, self._wanted(kinds, strong)
+        places = range(bisect_right(found, 2 * start, key=_END), bisect_right(found, 2 * end, key=_END))
+        for place in reversed(places) if backwards else places:
+            index, first_byte, last_byte = found[place]
+            if not wanted[index] or first_byte % 2 or first_byte < 2 * start:
                 continue
-            kind, name, weak, before, after = self._markers[index]
-            if weak and strong:
-                continue
-            following = after(text, right, right + REACH) if after else None
-            if after and not following:
-                continue
-            preceding = before(text, max(left - REACH, 0), left) if before else None
-            if before and not preceding:
-                continue
-            first = max(preceding.start(), start) if preceding else left
-            yield Hit(first, following.end() if following else right, left, kind, name, weak)
+            left, right = first_byte // 2, last_byte // 2
+            for kind, name, weak, before, after in wanted[index]:
+                following = after(text, right, right + REACH) if after else None
+                if after and not following:
+                    continue
+                preceding = before(text, max(left - REACH, 0), left) if before else None
+                if before and not preceding:
+                    continue
+                first = max(preceding.start(), start) if preceding else left
+                yield Hit(first, following.end() if following else right, left, kind, name, weak)
 
     def best(self, kinds: tuple[str, ...], start: int, end: int, backwards: bool = False) -> Hit | None:
         """The first strong marker, or else the first weak one."""

@@ -8,6 +8,8 @@ from schemas.records import Sections, Span
 
 _OPENERS = ("claim", "account", "defence", "findings", "aside", "lower-opinion")
 _INNER = (*_OPENERS, "evidence", "reasoning")
+# Once a trial court has begun to speak, no party's marker opens a section, so none is tried.
+_COURT_AFTER_COURT = {"findings": ("reasoning",), "reasoning": ("findings",)}
 _BENCH = re.compile(
     r"审\s{0,4}判\s{0,4}[长员]|书\s{0,4}记\s{0,4}员|附(?<=[。\s]附)[：录]?[^。\s]{0,12}(?:法律|法条|条文)"
 )
@@ -31,7 +33,7 @@ def sentence_start(text: str, position: int, floor: int = 0) -> int:
     return max(text.rfind("。", floor, position), text.rfind("\n", floor, position), floor - 1) + 1
 
 
-def _span(text: str, start: int, end: int, template: str) -> list[Span]:
+def trimmed(text: str, start: int, end: int, template: str) -> list[Span]:
     while start < end and text[start] in " \n":
         start += 1
     while end > start and text[end - 1] in " \n":
@@ -108,22 +110,31 @@ def _moves_on(text: str, state: str, hit: Hit, is_review: bool) -> bool:
     return state != "lower-opinion" or hit.kind in ("defence", "claim")
 
 
-def inner_sections(text: str, anchors: Anchors, narrative: Span, is_review: bool) -> Sections:
-    """Claim, account, defence and findings. A narrative that opens unmarked opens with the account."""
+def _cuts(text: str, anchors: Anchors, narrative: Span, is_review: bool) -> list[tuple[int, str, str]]:
+    """The start, kind and template of each section."""
     cuts = [(narrative.start, "account", "opening")]
-    for hit in anchors.hits(_INNER, narrative.start, narrative.end):
+    hits = anchors.hits(_INNER, narrative.start, narrative.end)
+    while hit := next(hits, None):
         begun, state, _ = cuts[-1]
         if hit.kind != state and _moves_on(text, state, hit, is_review):
             start = sentence_start(text, hit.start, begun) if hit.kind == "reasoning" else max(hit.start, begun)
             cuts.append((start, hit.kind, hit.name))
+            if hit.kind in _COURT_AFTER_COURT and not is_review:
+                hits = anchors.hits(_COURT_AFTER_COURT[hit.kind], hit.anchor, narrative.end)
         elif len(cuts) == 1 and hit.start == begun and hit.kind == state:
             cuts[0] = (begun, state, hit.name)
+    return cuts
+
+
+def inner_sections(text: str, anchors: Anchors, narrative: Span, is_review: bool) -> Sections:
+    """Claim, account, defence and findings. A narrative that opens unmarked opens with the account."""
+    cuts = _cuts(text, anchors, narrative, is_review)
     sections: Sections = {}
     for (start, kind, name), (end, following, _) in pairwise([*cuts, (narrative.end, "", "")]):
         if kind == "claim" and following != "account" and (turn := _CLAIM_ENDS.search(text, start, end)):
-            sections.setdefault("account", []).extend(_span(text, turn.end(), end, "after-claim"))
+            sections.setdefault("account", []).extend(trimmed(text, turn.end(), end, "after-claim"))
             end = turn.end()
-        sections.setdefault("remark" if kind == "reasoning" else kind, []).extend(_span(text, start, end, name))
+        sections.setdefault("remark" if kind == "reasoning" else kind, []).extend(trimmed(text, start, end, name))
     return {kind: spans for kind, spans in sections.items() if spans}
 
 
@@ -142,21 +153,21 @@ def outer_sections(text: str, anchors: Anchors) -> Sections:
     # An appeal quotes the lower court's 判决如下 before giving its own.
     if verdict := anchors.best(("verdict",), 0, end, backwards=True):
         closing = _verdict_end(text, verdict.end)
-        sections["verdict"] = _span(text, verdict.end, closing, verdict.name)
-        sections["closing"] = _span(text, closing, end, "bench")
+        sections["verdict"] = trimmed(text, verdict.end, closing, verdict.name)
+        sections["closing"] = trimmed(text, closing, end, "bench")
         end = verdict.end
     if reasoning := _reasoning(text, anchors, end, bool(verdict)):
         if not verdict and (closing := _verdict_end(text, reasoning.end)) < end:
-            sections["closing"], end = _span(text, closing, end, "bench"), closing
-        sections["reasoning"] = _span(text, reasoning.start, end, reasoning.name)
+            sections["closing"], end = trimmed(text, closing, end, "bench"), closing
+        sections["reasoning"] = trimmed(text, reasoning.start, end, reasoning.name)
         end = reasoning.start
     elif verdict:
         end = sentence_start(text, verdict.start)
     procedure = _procedure_start(text, anchors, end)
     start, template = _narrative_start(text, anchors, procedure, end)
-    sections["head"] = _span(text, 0, procedure, "head")
-    sections["procedure"] = _span(text, procedure, start, "procedure")
-    sections["narrative"] = _span(text, min(start, end), end, template)
+    sections["head"] = trimmed(text, 0, procedure, "head")
+    sections["procedure"] = trimmed(text, procedure, start, "procedure")
+    sections["narrative"] = trimmed(text, min(start, end), end, template)
     return {name: spans for name, spans in sections.items() if spans}
 
 

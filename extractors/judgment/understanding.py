@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from extractors.judgment import heading
 from extractors.judgment.articles import cited_articles, listed_articles
 from extractors.judgment.causes import CauseReader
+from extractors.judgment.facts import choose_fact, whole_story
 from extractors.judgment.identity import hashes_of
 from extractors.judgment.markers import Anchors, MarkerFinder
 from extractors.judgment.outcomes import read_outcome
@@ -19,6 +20,7 @@ from schemas.records import Judgment, Record, Rejection, Sections, Span
 from schemas.rules import Rules
 
 _CLEARS = re.compile("无罪|不负刑事责任")
+_ACCUSES = re.compile("被告人|公诉|检察院|原判")
 _TELLS = re.compile(r"(?:[^\u4e00-\u9fff]*+[\u4e00-\u9fff]){6}")  # fewer Chinese characters than this tell no facts
 
 
@@ -56,8 +58,15 @@ class Understander:
             sections |= inner_sections(folded, anchors, sections["narrative"][0], is_review)
         if is_bare and not sections.keys() & {"claim", "account", "findings"}:
             sections["account"] = sections["narrative"]
-        told = sorted(sections.get("account", []) + sections.get("findings", []))
-        judgment.fact = "\n".join([folded[start:end] for start, end, _ in told])
+        if is_bare:
+            judgment.fact = whole_story(folded, sections)
+        else:
+            is_criminal = judgment.case_type == "criminal" or (
+                not judgment.case_type and _ACCUSES.search(folded) is not None
+            )
+            judgment.fact, judgment.sections = choose_fact(folded, anchors, sections, is_criminal)
+            if _has_own_fact(record) and not _TELLS.match(judgment.fact):
+                judgment.fact = whole_story(folded, sections)
         judgment.claim = judgment.claim or judgment.passage("claim")
         if record.fact and record.text:
             judgment.fact = self.understand(Record(record.source, fact=record.fact)).fact

@@ -40,5 +40,8 @@ class Literals:
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
         """The index, start and end of each match."""
-        found = self._find(utf16(text), self._overlapping)
-        return [(index, start >> 1, end >> 1) for index, start, end in found if not start & 1]
+        return [(index, start >> 1, end >> 1) for index, start, end in self.find_in_bytes(text) if not start & 1]
+
+    def find_in_bytes(self, text: str) -> list[tuple[int, int, int]]:
+        """With offsets of two bytes a character. A match at an odd one straddles two characters, and is none."""
+        return self._find(utf16(text), self._overlapping)
