@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from extractors.corpus.sketches import CHARACTERS_AT, HASHES, NUMBERS_AT, SKETCH_BYTES
+from extractors.corpus.sketches import CHARACTERS_AT, HASHES, MASKS, NUMBERS_AT, SKETCH_BYTES
 
 ALIKE = HASHES // 2  # equal hashes: an estimated Jaccard similarity of one half
 BAND = 3
 NEIGHBOURS = 24  # comparisons a case in one bucket, which keeps a mass suit of thousands linear
 NONE = -1
+_MASKED = f"[{MASKS}＊ｘＸ]"
 
 
 @njit(inline="always")
@@ -71,8 +72,19 @@ def _compare(
                 originals[other] = fuller
 
 
+@njit(cache=True)
+def _whole_signatures(signatures: np.ndarray) -> np.ndarray:
+    hashed = np.zeros(len(signatures), np.int64)
+    for case in range(len(signatures)):
+        for value in signatures[case, :HASHES]:
+            hashed[case] = hashed[case] * 0x2545F4914F6CDD1D + value
+    return hashed
+
+
 def _buckets(sketches: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
     signatures = sketches.view(np.uint16)
+    # All hashes at once. A copy with a masked sum sorts far from its original in a mass suit's crowded bands.
+    yield _whole_signatures(signatures)[rows]
     for start in range(0, HASHES, BAND):
         yield (signatures[:, start : start + BAND].astype(np.int64) @ (1 << 16 * np.arange(BAND)))[rows]
 
@@ -88,6 +100,7 @@ def find_likeness(cases: pl.DataFrame, sketches: np.ndarray) -> pl.DataFrame:
     rows = cases["row"].to_numpy().astype(np.int64)
     # Sources spell the court's part of a case number differently. Between cases that are alike, the rest is enough.
     number = pl.col("case_number").str.replace(r"）.*?0*(\d+)号", "）${1}号").replace("", None)
+    number = pl.when(~number.str.contains(_MASKED)).then(number)  # one that is partly hidden tells nothing
     numbers = cases.select(number.rank("dense").fill_null(0)).to_series().to_numpy().astype(np.int64)
     parents, originals = np.arange(len(cases)), np.full(len(cases), NONE)
     by_sums = np.argsort(cases["sums"].to_numpy(), kind="stable")  # copies lie side by side even in a large bucket
@@ -111,7 +124,6 @@ def find_likeness(cases: pl.DataFrame, sketches: np.ndarray) -> pl.DataFrame:
 def _same_dispute(cases: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of cases that bear or cite one case number."""
     numbers = cases.select("rank", number=pl.concat_list("case_number", "related_numbers")).explode("number")
-    pairs = numbers.filter(pl.col("number").str.ends_with("号")).select(
-        "rank", first=pl.col("rank").min().over("number")
-    )
+    is_whole = pl.col("number").str.ends_with("号") & ~pl.col("number").str.contains(_MASKED)
+    pairs = numbers.filter(is_whole).select("rank", first=pl.col("rank").min().over("number"))
     return pairs["rank"].to_numpy().astype(np.int64), pairs["first"].to_numpy().astype(np.int64)
