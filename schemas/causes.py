@@ -1,6 +1,7 @@
 """The official hierarchies of civil causes (案由) and criminal charges (罪名), and every name that points into them."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import combinations, product
@@ -25,6 +26,17 @@ _RESPELLINGS = (
     ("国（边）", "国"),
     ("国（边）", "边"),
     ("国（边）", "国边"),
+)
+_REWORDINGS = (
+    # Maritime causes, without 通海水域 (waters open to the sea).
+    (re.compile("海上、通海水域(.+)"), ("海上{}", "通海水域{}", "海上及通海水域{}")),
+    # 损害责任 (liability for harm) as 损害赔偿 (damages).
+    (re.compile("(.{2,})损害责任纠纷"), ("{}损害赔偿纠纷", "{}损害赔偿责任纠纷")),
+    # 协议 (agreement) for 合同 (contract).
+    (re.compile("(.{2,})合同纠纷"), ("{}协议纠纷",)),
+    # 侵权 (infringement) after the right, which alone would be read as the general tort.
+    (re.compile("侵害(.{2,})权纠纷"), ("{}权侵权纠纷", "{}侵权纠纷", "{}权侵权责任纠纷")),
+    (re.compile("((?!侵害|侵犯|确认).{2,}权)纠纷"), ("{}侵权纠纷", "{}侵权责任纠纷")),
 )
 
 
@@ -69,12 +81,23 @@ def _loose_forms(name: str) -> Iterator[str]:
         yield name.removesuffix("纠纷") + "合同纠纷"
 
 
+def _reworded(name: str) -> Iterator[str]:
+    """Other ways in which courts word a whole family of civil causes."""
+    for pattern, rewordings in _REWORDINGS:
+        if match := pattern.fullmatch(name):
+            yield from (rewording.format(*match.groups()) for rewording in rewordings)
+
+
+def _read_table(name: str) -> list[dict[str, str]]:
+    with (DATA / f"{name}.tsv").open(encoding="utf-8", newline="") as table:
+        return list(csv.DictReader(table, delimiter="\t"))
+
+
 class CauseTree:
     """Today's edition of one hierarchy. Former, selective and customary names resolve into it."""
 
     def __init__(self, case_type: str, additions: Iterable[CauseRule] = ()) -> None:
-        with (DATA / f"{case_type}.tsv").open(encoding="utf-8", newline="") as table:
-            rows = list(csv.DictReader(table, delimiter="\t"))
+        rows = _read_table(case_type)
         by_code: dict[str, CausePath] = {"": ()}
         for row in rows:
             by_code[row["code"]] = (*by_code[row["parent"]], row["name"])
@@ -104,7 +127,14 @@ class CauseTree:
         for pattern, path in sorted(self._aliases, key=lambda alias: "[" in alias[0]):
             for form in selective_forms(pattern):
                 forms.setdefault(form, path)
+        named = dict(forms)
+        for name, path in self._qualified("civil-customary"):
+            forms.setdefault(name, path)
         for name, path in list(forms.items()):
+            for form in _reworded(name):
+                forms.setdefault(form, path)
+        # Not of qualified names, which without their 合同 are everyday phrases, and would be masked in facts.
+        for name, path in named.items():
             for form in _loose_forms(name):
                 forms.setdefault(form, path)
         for name, path in list(forms.items()):
@@ -113,13 +143,31 @@ class CauseTree:
         return forms
 
     @cached_property
+    def readable(self) -> dict[str, CausePath]:
+        """The forms, and everyday phrases that name a cause in a title but are part of the story in a fact."""
+        everyday = {name: path for name, path in self._qualified("civil-everyday") if name not in self.forms}
+        return self.forms | everyday
+
+    def _qualified(self, table: str) -> Iterator[tuple[str, CausePath]]:
+        """Customary names, in which what comes before the ending says which cause is meant: 商品房 + 买卖合同纠纷."""
+        if self.case_type == "civil":
+            for row in _read_table(table):
+                for qualifier, ending in product(row["qualifiers"].split("|"), row["endings"].split("|")):
+                    yield f"{qualifier}{ending}纠纷", self.official[row["cause"]]
+
+    @cached_property
+    def branching(self) -> frozenset[CausePath]:
+        """The nodes that have children."""
+        return frozenset(path[:-1] for path in self.paths)
+
+    @cached_property
     def _by_key(self) -> dict[str, CausePath]:
-        return {_key(form): path for form, path in reversed(self.forms.items())}
+        return {_key(form): path for form, path in reversed(self.readable.items())}
 
     def resolve(self, name: str) -> CausePath | None:
         """The node that a whole name means. Sources often drop the final 罪 (crime) or add a 纠纷."""
-        if name in self.forms:
-            return self.forms[name]
+        if name in self.readable:
+            return self.readable[name]
         key = _key(name)
         endings = (key, key + "罪") if self.case_type == "criminal" else (key, key + "纠纷", key.removesuffix("纠纷"))
         return next((self._by_key[form] for form in endings if form in self._by_key), None)

@@ -159,7 +159,7 @@ def test_an_appeal_keeps_the_lower_courts_opinion_out_of_fact(code, instance, ho
     ("metadata", "opinion", "cause", "source"),
     [
         ({}, "", "民间借贷纠纷", "procedure"),
-        ({"title": "张某与李某居间合同纠纷一审民事判决书"}, "", "中介合同纠纷", "title"),
+        ({"title": "张某与李某居间合同纠纷一审民事判决书"}, "", "民间借贷纠纷", "procedure"),
         (
             {"title": "张某与李某居间合同纠纷一审民事判决书", "cause": ["合同纠纷", "赠与合同纠纷"]},
             "",

@@ -1,13 +1,17 @@
 """Choose cases by date, cause, court and instance."""
 
 import re
+from functools import cache
 
 import polars as pl
 
+from extractors.judgment.cause_names import stands, without_headings
 from extractors.judgment.causes import CauseReader
 from extractors.judgment.heading import stated_case_type, stated_instance
+from extractors.text.characters import Literals
+from extractors.text.cleaning import compact, fold
 from extractors.text.numerals import parse_date
-from schemas.causes import PATH_JOINER, TREES, CausePath, cause_tree, dump_path, is_within, nearest_names
+from schemas.causes import PATH_JOINER, TREES, CausePath, CauseTree, cause_tree, dump_path, is_within, nearest_names
 from schemas.errors import UserError
 from schemas.options import Selection
 from schemas.records import Record, Rejection
@@ -35,6 +39,14 @@ def branch(name: str, case_type: str, rules: Rules) -> CausePath:
             return path[: path.index(path[-1]) + 1]
     near = nearest_names(name, [official for tree in trees for official in tree.official])
     raise UserError("{} is not a {} cause{}.", name, case_type or "known", near)
+
+
+@cache
+def _names_within(branches: tuple[CausePath, ...], trees: tuple[CauseTree, ...]) -> Literals:
+    """Without the endings, which a name in a list or a title may lack."""
+    forms = [(name, path) for tree in trees for name, path in tree.readable.items()]
+    chosen = [name for name, path in forms if any(is_within(path, top) for top in branches)]
+    return Literals({name.removesuffix("纠纷").removesuffix("罪") for name in chosen}, longest=True)
 
 
 class Selector(Rule):
@@ -67,12 +79,18 @@ class Selector(Rule):
             return Rejection("not_selected", "court")
         if self.instances and stated_instance(record) not in ("", *self.instances):
             return Rejection("not_selected", "instance")
-        if self.branches and record.cause:
-            paths = [path for reader in causes.values() for path in reader.listed(record.cause, "metadata").paths]
-            # A cause above the branch may yet be narrowed into it by the court.
-            if paths and not any(is_within(p, b) or is_within(b, p) for p in paths for b in self.branches):
-                return Rejection("not_selected", "cause")
+        if self.branches and record.cause and self._is_surely_elsewhere(record, causes):
+            return Rejection("not_selected", "cause")
         return None
+
+    def _is_surely_elsewhere(self, record: Record, causes: dict[str, CauseReader]) -> bool:
+        """The court's words can narrow a source's label or overrule it, so the text must name no chosen cause."""
+        findings = [without_headings(reader.listed(record.cause, "metadata")) for reader in causes.values()]
+        paths = [path for finding in findings if stands(finding) for path in finding.paths]
+        if not paths or any(is_within(p, b) or is_within(b, p) for p in paths for b in self.branches):
+            return False
+        names = _names_within(self.branches, tuple(reader.tree for reader in causes.values()))
+        return not names.find(compact(fold(record.title + (record.text or record.fact))))
 
     def tests(self) -> dict[str, pl.Expr]:
         """What a case must satisfy, on the columns of an extracted shard or a case base."""

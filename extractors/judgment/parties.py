@@ -2,7 +2,8 @@
 
 import re
 
-from extractors.judgment.causes import CauseReader, opening_words
+from extractors.judgment.causes import CauseReader
+from extractors.judgment.civil_causes import opening_words
 from schemas.records import Judgment, Party
 
 MOST_PARTIES = 1000
