@@ -131,6 +131,7 @@ def test_a_source_s_own_fact_loses_its_conclusion_but_is_never_emptied():
 )
 def test_a_typed_story_loses_nothing(story):
     assert squeezed(preparer(TextSettings()).understand_text(story).fact) == story
+    assert preparer(TextSettings()).understand(Record("", fact=story)).fact == story
 
 
 @pytest.mark.parametrize(
@@ -171,6 +172,17 @@ def test_a_claim_with_no_formula_is_found(read, asks):
     judgment = read(CIVIL, f"原告诉称，被告拒不年审，{asks}解除挂靠合同；本案诉讼费由被告承担。\n经审理查明，{SALE}")
     assert "解除挂靠合同" in judgment.claim
     assert "拒不年审" in judgment.fact
+
+
+@pytest.mark.parametrize(
+    ("told", "claim"),
+    [
+        ("原告诉至本院，要求被告付清货款。", "要求被告付清货款。"),
+        ("原告曾起诉，要求被告付清货款。后其撤诉。", ""),
+    ],
+)
+def test_a_claim_within_the_findings_is_found_unless_it_was_an_earlier_suit_s(read, told, claim):
+    assert read(CIVIL, f"经审理查明，{SALE}{told}").claim == claim
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ A marker opens a digression. It runs until the story resumes, which is looked fo
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from extractors.judgment.markers import Anchors, Hit
@@ -57,7 +57,8 @@ _ANNOUNCES_LIST = re.compile(r"[下如以]列|[如以]下|：|证据有")
 _IS_LAST_WORD = re.compile(r"(?:足以|足资|予以)(?:认定|确认|采信)。$|等[^，。、；]{0,16}(?:，[^，。]{0,12})?。$")
 # 根据上述证据，本院认定事实如下 (on that evidence the court finds as follows) brings the story back in mid-sentence.
 _FINDS = re.compile(
-    "事实(?:[作予]?[以出]?(?:认定|确认))?(?:如下[：，]?|[是为]?：(?<=[下案律件本定]事实：)|[是为]：)|查明(?:如下)?[：，]|如下(?:认定|确认)："
+    "事实(?:[作予]?[以出]?(?:认定|确认))?(?:如下[：，]?|[是为]：|(?<=[下案律件本定要]事实)：)"
+    r"|查明(?:如下)?[：，]|如下(?:认定|确认)：|(?:认定|确认)如下：(?=\s*(?:1.)?\d{4}年)"
 )
 _EXHIBIT = re.compile(
     rf"\s*+(?:{_NUMBER})?[^。]{{0,200}}?(?:证据|[拟以欲，]证[明实]|质证|真实性|采信|异议|复印件|[一二两三\d][份张组][，；。、])|\s*+证[明实]"
@@ -74,6 +75,8 @@ _HEADING_WORDS = (
     "|[原被]告|诉讼|请求|答辩|辩称|诉称|情况|要点|裁决|处理|法律|适用|评析|[与和及的、]"
 )
 _NEXT_HEADING = re.compile(rf"(?<![^。\s；])(?:{_NUMBER})?[【\[]?(?:(?:{_HEADING_WORDS}){{2,10}}[】\]]?：?)?$")
+_IN_FIRST_PERSON = re.compile("[^。“]{0,30}(?:我(?![国省市县区院])|本人)")
+_COURT_TERMS = re.compile("[原被]告|上诉人|公诉|指控|查明|本院|该院|[述上]事实")
 _HEADING_REACH = 24
 _OPENING_WORDS = 30  # characters in which an exhibit names itself
 _LONGEST_SENTENCE = 600
@@ -201,30 +204,43 @@ def _by_speaker(text: str, section: str, span: Span, passages: list[Passage]) ->
                 ("defence", start, answer, kind),
                 ("remark", answer, end, kind),
             )
-            yield from ((name, part) for name, *bounds in parts for part in trimmed(text, *bounds))
+            yield from ((name, part) for name, first, last, by in parts for part in trimmed(text, first, last, by))
             position = end
     yield from ((section, part) for part in trimmed(text, position, span.end, span.template))
 
 
-def choose_fact(text: str, anchors: Anchors, sections: Sections, is_criminal: bool) -> tuple[str, Sections]:
-    """The events of the account and findings, and the sections with each plea that was found given to its speaker."""
-    kinds = _CRIMINAL if is_criminal else _CIVIL
-    events: list[Passage] = []
+def _events(text: str, passages: Iterable[Passage]) -> str:
+    told = [_wording(text, passage) for passage in sorted(passages) if passage.kind == "event"]
+    return "\n".join(filter(None, told))
+
+
+def civil_fact(text: str, anchors: Anchors, sections: Sections) -> str:
+    """The events of the account and the findings."""
+    passages: list[Passage] = []
+    for start, end, _ in sections.get("account", []) + sections.get("findings", []):
+        passages += _passages(text, anchors, start, end, _CIVIL)
+    return _events(text, passages)
+
+
+def criminal_fact(text: str, anchors: Anchors, sections: Sections) -> tuple[str, Sections]:
+    """The events wherever they are told, and the sections with each plea that was found given to its speaker."""
+    passages: list[Passage] = []
     revised = {name: list(spans) for name, spans in sections.items() if name not in ("account", "findings")}
     for section in ("account", "findings"):
         for span in sections.get(section, ()):
-            passages = list(_passages(text, anchors, span.start, span.end, kinds))
-            events += passages
-            parts = _by_speaker(text, section, span, passages) if is_criminal else [(section, span)]
-            for name, part in parts:
+            own = list(_passages(text, anchors, span.start, span.end, _CRIMINAL))
+            passages += own
+            for name, part in _by_speaker(text, section, span, own):
                 revised.setdefault(name, []).append(part)
-    if is_criminal:
-        for section, kind in (("evidence", "proof"), ("remark", "ruling"), ("defence", "plea")):
-            for span in sections.get(section, ()):
-                events += _passages(text, anchors, _resumption(text, span.start, span.end, kind), span.end, kinds)
-        revised = {name: sorted(spans) for name, spans in revised.items()}
-    told = (_wording(text, passage) for passage in sorted(events) if passage.kind == "event")
-    return "\n".join(filter(None, told)), revised
+    for section, kind in (("evidence", "proof"), ("remark", "ruling"), ("defence", "plea")):
+        for start, end, _ in sections.get(section, ()):
+            passages += _passages(text, anchors, _resumption(text, start, end, kind), end, _CRIMINAL)
+    return _events(text, passages), {name: sorted(spans) for name, spans in revised.items()}
+
+
+def is_lay(text: str) -> bool:
+    """Whether facts are a client's story or a question, and not a passage of a judgment."""
+    return bool(_IN_FIRST_PERSON.match(text)) or text.rstrip().endswith("？") or not _COURT_TERMS.search(text)
 
 
 def whole_story(text: str, sections: Sections) -> str:

@@ -25,6 +25,7 @@ _FINDS_AFRESH = re.compile("查明|事实|：")
 _CLAIM_ENDS = re.compile(
     r"。[”）]?(?=\s*+[^\s”）])(?!\s*+(?:（?[\d一二三四五六七八九十]{1,2}[、.．，）]|[并及]|判[令决]|[请要]求|依法|本案|诉讼(?:费|请求)|由?被告[承负]|以上|上述|[合共]计))"
 )
+_WAS_DECIDED = re.compile("作出|撤诉|撤回|裁决|驳回|判决书|调解书")  # so the claim was that of an earlier suit
 _SHORT_LEAD = 25  # characters of a sentence before its marker
 _PROCEDURAL_GAP = 120  # characters between two steps of one procedural paragraph
 
@@ -116,6 +117,8 @@ def _cuts(text: str, anchors: Anchors, narrative: Span, is_review: bool) -> list
     hits = anchors.hits(_INNER, narrative.start, narrative.end)
     while hit := next(hits, None):
         begun, state, _ = cuts[-1]
+        if hit.name == "now-asks" and any(kind == "claim" for _, kind, _ in cuts):
+            continue  # the account ends by repeating the claim
         if hit.kind != state and _moves_on(text, state, hit, is_review):
             start = sentence_start(text, hit.start, begun) if hit.kind == "reasoning" else max(hit.start, begun)
             cuts.append((start, hit.kind, hit.name))
@@ -136,6 +139,16 @@ def inner_sections(text: str, anchors: Anchors, narrative: Span, is_review: bool
             end = turn.end()
         sections.setdefault("remark" if kind == "reasoning" else kind, []).extend(trimmed(text, start, end, name))
     return {kind: spans for kind, spans in sections.items() if spans}
+
+
+def retold_claim(text: str, anchors: Anchors, sections: Sections) -> str:
+    """Where the court tells the whole story itself, the claim is within the findings, and mostly at their end."""
+    for start, end, _ in reversed(sections.get("findings", ())):
+        hit = anchors.best(("claim",), start, end, backwards=True)
+        if hit and not (hit.weak and _WAS_DECIDED.search(text, hit.end, end)):
+            turn = _CLAIM_ENDS.search(text, hit.end, end)
+            return text[hit.start : turn.end() if turn else end]
+    return ""
 
 
 def _verdict_end(text: str, start: int) -> int:

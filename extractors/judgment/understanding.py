@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from extractors.judgment import heading
 from extractors.judgment.articles import cited_articles, listed_articles
 from extractors.judgment.causes import CauseReader
-from extractors.judgment.facts import choose_fact, whole_story
+from extractors.judgment.facts import civil_fact, criminal_fact, is_lay, whole_story
 from extractors.judgment.identity import hashes_of
 from extractors.judgment.markers import Anchors, MarkerFinder
 from extractors.judgment.outcomes import read_outcome
 from extractors.judgment.parties import read_defendants, read_parties
-from extractors.judgment.sections import inner_sections, outer_sections
+from extractors.judgment.sections import inner_sections, outer_sections, retold_claim
 from extractors.rulebook import built_in
 from extractors.text.cleaning import clean, fold
 from extractors.text.redaction import redact
@@ -58,16 +58,17 @@ class Understander:
             sections |= inner_sections(folded, anchors, sections["narrative"][0], is_review)
         if is_bare and not sections.keys() & {"claim", "account", "findings"}:
             sections["account"] = sections["narrative"]
-        if is_bare:
+        if is_bare or (_has_own_fact(record) and is_lay(folded)):
             judgment.fact = whole_story(folded, sections)
+        elif judgment.case_type == "criminal" or (not judgment.case_type and _ACCUSES.search(folded)):
+            judgment.fact, judgment.sections = criminal_fact(folded, anchors, sections)
         else:
-            is_criminal = judgment.case_type == "criminal" or (
-                not judgment.case_type and _ACCUSES.search(folded) is not None
-            )
-            judgment.fact, judgment.sections = choose_fact(folded, anchors, sections, is_criminal)
-            if _has_own_fact(record) and not _TELLS.match(judgment.fact):
-                judgment.fact = whole_story(folded, sections)
+            judgment.fact = civil_fact(folded, anchors, sections)
+        if _has_own_fact(record) and not _TELLS.match(judgment.fact):
+            judgment.fact = whole_story(folded, sections)
         judgment.claim = judgment.claim or judgment.passage("claim")
+        if not judgment.claim and judgment.case_type == "civil" and not is_bare and not _has_own_fact(record):
+            judgment.claim = retold_claim(folded, anchors, sections)
         if record.fact and record.text:
             judgment.fact = self.understand(Record(record.source, fact=record.fact)).fact
 
