@@ -67,7 +67,7 @@ def _items(stream: BinaryIO, name: str, path: PurePosixPath, layouts: Layouts, d
         stream.seek(0)
         opening = head.decode(encoding_of(head), "ignore") if suffix in (*JSON_SUFFIXES, ".txt", "") else ""
         if suffix in JSON_SUFFIXES or looks_like_json(opening):
-            yield from json_items(text_stream(stream), name, opening)
+            yield from json_items(text_stream(stream), name, opening, layouts)
         elif tables.has_header(opening, layouts):  # Excel saves "Unicode text" as tab-separated .txt
             yield from csv_rows(text_stream(stream), name, layouts)
         else:

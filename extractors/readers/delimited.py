@@ -1,15 +1,23 @@
 """Rows from CSV and TSV. A broken row costs that row alone."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from typing import TextIO
 
 from extractors.readers import tables
+from extractors.readers.dates import with_dates_settled
 from extractors.readers.items import MAX_ROW_CHARACTERS, Item
 from extractors.readers.layouts import Layouts, unknown_layout
 from schemas.records import Rejection
+from schemas.rules import Column
+
+TEXT_FIELDS: tuple[Column, ...] = ("text", "parts", "fact", "claim")
+_PROSE = re.compile("[，。：；]")
+# 书记员 (the clerk) signs last, and is also named among those present: so near the end, or just after a date.
+_SIGNATURE = re.compile(r"书\s*记\s*员.{0,40}$|日.{0,20}书\s*记\s*员|审\s*判\s*[员长].{0,40}日$", re.DOTALL)
 
 
 def bounded_lines(text: TextIO) -> Iterator[str]:
@@ -37,9 +45,16 @@ class _Lines:
         self.row.append(line)
         return line
 
+    def peek(self) -> str:
+        """The next line, or "" at the end."""
+        if not self._ahead:
+            self._ahead.append(next(self._rest, ""))
+        return self._ahead[0] or self._ahead.popleft()
+
     def reread_after_first(self) -> None:
         self._ahead.extendleft(reversed(self.row[1:]))
         self.number -= len(self.row) - 1
+        del self.row[1:]
 
 
 def csv_rows(text: TextIO, name: str, layouts: Layouts) -> Iterator[Item]:
@@ -53,34 +68,155 @@ def csv_rows(text: TextIO, name: str, layouts: Layouts) -> Iterator[Item]:
     readings = {delimiter: tables.split_lines(top, delimiter) for delimiter in tables.DELIMITERS}
     found = {d: i for d, rows in readings.items() if (i := tables.header_index(rows, layouts)) is not None}
     if not found:
-        raise unknown_layout(max((tables.likeliest_header(rows) for rows in readings.values()), key=len))
+        raise unknown_layout(_likeliest_header(top))
     delimiter = max(found, key=lambda d: (len(readings[d][found[d]]) > 1, -found[d]))
     index = found[delimiter]
-    yield from _rows(_Lines(top[index + 1 :], rest, index + 1), readings[delimiter][index], delimiter, name)
+    lines = _Lines(top[index + 1 :], rest, index + 1)
+    yield from with_dates_settled(_Table(lines, readings[delimiter][index], delimiter, layouts).rows(name), layouts)
 
 
-def _rows(lines: _Lines, header: list[str], delimiter: str, name: str) -> Iterator[Item]:
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-    width = max(i for i, column in enumerate(header, 1) if column)
-    broken_until = 0
-    while True:
-        number, lines.row, problem = lines.number + 1, [], ""
+def _likeliest_header(top: list[str]) -> tuple[str, ...]:
+    readings = [list(csv.reader(top, delimiter=delimiter)) for delimiter in tables.DELIMITERS]
+    return tables.likeliest_header(max(readings, key=lambda rows: sum(len(row) > 1 for row in rows)))
+
+
+def _is_signed(text: str) -> bool:
+    return bool(_SIGNATURE.search(text.rstrip()))
+
+
+def _ends_a_sentence(text: str) -> bool:
+    return text.rstrip().endswith(("。", "”", "）", "！", "？", ".", ">"))
+
+
+class _Table:
+    def __init__(self, lines: _Lines, header: list[str], delimiter: str, layouts: Layouts) -> None:
+        self._lines, self._header, self._delimiter = lines, header, delimiter
+        self._reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+        self._width = max(i for i, column in enumerate(header, 1) if column)
+        mapping = layouts.mapping(tuple(header))
+        self._text_places = {header.index(column) for field in TEXT_FIELDS for column in mapping.get(field, ())}
+        self._previous_text = ""
+        self._is_in_debris = False
+        """Among the later lines of a broken row, which are not more broken rows."""
+
+    def rows(self, name: str) -> Iterator[Item]:
+        lines, names = self._lines, tables.distinct(self._header)
+        while lines.peek():
+            place, lines.row = f"{name}:{lines.number + 1}", []
+            found = self._row()
+            if isinstance(found, Rejection):
+                yield Item(place, found)
+            elif found:
+                self._is_in_debris = False
+                yield tables.row_item(place, dict(zip(names, found, strict=False)))
+
+    def _row(self) -> list[str] | Rejection | None:
         try:
-            cells = next(reader)
-        except StopIteration:
-            return
+            cells = next(self._reader)
         except csv.Error as error:
-            cells, problem = [], "a cell is over the size limit" if "limit" in str(error) else "a quote is not closed"
-        if not problem and (cells == header or all(not cell or cell.isspace() for cell in cells)):
-            continue
-        if not problem and (len(cells) < width or any(cells[len(header) :])):
-            problem = f"{len(cells)} cells where the header has {len(header)}"
-        if not problem:
-            broken_until = 0
-            yield tables.row_item(f"{name}:{number}", dict(zip(header, cells, strict=False)))
-            continue
-        # The later lines of a broken row come round again; they are not more broken rows.
-        if number > broken_until:
-            yield Item(f"{name}:{number}", Rejection("broken_row", problem))
-        broken_until = max(broken_until, lines.number + (len(cells) < width and number <= broken_until))
+            return self._misquoted(str(error))
+        if self._is_header(cells) or all(not cell or cell.isspace() for cell in cells):
+            return None
+        if len(cells) < self._width and self._is_in_debris and self._is_debris(cells):
+            return None
+        is_open = len(cells) - 1 in self._text_places and not self._lines.row[-1].rstrip().endswith('"')
+        if is_open and len(cells) == self._width:
+            return self._with_later_paragraphs(cells)
+        if len(cells) >= self._width and not any(cells[len(self._header) :]):
+            return cells
+        if is_open and len(cells) < self._width and (joined := self._joined_around_text(cells)):
+            return joined
+        return self._ragged(cells, is_open)
+
+    def _is_header(self, cells: list[str]) -> bool:
+        """Files that were joined repeat it, each with its byte order mark."""
+        return cells[1:] == self._header[1:] and cells[0].strip('\ufeff"') == self._header[0] if cells else False
+
+    def _is_debris(self, cells: list[str]) -> bool:
+        is_one_line = len(self._lines.row) == 1
+        return is_one_line and (len(cells) == 1 or cells[0].endswith('"') or bool(_PROSE.search(cells[0])))
+
+    def _ragged(self, cells: list[str], is_open: bool) -> Rejection:
+        self._is_in_debris = is_open
+        if len(cells) < self._width and not self._lines.row[-1].endswith("\n"):
+            return Rejection("cut_short", "the file ends within this row")
+        # A quote that was left open may have been closed by chance, some whole rows on.
+        if any(self._is_plain_row(line) for line in self._lines.row[1:-1]):
+            self._lines.reread_after_first()
+            self._is_in_debris = True
+        return Rejection("broken_row", f"{len(cells)} cells where the header has {len(self._header)}")
+
+    def _is_plain_row(self, line: str) -> bool:
+        cells = line.split(self._delimiter)
+        return len(cells) == len(self._header) > 1 and not _PROSE.search(cells[0])
+
+    def _misquoted(self, error: str) -> list[str] | Rejection:
+        lines = self._lines
+        is_last = "end of data" in error and not any(map(self._is_plain_row, lines.row[1:]))
+        if is_last:
+            return Rejection("cut_short", "the file ends within a quoted cell")
         lines.reread_after_first()
+        if cells := self._with_quotes_as_text(lines.row[0]):
+            return self._with_later_paragraphs(cells) if len(cells) - 1 in self._text_places else cells
+        self._is_in_debris = True
+        return Rejection("broken_row", "a cell is over the size limit" if "limit" in error else "a quote is not closed")
+
+    def _with_quotes_as_text(self, line: str) -> list[str]:
+        """A writer that only joins cells leaves one such as `"甲"公司案` as it is."""
+        cells = line.rstrip("\n").split(self._delimiter)
+        is_paired = all(cell.count('"') % 2 == 0 for cell in cells)
+        if len(cells) != len(self._header) or not is_paired or len(line) > MAX_ROW_CHARACTERS:
+            return []
+        return [cell[1:-1] if cell.startswith('"') and cell.endswith('"') else cell for cell in cells]
+
+    def _goes_on(self, line: str, first_cell: str) -> bool:
+        """Whether the line is a paragraph of the row that began with this cell."""
+        opening, delimiter, _ = line.partition(self._delimiter)
+        if not delimiter:
+            return not line.isascii()
+        return first_cell.isascii() and '"' not in opening and bool(_PROSE.search(opening))
+
+    def _with_later_paragraphs(self, cells: list[str]) -> list[str] | Rejection:
+        """The last cell is text with no quotes to show where it ends."""
+        lines, paragraphs, size = self._lines, [cells[-1]], 0
+        while self._width > 1 and (line := lines.peek()) and size <= MAX_ROW_CHARACTERS:
+            is_bare = self._delimiter not in line and (len(paragraphs) > 1 or line.isspace())
+            if not is_bare and not self._goes_on(line, cells[0]):
+                break
+            size += len(next(lines))
+            if not line.isspace():
+                paragraphs.append(line.rstrip("\n"))
+        text = "\n".join(paragraphs)
+        if problem := self._doubt(text):
+            self._is_in_debris = True
+            return Rejection("cut_short", problem)
+        self._previous_text = text
+        return [*cells[:-1], text]
+
+    def _doubt(self, text: str) -> str:
+        """Why an unquoted text may not be all there."""
+        following = self._lines.peek()
+        if following:
+            opening = following.partition(self._delimiter)[0]
+            is_stray = following.count(self._delimiter) < self._width - 1 and bool(_PROSE.search(opening))
+            return "an unquoted cell seems to go on in the next line" if is_stray and not _is_signed(text) else ""
+        if self._lines.row[-1].endswith("\n") or not text or _is_signed(text):
+            return ""
+        is_whole = _ends_a_sentence(text) and not _is_signed(self._previous_text)
+        return "" if is_whole else "the file ends within this row"
+
+    def _joined_around_text(self, cells: list[str]) -> list[str]:
+        """The row, if its text goes on in bare lines and the next line has just the cells that it lacks."""
+        lines, size = self._lines, 0
+        if len(lines.row) > 1 or cells[-1].isascii():
+            return []
+        while (line := lines.peek()) and self._delimiter not in line and size <= MAX_ROW_CHARACTERS:
+            size += len(next(lines))
+        last, *others = tables.split_lines([line], self._delimiter)[0] or [""]
+        is_new_row = len(lines.row) == 1 and len(cells) > 1 and last.isascii() == cells[0].isascii()
+        if len(cells) + len(others) != self._width or is_new_row or len(line) > tables.LONGEST_HEADER:
+            lines.reread_after_first()
+            return []
+        text = "".join([cells[-1], "\n", *lines.row[1:], last])
+        next(lines)
+        return [*cells[:-1], text, *others]

@@ -9,6 +9,7 @@ MAX_ROW_CHARACTERS = 20_000_000  # one row or JSON line, with its markup and esc
 MAX_DOCUMENT_BYTES = 100 << 20  # one Word, PDF, HTML, XML or text file, unpacked
 MAX_WORKBOOK_BYTES = 4 << 30  # a workbook unpacked; it cannot be streamed
 MAX_NESTING = 4  # archives within archives, and records within records
+MAX_JSON_DEPTH = 100  # deeper values cannot be handed to a worker
 MAX_EXPANSION = 500  # unpacked to packed size, once past MAX_DOCUMENT_BYTES; judgments pack about 5 to 1
 
 
@@ -37,7 +38,7 @@ def rejection_for(error: Exception, reason: str) -> Rejection:
     if isinstance(error, Unreadable):
         return error.rejection
     if isinstance(error, UnicodeError):
-        return Rejection("bad_encoding", "holds bytes that are not UTF-8, UTF-16 or GB18030 text")
+        return Rejection("bad_encoding", "holds bytes that are not UTF-8, UTF-16, GB18030 or Big5 text")
     if isinstance(error, OSError) and error.strerror:
         return Rejection(reason, error.strerror)
     return Rejection(reason, f"damaged, cut short or not what its name says ({type(error).__name__})")

@@ -1,81 +1,298 @@
-"""Records from JSON lines, arrays and pretty-printed objects, streamed."""
+"""Records from JSON in the shapes that scrapers, databases and pandas save, streamed."""
 
+import pickle
 import re
 from collections.abc import Iterator
-from typing import TextIO
+from contextlib import suppress
+from itertools import count
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, TextIO
 
-import ijson
-
+from extractors.readers.dates import with_dates_settled
 from extractors.readers.delimited import bounded_lines
-from extractors.readers.items import MAX_ROW_CHARACTERS, Item, Unreadable
-from extractors.readers.tables import row_item
+from extractors.readers.items import MAX_NESTING, MAX_ROW_CHARACTERS, Item, Unreadable
+from extractors.readers.jsoncursor import DECODER, Cursor, check_depth
+from extractors.readers.layouts import Layouts, flattened
+from extractors.readers.tables import column_names, row_item
 from schemas.records import Rejection
 
-_OPENING = re.compile(r"""\ufeff?\s*(\[\s*)?\{\s*["']""")
-# {"total": 2, "data": [{...: a list of records, after nothing but numbers and short strings.
-_WRAPPER = re.compile(
-    r'\{\s*(?:"(?!id")\w+"\s*:\s*(?:[\w.-]+|"[^"]{0,20}")\s*,\s*)*'
-    r'"(records|data|rows|results?|list|docs|cases)"\s*:\s*\[\s*\{',
-    re.IGNORECASE,
-)
-_RECORD_LINE = re.compile(r"""^\ufeff?[ \t]*\{\s?["'].*\},?[ \t\r]*$""", re.MULTILINE)
+WRAPPERS = ("records", "data", "rows", "result", "results", "list", "items", "docs", "cases")
+SHORTEST_TEXT = 50  # characters; what has no column name is taken for a judgment only from this length
+HELD_BYTES = 16 << 20  # of a table that is saved column by column; the rest waits in a nameless temporary file
+
+_OPENING = re.compile(r"""\ufeff?\s*(?:(?:\[\s*)?\{\s*["']|\[\s*(?:\[\s*)?")""")
+_RECORD_LINE = re.compile(r"""\{\s?["'].*\},?\s*""")
+_FIRST_KEY = re.compile(r'(?:\[\s*)?\{\s*"([^"\\]{1,100})"')
+_UNINDENTED_OBJECT = re.compile(r"\n(?=\{)")
+# Not an object that follows a colon or a bracket, which is nested in the damaged record.
+_NEXT_OBJECT = re.compile(r'[,}\n][^\[\]{}":,\n]{0,100}(?=\{\s*")')
+_NEXT_STRING = re.compile(r'"\s*,\s*(?=")')
+_NEXT_ARRAY = re.compile(r"\]\s*,\s*(?=\[)")
+_YEAR_LAST_DATE = re.compile(r'"\d\d?[-/.]\d\d?[-/.]\d{4}')
+
+Found = dict[str, Any] | str | Rejection
 
 
 def looks_like_json(opening: str) -> bool:
     return bool(_OPENING.match(opening))
 
 
-class _Utf8:
-    """ijson wants UTF-8 bytes. Counting them since the last record bounds what it can pile up."""
-
-    def __init__(self, text: TextIO) -> None:
-        self._text = text
-        self.pending = 0
-
-    def read(self, size: int) -> bytes:
-        chunk = self._text.read(size)
-        self.pending += len(chunk)
-        if self.pending > MAX_ROW_CHARACTERS:
-            raise Unreadable("too_large", f"a record may have {MAX_ROW_CHARACTERS:,} characters")
-        return chunk.replace("\ufeff", "").encode()
+def json_items(text: TextIO, name: str, opening: str, layouts: Layouts | None = None) -> Iterator[Item]:
+    layouts = layouts or Layouts()
+    if not _is_one_record_a_line(opening, name):
+        found = enumerate(_Walk(Cursor(text), layouts).file(), 1)
+        return with_dates_settled((_item(f"{name}:{number}", each) for number, each in found), layouts)
+    if _YEAR_LAST_DATE.search(opening):
+        return with_dates_settled(map(_opened, _lines(text, name)), layouts)
+    return _lines(text, name)
 
 
-def json_items(text: TextIO, name: str, opening: str) -> Iterator[Item]:
-    opening = opening.lstrip("\ufeff \t\r\n")
-    first_line = opening.partition("\n")[0].strip()
-    wrapper = _WRAPPER.match(opening) if not re.search(r"\}\s*\n\{", opening) else None
-    is_array = bool(re.match(r"\[\s*(\{|\]|$)", opening))
-    is_pretty = first_line.startswith("{") and not _RECORD_LINE.search(opening) and bool(re.search(r'\n\s+"', opening))
-    is_pretty = is_pretty or (first_line == "{" and not name.lower().endswith(".jsonl"))
-    if is_array and (first_line != "[" or not re.search(r"^\s*\[\s*\n\s*\{.*\},?\s*$", opening, re.MULTILINE)):
-        yield from _values(text, name, "item")
-    elif wrapper:
-        yield from _values(text, name, f"{wrapper[1]}.item")
-    elif is_pretty:
-        yield from _values(text, name, "")
-    else:
-        yield from _lines(text, name)
+def _is_one_record_a_line(opening: str, name: str) -> bool:
+    first, *later = [line for line in opening.lstrip("\ufeff").split("\n") if line.strip()] or [""]
+    first = first.strip()
+    if first.lstrip("[{ ").startswith("'"):  # printed by Python
+        return True
+    if first == "[":
+        return bool(later and _is_whole_record(later[0]))
+    if first.endswith(("{", "[")) or first.startswith("[{"):
+        return False
+    has_later_record = any(_RECORD_LINE.fullmatch(line) for line in later)
+    return has_later_record or name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
+
+
+def _is_whole_record(line: str) -> bool:
+    return bool(_RECORD_LINE.fullmatch(line.strip())) and not re.search(r"\}\s*,\s*\{", line)
 
 
 def _lines(text: TextIO, name: str) -> Iterator[Item]:
-    """Also an array with one record a line, which can then lose a record without losing the rest."""
-    for number, line in enumerate(bounded_lines(text), 1):
-        if len(line) > MAX_ROW_CHARACTERS:
+    """They are left as text, for the workers to parse."""
+    for number, whole in enumerate(bounded_lines(text), 1):
+        line = whole.strip("\ufeff\x1a \t\r\n,")
+        if len(whole) > MAX_ROW_CHARACTERS:
             yield Item(f"{name}:{number}", Rejection("too_large", f"a line may have {MAX_ROW_CHARACTERS:,} characters"))
-        elif (line := line.strip("\ufeff\x1a \t\n,")) not in ("", "[", "]"):
-            yield Item(f"{name}:{number}", line, len(line))
+        elif line in ("", "[", "]"):
+            continue
+        elif not whole.endswith("\n") and not line.endswith(("}", "]")):
+            yield Item(f"{name}:{number}", Rejection("cut_short", "the file ends within this record"))
+        else:
+            yield Item(f"{name}:{number}", line[:-1] if line[0] == "{" and line[-1] == "]" else line, len(line))
 
 
-def _values(text: TextIO, name: str, prefix: str) -> Iterator[Item]:
-    stream, number = _Utf8(text), 0
-    try:
-        for number, value in enumerate(ijson.items(stream, prefix, multiple_values=True), 1):
-            stream.pending = 0
-            place = f"{name}:{number}"
-            yield (
-                row_item(place, value)
-                if isinstance(value, dict)
-                else Item(place, Rejection("broken_row", "not an object"))
-            )
-    except ijson.JSONError:
-        yield Item(f"{name}:{number + 1}", Rejection("broken_file", "not valid JSON from this record on"))
+def _opened(item: Item) -> Item:
+    """What does not open here is rejected with its reason when it is parsed."""
+    if isinstance(item.content, str):
+        with suppress(ValueError, RecursionError, Unreadable):
+            if isinstance(row := DECODER.decode(item.content), dict):
+                check_depth(row)
+                return row_item(item.source, row)
+    return item
+
+
+def _item(place: str, found: Found) -> Item:
+    if isinstance(found, dict):
+        return row_item(place, found)
+    return Item(place, found, len(found) if isinstance(found, str) else 0)
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and len(value) >= SHORTEST_TEXT
+
+
+class _Held:
+    """An object's members, until its end shows whether it is one record or a table's columns."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.members: dict[str, int | list[int] | dict[str, int]] = {}
+
+    def put(self, value: Any) -> int:
+        offset = self._file.seek(0, 2)
+        pickle.dump(value, self._file)
+        return offset
+
+    def get(self, held: int | list[int] | dict[str, int]) -> Any:
+        if isinstance(held, list):
+            return list(map(self.get, held))
+        if isinstance(held, dict):
+            return {key: self.get(offset) for key, offset in held.items()}
+        self._file.seek(held)
+        return pickle.load(self._file)
+
+    def forget(self, since: int) -> None:
+        self._file.truncate(since)
+
+    def columns(self) -> dict[str, dict[str, int]]:
+        """Nothing, unless every member is a column and all are of one length."""
+        columns = {}
+        for name, held in self.members.items():
+            if isinstance(held, int):
+                return {}
+            columns[name] = held if isinstance(held, dict) else {str(i): offset for i, offset in enumerate(held)}
+        is_even = len({len(held) for held in self.members.values() if isinstance(held, list)}) < 2
+        return columns if is_even else {}
+
+
+class _Walk:
+    """One pass over a file that is not one record a line."""
+
+    def __init__(self, cursor: Cursor, layouts: Layouts) -> None:
+        self._cursor, self._layouts = cursor, layouts
+
+    def file(self) -> Iterator[Found]:
+        cursor = self._cursor
+        while opening := cursor.peek():
+            try:
+                if opening == "[":
+                    yield from self._array()
+                elif opening == "{":
+                    yield from self._object(0)
+                elif not cursor.take(","):
+                    raise cursor.damage()
+            except Unreadable as error:
+                has_more = cursor.skip_to(_UNINDENTED_OBJECT)
+                is_rest_lost = error.rejection.reason == "broken_row" and not has_more
+                yield (
+                    Rejection("broken_file", "not valid JSON from this record on") if is_rest_lost else error.rejection
+                )
+
+    def _is_record(self, value: Any) -> bool:
+        return isinstance(value, dict) and bool(self._layouts.mapping(tuple(flattened(value))))
+
+    def _labelled(self, row: dict[str, Any], label: Any) -> dict[str, Any]:
+        """A row's key is its id, unless it has one or the key is pandas' row number."""
+        is_row_number = str(label).isdigit() and len(str(label)) < 8
+        if is_row_number or "id" in self._layouts.mapping(tuple(row)):
+            return row
+        return {"id": label} | row
+
+    def _elements(self) -> Iterator[Any]:
+        """An array's values, with a rejection for each damaged one."""
+        cursor, record_keys = self._cursor, set[str]()
+        for _ in cursor.positions():
+            opening, is_adrift = cursor.peek(), False
+            while True:
+                first_key = key[1] if (key := cursor.sees(_FIRST_KEY)) else ""
+                is_nested = is_adrift and opening == "{" and first_key not in record_keys
+                try:
+                    value = cursor.value()
+                except Unreadable as error:
+                    if not is_nested:
+                        yield error.rejection
+                        record_keys.add(first_key)
+                    if error.rejection.reason == "too_deep" and cursor.peek():
+                        break
+                else:
+                    if not is_nested or self._is_record(value):
+                        record_keys = set(value) if isinstance(value, dict) else record_keys
+                        yield value
+                        break
+                is_adrift = True
+                if not cursor.skip_to({'"': _NEXT_STRING, "[": _NEXT_ARRAY}.get(opening, _NEXT_OBJECT)):
+                    return
+
+    def _array(self, header: tuple[str, ...] = ()) -> Iterator[Found]:
+        for position, value in enumerate(self._elements()):
+            if isinstance(value, Rejection | dict):
+                yield value
+            elif isinstance(value, list) and not (position or header) and self._is_header(value):
+                header = column_names(value)
+            else:
+                yield self._unnamed(value, header)
+
+    def _is_header(self, cells: list[Any]) -> bool:
+        return bool(self._layouts.mapping(column_names(cells)))
+
+    def _unnamed(self, value: Any, header: tuple[str, ...]) -> Found:
+        """A bare string, or a row of bare cells."""
+        if isinstance(value, str):
+            return value if looks_like_json(value) else {"text": value}
+        if not isinstance(value, list):
+            return Rejection("broken_row", "not an object")
+        if value and all(isinstance(member, dict) for member in value):  # a page of records
+            return {"page": value}
+        if header and len(value) == len(header):
+            return dict(zip(header, value, strict=True))
+        if header:
+            return Rejection("broken_row", f"{len(value)} cells where the header has {len(header)}")
+        texts = [cell for cell in value if _is_text(cell) and not cell.isascii()]
+        if len(texts) == 1:
+            return {"text": texts[0]}
+        return Rejection("unknown_layout", 'the cells have no names; save the table with orient="records"')
+
+    def _object(self, depth: int) -> Iterator[Found]:
+        """One record, a wrapper, records under their ids, or a table's columns."""
+        cursor, has_given = self._cursor, False
+        with SpooledTemporaryFile(HELD_BYTES) as file:
+            held = _Held(file)
+            for key in cursor.keys():  # noqa: SIM118 - since it is no dict
+                inner = self._wrapped(key, held, depth)
+                for found in self._member(key, held) if inner is None else inner:
+                    has_given = True
+                    yield found
+            if not has_given or self._layouts.mapping(tuple(held.members)):
+                yield from self._remainder(held)
+
+    def _wrapped(self, key: str, held: _Held, depth: int) -> Iterator[Found] | None:
+        """The records under this key, if the object is only their wrapper."""
+        cursor = self._cursor
+        if key == "data" and cursor.peek() == "[" and "columns" in held.members:  # pandas' split
+            return self._split(held)
+        is_record_itself = self._layouts.mapping(tuple(held.members)) or "id" in held.members
+        if key.lower() not in WRAPPERS or is_record_itself:
+            return None
+        if cursor.peek() == "[":
+            return self._array()
+        return self._object(depth + 1) if cursor.peek() == "{" and depth < MAX_NESTING else None
+
+    def _split(self, held: _Held) -> Iterator[Found]:
+        index = held.members.get("index")
+        labels = map(held.get, index) if isinstance(index, list) else count()
+        for found in self._array(column_names(held.get(held.members["columns"]))):
+            label = next(labels, 0)
+            yield self._labelled(found, label) if isinstance(found, dict) else found
+
+    def _member(self, key: str, held: _Held) -> Iterator[Found]:
+        """Holds it, unless it is a record under its id."""
+        cursor = self._cursor
+        if cursor.peek() == "[":
+            held.members[key] = [held.put(cursor.value()) for _ in cursor.positions()]
+        elif cursor.peek() != "{":
+            held.members[key] = held.put(cursor.value())
+        else:
+            cells = {name: held.put(cursor.value()) for name in cursor.keys()}  # noqa: SIM118
+            is_part = self._layouts.is_column(key) or any(isinstance(each, int) for each in held.members.values())
+            if self._layouts.mapping(tuple(cells)) and (not is_part or any(map(str.isdigit, key))):
+                yield self._labelled(held.get(cells), key)
+                held.forget(min(cells.values()))
+            else:
+                held.members[key] = cells
+
+    def _remainder(self, held: _Held) -> Iterator[Found]:
+        names = tuple(held.members)
+        is_known = bool(self._layouts.mapping(names))
+        if is_known and (columns := held.columns()):
+            for label in dict.fromkeys(label for cells in columns.values() for label in cells):
+                row = {name: held.get(cells[label]) for name, cells in columns.items() if label in cells}
+                yield self._labelled(row, label)
+        elif not is_known and len(names) > 1 and all(any(map(str.isdigit, name)) for name in names):
+            yield from self._keyed(held)
+        elif not is_known and (pages := [name for name in names if self._holds_records(held, name)]):
+            yield from self._pages(held, pages)
+        else:
+            yield {name: held.get(member) for name, member in held.members.items()}
+
+    def _keyed(self, held: _Held) -> Iterator[Found]:
+        for label, member in held.members.items():
+            value = held.get(member)
+            found = value if isinstance(value, dict) else self._unnamed(value, ())
+            yield self._labelled(found, label) if isinstance(found, dict) else found
+
+    def _holds_records(self, held: _Held, name: str) -> bool:
+        member = held.members[name]
+        return isinstance(member, list) and len(member) > 1 and self._is_record(held.get(member[0]))
+
+    def _pages(self, held: _Held, names: list[str]) -> Iterator[Found]:
+        for name, member in held.members.items():
+            if name in names and isinstance(member, list):
+                for value in map(held.get, member):
+                    yield value if isinstance(value, dict) else self._unnamed(value, ())

@@ -4,22 +4,41 @@ import fnmatch
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
-from extractors.readers.items import Unreadable
+from extractors.readers.items import MAX_NESTING, Unreadable
 from extractors.rulebook import built_in
 from extractors.text.redaction import redact
 from schemas.rules import Column, Layout
 
 Mapping = dict[Column, list[str]]
 CONTENT: set[Column] = {"text", "parts", "fact", "issues", "withheld"}
+# Sentences, numbers, addresses, masked names, courts, the ends of titles and bytes that did not decode.
+_DATA = re.compile(r"[，。；、@某\n\ud800-\udfff]|\d{3}|://|.人民法院|..(?:纠纷|一案|[判裁][决定]书)|..罪$")
 
 
 def _key(column: str) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]", "", column).lower()
 
 
+def is_column_name(cell: str) -> bool:
+    """Whether it is safe to show as one: a rejection's detail is published and logged."""
+    is_terse = len(cell) <= (60 if cell.isascii() else 16)
+    return is_terse and not _DATA.search(cell) and redact(cell) == cell
+
+
+def flattened(row: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in row.items():
+        if isinstance(value, dict) and prefix.count(".") < MAX_NESTING:
+            flat.update(flattened(value, f"{prefix}{key}."))
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
 def unknown_layout(columns: Sequence[str]) -> Unreadable:
-    found = ", ".join(redact(column)[:40] for column in columns[:60] if column).encode(errors="replace").decode()
+    found = ", ".join(column for column in columns[:60] if column and is_column_name(column))
     return Unreadable(
         "unknown_layout", f"name the column of text with --column text=NAME; found {found or 'no header'}"
     )
@@ -29,6 +48,9 @@ class Layouts:
     def __init__(self, own: Sequence[Layout] = ()) -> None:
         self._own, self._built_in = list(own), built_in("layouts").layout
         self.mapping = lru_cache(4096)(self._mapping)
+
+    def is_column(self, name: str) -> bool:
+        return any(_match(layout, {_key(name): name}) for layout in (*self._own, *self._built_in))
 
     def _mapping(self, columns: tuple[str, ...]) -> Mapping:
         """The source's columns for each field, or nothing if none holds content."""

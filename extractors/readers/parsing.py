@@ -1,7 +1,6 @@
 """Turn a scanned item into records."""
 
 import ast
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -11,12 +10,18 @@ import xxhash
 
 from extractors.readers.documents import document_row, html_text, is_html
 from extractors.readers.items import MAX_CHARACTERS, MAX_NESTING, Document, Item, Unreadable, rejection_for
-from extractors.readers.layouts import Layouts, Mapping, unknown_layout
+from extractors.readers.jsoncursor import DECODER, too_deep
+from extractors.readers.layouts import Layouts, Mapping, flattened, unknown_layout
 from schemas.elements import CODED_LISTS
 from schemas.records import Record, Rejection
 
+CELL_LIMITS = (32_767, 32_759)  # where Excel cuts a cell, in a workbook and in a CSV file
+NEARLY_FULL = 29_000  # exporters that spread a text over columns cut it at a round number below the limit
+
+# 北大法宝 writes a cause's path with spaces. A space elsewhere in a name is only a stray one.
+_PATH_SPACE = re.compile(r"(?<=纠纷|争议|民事|刑事|案由|.罪)\s+(?=\S{3})")
 _BLANKS = frozenset(("null", "none", "nan", "n/a", "na", "\\n", "-", "无"))
-_LISTS = ("cause", "defendants", "articles")
+_LISTS = ("defendants", "articles")
 _PENALTY = ("imprisonment", "death_penalty", "life_imprisonment", "fine")
 _DOCUMENT_ID = re.compile(r"docid=([^&]+)", re.IGNORECASE)
 
@@ -43,29 +48,21 @@ def _unread(item: Item, rejection: Rejection) -> Record:
 def _json(line: str) -> Any:
     """JSON, as Python's own module writes it too (NaN), or a Python dict that a scraper printed."""
     try:
-        return orjson.loads(line)
-    except orjson.JSONDecodeError:
-        line.encode()
-    try:
-        return ast.literal_eval(line) if line.lstrip("[{ ").startswith("'") else json.loads(line, strict=False)
-    except (ValueError, SyntaxError, RecursionError, MemoryError):
+        return ast.literal_eval(line) if line.lstrip("[{ ").startswith("'") else DECODER.decode(line)
+    except RecursionError:
+        raise too_deep() from None
+    except (ValueError, SyntaxError, MemoryError):
+        line.encode()  # bytes that did not decode are the likelier cause
         raise Unreadable("broken_row", "not valid JSON") from None
 
 
-def _flattened(row: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
-    for key, value in row.items():
-        if isinstance(value, dict) and prefix.count(".") < MAX_NESTING:
-            flat.update(_flattened(value, f"{prefix}{key}."))
-        else:
-            flat[f"{prefix}{key}"] = value
-    return flat
-
-
 def _records(row: Any, source: str, layouts: Layouts, depth: int = 0) -> Iterator[Record]:
+    if isinstance(row, list) and row and isinstance(row[0], dict):  # a page of records on one line
+        row = {"page": row}
     if not isinstance(row, dict):
         raise Unreadable("broken_row", "not an object")
-    flat = _flattened(row)
+    flat = flattened(row)
+    "".join(flat).encode()  # a bad byte in a key would lose that field unseen
     if mapping := layouts.mapping(tuple(flat)):
         yield _record(flat, mapping, source)
         return
@@ -73,7 +70,7 @@ def _records(row: Any, source: str, layouts: Layouts, depth: int = 0) -> Iterato
     for key, value in flat.items() if depth < MAX_NESTING else ():
         inner = _json(value) if isinstance(value, str) and value.startswith(('{"', '[{"')) else value
         members = inner if isinstance(inner, list) else [inner]
-        if members and isinstance(members[0], dict) and layouts.mapping(tuple(_flattened(members[0]))):
+        if members and isinstance(members[0], dict) and layouts.mapping(tuple(flattened(members[0]))):
             outer = {name: flat[name] for name in flat if name != key} if len(members) == 1 else {}
             for member in members:
                 yield from _records(outer | member, source, layouts, depth + 1)
@@ -110,22 +107,56 @@ def _joined(parts: list[str]) -> str:
     )
 
 
+def _is_full(cell: Any) -> bool:
+    return isinstance(cell, str) and len(cell) > NEARLY_FULL
+
+
+def _overflowing(row: dict[str, Any], column: str) -> list[Any]:
+    """A cell, and those of the numbered columns that it goes on in: 全文2, 全文_2, or 全文.1 for a repeated name."""
+    cells = [row[column]]
+    if _is_full(cells[0]):
+        for name, cell in row.items():
+            if _is_full(cells[-1]) and re.fullmatch(rf"{re.escape(column)}[ _.续]?\d{{1,2}}", name):
+                cells.append(cell)
+    return cells
+
+
+def _whole(cells: list[Any]) -> str:
+    """A text from its cell and any overflow, which goes on in mid-sentence."""
+    filled = [cell for cell in cells if _string(cell)]
+    last = filled[-1] if filled else ""
+    if _is_full(last) and _is_at_limit(last):
+        raise Unreadable("cut_short", "a spreadsheet cut a cell at 32,767 characters; export it again from its source")
+    return "".join([cell if isinstance(cell, str) else _string(cell) for cell in filled]).strip()
+
+
+def _is_at_limit(cell: str) -> bool:
+    """Excel counts UTF-16 units, and the carriage returns that reading has since dropped."""
+    units = len(cell.encode("utf-16-le", "surrogatepass")) // 2
+    return units in CELL_LIMITS or len(cell) in CELL_LIMITS or units + cell.count("\n") in CELL_LIMITS
+
+
 def _parts(row: dict[str, Any], columns: list[str]) -> list[str]:
-    parts: list[str] = []
+    parts: list[list[Any]] = []
     for column in columns:
-        if column[:-1] in columns:  # an overflow column goes on in mid-sentence
-            parts[-1] += _string(row[column])
+        if column[:-1] in columns:
+            parts[-1].append(row[column])
         else:
-            parts.append(_string(row[column]))
-    return parts
+            parts.append([row[column]])
+    return [_whole(cells) for cells in parts]
 
 
 def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
     record = Record(source)
     withheld = ""
     for field, columns in mapping.items():
-        value = row[columns[0]] if len(columns) == 1 else next((row[c] for c in columns if _string(row[c])), None)
-        if field in _LISTS:
+        chosen = columns[0] if len(columns) == 1 else next((c for c in columns if _string(row[c])), columns[0])
+        value = row[chosen]
+        if field in ("text", "fact", "claim") and _is_full(value):
+            setattr(record, field, _whole(_overflowing(row, chosen)))
+        elif field == "cause":
+            record.cause = [_PATH_SPACE.sub(">", name) for name in _strings(value)]
+        elif field in _LISTS:
             setattr(record, field, _strings(value))
         elif field in CODED_LISTS:
             record.coding[field] = [name for column in columns for name in _coded(column, row[column])]

@@ -3,11 +3,12 @@
 import csv
 import zipfile
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, BinaryIO
 
+from extractors.readers.dates import with_dates_settled
 from extractors.readers.items import MAX_WORKBOOK_BYTES, Item, Unreadable
-from extractors.readers.layouts import Layouts, unknown_layout
+from extractors.readers.layouts import Layouts, is_column_name, unknown_layout
 
 HEADER_SEARCH_ROWS = 30
 DELIMITERS = ",\t;|"
@@ -37,9 +38,14 @@ def has_header(opening: str, layouts: Layouts) -> bool:
 
 
 def likeliest_header(rows: Sequence[Sequence[Any]]) -> tuple[str, ...]:
-    """For an error message: the fullest of the first rows that is too terse to be data."""
-    terse = [names for names in map(column_names, rows) if all(len(name) <= 80 for name in names)]
-    return max(terse, key=lambda names: sum(map(bool, names)), default=())
+    """For an error message: the fullest row of names above the data, if it names the column with the longest cell."""
+    named = [column_names(row) for row in rows]
+    above = list(takewhile(lambda row: sum(map(bool, row)) < 2 or all(map(is_column_name, row)), named))
+    candidates = [row for row in above[:1] + [row for row in above if len(row) > 1] if all(map(is_column_name, row))]
+    header = max(candidates, key=lambda names: sum(map(bool, names)), default=())
+    cells = [(len(cell), place) for row in named for place, cell in enumerate(row)]
+    _, longest = max(cells, default=(0, 0))
+    return header if any(header[longest : longest + 1]) else ()
 
 
 def parquet_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Item]:
@@ -52,10 +58,10 @@ def parquet_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Item
     mapping = layouts.mapping(tuple(fields.names))
     if not mapping and not nested:
         raise unknown_layout(fields.names)
-    wanted = None if nested else list(dict.fromkeys(column for columns in mapping.values() for column in columns))
+    mapped = tuple(column for columns in mapping.values() for column in columns)
+    wanted = None if nested else [column for column in fields.names if column.startswith(mapped)]  # with overflow
     rows = (row for batch in file.iter_batches(256, columns=wanted, use_threads=False) for row in batch.to_pylist())
-    for number, row in enumerate(rows, 1):
-        yield row_item(f"{name}:{number}", row)
+    yield from with_dates_settled((row_item(f"{name}:{number}", row) for number, row in enumerate(rows, 1)), layouts)
 
 
 def check_unpacked_size(stream: BinaryIO, limit: int) -> None:
@@ -65,6 +71,19 @@ def check_unpacked_size(stream: BinaryIO, limit: int) -> None:
             if sum(member.file_size for member in archive.infolist()) > limit:
                 raise Unreadable("too_large", f"unpacks to more than {limit >> 20} MB")
     stream.seek(0)
+
+
+def distinct(header: Sequence[str]) -> list[str]:
+    """A repeated name is numbered, as pandas does, so that its later column does not replace the first."""
+    return [f"{name}.{earlier}" if (earlier := header[:i].count(name)) else name for i, name in enumerate(header)]
+
+
+def _sheet_rows(rows: Iterator[list[Any]], index: int, place: str) -> Iterator[Item]:
+    header = next(islice(rows, index, None))
+    names = distinct(column_names(header))
+    for number, cells in enumerate(rows, index + 2):
+        if any(cell != "" for cell in cells) and cells != header:
+            yield row_item(f"{place}:{number}", dict(zip(names, cells, strict=True)))
 
 
 def workbook_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Item]:
@@ -83,10 +102,7 @@ def workbook_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Ite
             if sheet.height > 2 and sheet.width > 1 and len(workbook.sheet_names) > 1:
                 yield Item(f"{name}/{title}", unknown_layout(unknown.pop(title)).rejection)
             continue
-        header = column_names(top[index])
         place = name if len(workbook.sheet_names) == 1 else f"{name}/{title}"
-        for number, cells in islice(enumerate(sheet.iter_rows(), 1), index + 1, None):
-            if any(cell != "" for cell in cells) and cells != top[index]:
-                yield row_item(f"{place}:{number}", dict(zip(header, cells, strict=True)))
+        yield from with_dates_settled(_sheet_rows(sheet.iter_rows(), index, place), layouts)
     if len(unknown) == len(workbook.sheet_names) and any(unknown.values()):
         raise unknown_layout(max(unknown.values(), key=len))

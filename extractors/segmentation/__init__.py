@@ -1,8 +1,6 @@
 """Word segmentation: the same words as `thulac(seg_only=True)`, from a compiled decoder over its model files."""
 
-import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,19 +11,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def _ready_numba() -> None:
-    """Numba imports SciPy only to see whether np.convolve may use BLAS, which costs a third of the start-up."""
-    if "scipy.linalg" not in sys.modules:
-        sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
-        try:
-            import_module("numba.np.arraymath")
-        finally:
-            del sys.modules["scipy.linalg"]
-
-
 class Segmenter:
     def __init__(self, user_words: Sequence[str] = ()) -> None:
-        _ready_numba()
         self._model, dictionaries = tables.load()
         self._dictionaries = (tables.user_dictionary(user_words), *dictionaries) if user_words else dictionaries
 

@@ -1,7 +1,7 @@
 """Chinese numerals and the dates written with them."""
 
 import re
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta, timezone
 
 DIGITS = "零一二三四五六七八九"
 _VALUES = {character: i for i, character in enumerate(DIGITS)} | dict.fromkeys("〇○ＯOoΟ０0◯", 0) | {"元": 1}
@@ -17,6 +17,7 @@ _MONTH_NAME = re.compile(
     r"[-., ]+(?P<year>\d{4}|\d\d)\b",
     re.IGNORECASE,
 )
+_CHINA = timezone(timedelta(hours=8))
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
@@ -51,14 +52,24 @@ def written_date(text: str) -> str:
         return ""
 
 
+def year_last_readings(value: str) -> dict[str, str]:
+    """A date such as 01/02/2020 as ISO, by each order in which it is a date."""
+    match = _YEAR_LAST.match(value)
+    if not match:
+        return {}
+    first, second, year = map(int, match.groups())
+    readings = {"day first": _iso(year, second, first), "month first": _iso(year, first, second)}
+    return {order: day for order, day in readings.items() if day}
+
+
 def parse_date(value: str) -> str:
     """A date as ISO, or "" if it is none or is ambiguous, as 01/02/2020 is."""
     if match := _YEAR_FIRST.match(value):
         return _iso(*(int(group) for group in match.groups() if group))
-    if match := _YEAR_LAST.match(value):
-        first, second, year = map(int, match.groups())
-        readings = {_iso(year, first, second), _iso(year, second, first)} - {""}
+    if readings := set(year_last_readings(value).values()):
         return readings.pop() if len(readings) == 1 else ""
+    if re.fullmatch(r"[3-9]\d{11}|[12]\d{12}", value):  # milliseconds, as pandas and Java save a date
+        return datetime.fromtimestamp(int(value) // 1000, _CHINA).date().isoformat()
     if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", value):
         return (_EXCEL_EPOCH + timedelta(int(value[:5]))).isoformat()
     if match := _MONTH_NAME.match(value):

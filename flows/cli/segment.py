@@ -1,20 +1,14 @@
 """`causeway segment`."""
 
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from extractors.segmentation import Segmenter
 from schemas.errors import UserError
 from schemas.options import SegmentOptions
-from schemas.textfiles import encoding_of, read_user_words, text_stream
+from schemas.textfiles import read_user_words, text_stream
 
 CHUNK = 1 << 17
-
-
-def _encoding_apart(head: bytes) -> str:
-    """The detector never lets go of its language models, which are larger than the segmenter's tables."""
-    with ProcessPoolExecutor(1) as process:
-        return process.submit(encoding_of, head).result()
 
 
 def segment(options: SegmentOptions) -> None:
@@ -23,9 +17,7 @@ def segment(options: SegmentOptions) -> None:
         raise UserError(f"{options.file} is not a file; check the path.")
     user_words, lines = read_user_words(options.user_dict), 0
     with sys.stdin.buffer if is_piped else Path(str(options.file)).open("rb") as source:
-        text, size = text_stream(source, _encoding_apart), 0 if source.isatty() else CHUNK
-        from extractors.segmentation import Segmenter
-
+        text, size = text_stream(source), 0 if source.isatty() else CHUNK
         segmenter = Segmenter(user_words)
         while chunk := text.read(size) + text.readline():
             chunk = (chunk if lines else chunk.removeprefix("\ufeff")).removesuffix("\n") + "\n"
@@ -34,7 +26,7 @@ def segment(options: SegmentOptions) -> None:
             except UnicodeEncodeError as error:
                 place = lines + chunk.count("\n", 0, error.start) + 1
                 raise UserError(
-                    f"Line {place} is not UTF-8, UTF-16 or GB18030 text; save the file again as UTF-8."
+                    f"Line {place} is not UTF-8, UTF-16, GB18030 or Big5 text; save the file again as UTF-8."
                 ) from None
             sys.stdout.buffer.flush()
             lines += chunk.count("\n")
