@@ -51,10 +51,10 @@ class _Decoder(codecs.BufferedIncrementalDecoder):
         return self._chosen.decode(data, final), len(data)
 
 
-_CODEC = codecs.CodecInfo(codecs.utf_8_encode, codecs.utf_8_decode, incrementaldecoder=_Decoder)  # type: ignore[arg-type]
+_CODEC = codecs.CodecInfo(codecs.utf_8_encode, codecs.utf_8_decode, incrementaldecoder=_Decoder)
 codecs.register({"causeway_detected": _CODEC}.get)
 # surrogateescape itself gives up on bytes below 0x80, which damaged UTF-16 has.
-codecs.register_error("causeway_surrogate", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error("causeway_surrogate", lambda error: ("\udcff", error.end))
 
 
 def text_stream(stream: BinaryIO) -> TextIO:
