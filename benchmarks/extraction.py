@@ -20,7 +20,7 @@ import polars as pl
 from benchmarks.corpus import CORPUS
 from extractors.judgment.understanding import Understander
 from extractors.readers import read_records
-from extractors.readers.documents import html_text
+from extractors.readers.pages import html_text
 from extractors.rulebook import user_rules
 from extractors.text.cleaning import clean
 from schemas.records import Record

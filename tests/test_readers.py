@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extractors.preparation import preparer
-from extractors.readers import containers, read_records
+from extractors.readers import archives, containers, read_records
 from extractors.readers.layouts import Layouts
 from extractors.readers.parsing import parse
 from schemas.rules import Rules, TextSettings
@@ -90,11 +90,13 @@ def test_every_format_gives_the_same_judgment(name):
 
 
 def test_a_mixed_folder_needs_no_flags(tmp_path, causeway):
-    for name, data in (FILES | {"photo.png": b"x", ".DS_Store": b"x"}).items():
+    for name, data in (FILES | {"photo.png": b"\x89PNG", ".DS_Store": b"x"}).items():
         (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
     lines = causeway("extract", tmp_path).lines
     assert [line["causes"] for line in lines if not line["rejected"]] == [["民间借贷纠纷"]] * len(FILES)
-    assert [line["rejected"] for line in lines if line["rejected"]] == ["unsupported_format: .png files are not read"]
+    assert [line["rejected"] for line in lines if line["rejected"]] == [
+        "unsupported_format: images are not read; run OCR and give the text"
+    ]
 
 
 def test_cail2018_keeps_its_labels():
@@ -159,8 +161,8 @@ def test_limits(monkeypatch):
         nested = as_zip({name: nested})
     assert fates("a.zip", nested)[0][1] == "too_deep"
     assert fates("a.txt", "被告" * 1_000_001)[0][1] == "too_large"
-    assert fates("a.html", "<div>" * 100_001)[0][1] == "too_large"
-    monkeypatch.setattr(containers, "MAX_DOCUMENT_BYTES", 1000)
+    assert fates("a.html", "<br>" * 1_000_001)[0][1] == "too_large"
+    monkeypatch.setattr(archives, "MAX_DOCUMENT_BYTES", 1000)
     assert fates("a.zip", as_zip({"a.jsonl": b"\n" * 3_000_000}))[0][1] == "too_large"
     assert fates("a.jsonl.gz", gzip.compress(b"\n" * 3_000_000))[0][1] == "too_large"
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from extractors.judgment import heading
 from extractors.judgment.articles import cited_articles, listed_articles
 from extractors.judgment.causes import CauseReader
+from extractors.judgment.completeness import is_cut_short
 from extractors.judgment.facts import civil_fact, criminal_fact, is_lay, whole_story
 from extractors.judgment.identity import hashes_of
 from extractors.judgment.markers import Anchors, MarkerFinder
@@ -97,6 +98,9 @@ class Understander:
             named = self.causes["civil"].read(judgment) if judgment.case_type == "enforcement" else None
             judgment.cause_paths, judgment.cause_source = (named.paths, named.source) if named else ([], "")
             judgment.rejected = Rejection("other_case_type", judgment.case_type)
+            return
+        if is_cut_short(judgment):
+            judgment.rejected = Rejection("cut_short", "the text breaks off before its verdict is complete")
             return
         finding = reader.read(judgment)
         if (

@@ -1,33 +1,23 @@
 """Open a file by what it is, through any archives, and stream its items."""
 
-import gzip
 import io
-import zipfile
+import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Any, BinaryIO, cast
+from typing import BinaryIO, cast
 
-from isal import isal_zlib
-
-from extractors.readers import tables
+from extractors.readers import archives, kinds, tables
 from extractors.readers.delimited import csv_rows
-from extractors.readers.documents import SUFFIXES
-from extractors.readers.items import (
-    MAX_DOCUMENT_BYTES,
-    MAX_EXPANSION,
-    MAX_NESTING,
-    Document,
-    Item,
-    Unreadable,
-    rejection_for,
-)
-from extractors.readers.jsonstream import json_items, looks_like_json
+from extractors.readers.documents import READERS
+from extractors.readers.items import MAX_DOCUMENT_BYTES, MAX_NESTING, Document, Item, Unreadable, rejection_for
+from extractors.readers.jsonstream import json_items
 from extractors.readers.layouts import Layouts
 from extractors.readers.sources import SourceFile, is_clutter
-from schemas.textfiles import SAMPLE_BYTES, encoding_of, text_stream
+from schemas.textfiles import SAMPLE_BYTES, text_stream
 
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-UTF8_NAMES = 0x800  # a zip member's flag
+_READ_OUT_OF_ORDER = ("zip", "ole", "parquet")
+_COPIED_IN_MEMORY = 32 << 20
 
 
 def scan(file: SourceFile, layouts: Layouts) -> Iterator[tuple[Item, int]]:
@@ -48,69 +38,63 @@ def scan_stream(stream: BinaryIO, name: str, layouts: Layouts, depth: int = 0, i
         yield Item(name, rejection_for(error, "broken_file"))
 
 
+def _head(stream: BinaryIO) -> bytes:
+    if not stream.seekable():
+        return cast(io.BufferedReader, stream).peek(SAMPLE_BYTES)
+    head = stream.read(SAMPLE_BYTES)
+    stream.seek(0)
+    return head
+
+
 def _items(stream: BinaryIO, name: str, path: PurePosixPath, layouts: Layouts, depth: int) -> Iterator[Item]:
-    suffix = path.suffix.lower()
-    if suffix in (".zip", ".gz") and depth >= MAX_NESTING:
-        raise Unreadable("too_deep", f"archives are nested more than {MAX_NESTING} deep")
-    if suffix == ".zip":
-        yield from _members(stream, name, layouts, depth + 1)
-    elif suffix == ".gz":
-        yield from scan_stream(cast(BinaryIO, _BoundedGzip(fileobj=stream)), name, layouts, depth + 1, path.stem)
-    elif suffix == ".parquet":
-        yield from tables.parquet_rows(stream, name, layouts)
-    elif suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
-        yield from tables.workbook_rows(stream, name, layouts)
-    elif suffix in (".csv", ".tsv"):
-        yield from csv_rows(text_stream(stream), name, layouts)
-    elif suffix in (*JSON_SUFFIXES, *SUFFIXES):
-        head = stream.read(SAMPLE_BYTES)
+    head = _head(stream)
+    kind, opening = kinds.signed_kind(head), ""
+    if kind in _READ_OUT_OF_ORDER and not stream.seekable():
+        # Each step back in a packed stream would unpack it again from the start.
+        with tempfile.SpooledTemporaryFile(_COPIED_IN_MEMORY) as copy:
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+            yield from _items(cast(BinaryIO, copy), name, path, layouts, depth)
+        return
+    if kind in ("zip", "ole"):
+        kind = kinds.zip_kind(stream) if kind == "zip" else kinds.ole_kind(stream)
         stream.seek(0)
-        opening = head.decode(encoding_of(head), "ignore") if suffix in (*JSON_SUFFIXES, ".txt", "") else ""
-        if suffix in JSON_SUFFIXES or looks_like_json(opening):
-            yield from json_items(text_stream(stream), name, opening, layouts)
-        elif tables.has_header(opening, layouts):  # Excel saves "Unicode text" as tab-separated .txt
-            yield from csv_rows(text_stream(stream), name, layouts)
-        else:
-            data = stream.read(MAX_DOCUMENT_BYTES + 1)
-            if len(data) > MAX_DOCUMENT_BYTES:
-                raise Unreadable("too_large", f"a document may have {MAX_DOCUMENT_BYTES >> 20} MB")
-            yield Item(name, Document(path.name, data), len(data) // 3)
+    elif not kind:
+        opening = kinds.opening_of(head)
+        kind = kinds.text_kind(opening, path.suffix.lower(), layouts)
+
+    if kind in READERS:
+        yield _document(stream, name, path, kind)
+    elif kind == "csv":
+        yield from csv_rows(text_stream(stream), name, layouts)
+    elif kind == "json":
+        yield from json_items(text_stream(stream), name, opening, layouts)
+    elif kind == "parquet":
+        yield from tables.parquet_rows(stream, name, layouts)
+    elif kind == "workbook":
+        yield from tables.workbook_rows(stream, name, layouts)
     else:
-        raise Unreadable("unsupported_format", f"{suffix} files are not read")
+        yield from _unpacked(stream, name, path, kind, layouts, depth + 1)
 
 
-def _check_expansion(unpacked: int, packed: int) -> None:
-    if unpacked > max(MAX_DOCUMENT_BYTES, MAX_EXPANSION * packed):
-        raise Unreadable("too_large", f"unpacks to more than {MAX_EXPANSION} times its size")
+def _document(stream: BinaryIO, name: str, path: PurePosixPath, kind: str) -> Item:
+    data = bytearray()
+    while chunk := stream.read(SAMPLE_BYTES):
+        data += chunk
+        if len(data) > MAX_DOCUMENT_BYTES:
+            raise Unreadable("too_large", f"a document may have {MAX_DOCUMENT_BYTES >> 20} MB")
+    return Item(name, Document(path.name, bytes(data), kind), len(data) // 3)
 
 
-class _BoundedGzip(gzip.GzipFile):
-    def readinto(self, buffer: Any) -> int:
-        size = super().readinto(buffer)
-        _check_expansion(self.tell(), cast(BinaryIO, self.fileobj).tell())
-        return size
-
-
-def _members(stream: BinaryIO, name: str, layouts: Layouts, depth: int) -> Iterator[Item]:
-    with zipfile.ZipFile(stream) as archive:
-        members = [member for member in archive.infolist() if not member.is_dir()]
-        # Windows and macOS write names in their own encoding without saying so; zipfile then assumes code page 437.
-        unflagged = {
-            member: member.orig_filename.encode("cp437") for member in members if ~member.flag_bits & UTF8_NAMES
-        }
-        encoding = encoding_of(b"\n".join(unflagged.values()))
-        for member in members:
-            path = unflagged[member].decode(encoding, "replace") if member in unflagged else member.filename
-            if any(is_clutter(part) for part in PurePosixPath(path).parts if part != ".."):
-                continue
-            try:
-                if member.flag_bits & 1:
-                    raise Unreadable("broken_file", "has a password; unzip it first")
-                _check_expansion(member.file_size, member.compress_size)
-                with archive.open(member) as opened:
-                    # Inflating is a third of all reading, which one core does, and zipfile has no setting for it.
-                    if member.compress_type == zipfile.ZIP_DEFLATED:
-                        opened._decompressor = isal_zlib.decompressobj(-isal_zlib.MAX_WBITS)  # type: ignore[attr-defined]
-                    yield from scan_stream(cast(io.BufferedReader, opened), f"{name}/{path}", layouts, depth)
-            except Exception as error:
-                yield Item(f"{name}/{path}", rejection_for(error, "broken_file"))
+def _unpacked(
+    stream: BinaryIO, name: str, path: PurePosixPath, kind: str, layouts: Layouts, depth: int
+) -> Iterator[Item]:
+    if depth > MAX_NESTING:
+        raise Unreadable("too_deep", f"archives are nested more than {MAX_NESTING} deep")
+    if kind in archives.COMPRESSIONS:
+        inner = path.stem if path.suffix.lower() in (".gz", ".bz2", ".xz") else path.name
+        yield from scan_stream(archives.stream_of(archives.decompressed(stream, kind)), name, layouts, depth, inner)
+        return
+    for member, contents in archives.zip_members(stream) if kind == "zip" else archives.tar_members(stream):
+        if not any(is_clutter(part) for part in PurePosixPath(member).parts if part != ".."):
+            yield from scan_stream(archives.stream_of(contents), f"{name}/{member}", layouts, depth)

@@ -1,78 +1,69 @@
-"""Files that hold one judgment: text, HTML, XML, Word, PDF, and the court site's script response."""
+"""Files that are read whole: text, web pages, XML, Word, PDF, and the court site's script response."""
 
 import io
 import json
 import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Any
 
-from extractors.readers.items import MAX_DOCUMENT_BYTES, MAX_ROW_CHARACTERS, Document, Unreadable
-from extractors.readers.tables import check_unpacked_size
-from schemas.textfiles import decode
+from extractors.readers import pages, tables, wordfiles, xmlfiles
+from extractors.readers.dates import with_dates_settled
+from extractors.readers.items import Document, Item
+from extractors.readers.kinds import SHEET_SUFFIXES
+from extractors.readers.layouts import Layouts, unknown_layout
+from extractors.readers.pdfs import pdf_text
+from extractors.readers.splitting import judgments_in
+from extractors.text.traditional import simplified
+from schemas.textfiles import text_stream
 
-SUFFIXES = ("", ".txt", ".text", ".html", ".htm", ".xhtml", ".xml", ".doc", ".docx", ".pdf", ".js", ".xhr")
-MAX_TAGS = 100_000  # HTML parsing is quadratic in the depth of nesting
+Rows = list[dict[str, Any]]
+Sheet = list[list[str]]
 
-_MARKUP = re.compile(r"<(?:!doctype|html|body|div|p|br|span|table|a)\b", re.IGNORECASE)
-_BLOCKS = "div,p,br,tr,li,h1,h2,h3,h4,h5,h6,section,article"
 _SCRIPT_RECORD = re.compile(r'jsonHtmlData\s*=\s*(?=")')
 _SCRIPT_METADATA = re.compile(r"JSON\.stringify\((?=\{)")
+_ROOT = re.compile(r"<([^\s<>/?!]+)")
+_PAGE_ROOTS = ("html", "head", "meta", "body", "div", "p", "span", "table", "style", "script", "a", "h1", "title")
+_MARKDOWN_HEADING = re.compile(r"\s*#{1,6} ")
+_TITLE = re.compile("纠纷|争议|罪|判决书|裁定书|调解书|案$")
+_DOWNLOAD_CODE = re.compile(r"\([A-Z\d.-]+\)$")
+_LONGEST_COLUMN_NAME = 40
 
 
-def is_html(text: str) -> bool:
-    return "<" in text and bool(_MARKUP.search(text))
+def document_items(document: Document, source: str, layouts: Layouts) -> list[Item]:
+    """A row for each judgment. Where there are several, their places are numbered."""
+    rows = READERS[document.kind](document, layouts)
+    if len(rows) > 1:
+        items = (Item(f"{source}:{number}", row) for number, row in enumerate(rows, 1))
+        return list(with_dates_settled(items, layouts))
+    row, stem = rows[0] if rows else {"text": ""}, simplified(PurePosixPath(document.name).stem)
+    if row.keys() == {"text"} and _TITLE.search(stem):
+        row["title"] = _DOWNLOAD_CODE.sub("", stem)
+    return [Item(source, row)]
 
 
-def html_text(html: str) -> str:
-    from selectolax.lexbor import LexborHTMLParser
-
-    if html.count("<") > MAX_TAGS:
-        raise Unreadable("too_large", f"a page may have {MAX_TAGS:,} tags")
-    page = LexborHTMLParser(html)
-    page.strip_tags(["script", "style", "head", "nav", "footer", "noscript"])
-    for block in page.css(_BLOCKS):
-        block.insert_before("\n")
-        block.insert_after("\n")
-    lines = (page.body.text() if page.body else "").split("\n")
-    return "\n".join([line for line in map(str.strip, lines) if line])
+def _judgments(text: str) -> Rows:
+    return [{"text": piece} for piece in judgments_in(simplified(text))]
 
 
-def _pdf_text(data: bytes) -> str:
-    import pypdfium2
-
-    with pypdfium2.PdfDocument(data) as pdf:
-        text = "\n".join(page.get_textpage().get_text_bounded() for page in pdf)
-    if not text.strip():
-        raise Unreadable("no_text_layer", "a scanned PDF needs OCR first")
-    # A PDF has lines, not paragraphs: a long line that ends no sentence runs on, past any page number.
-    lines = [line.strip() for line in text.splitlines()]
-    lines = [line for line in lines if not re.fullmatch(r"[-—–\s\d/第页共，]*", line)]
-    full = 0.7 * max(map(len, lines), default=0)
-    return "".join(line if len(line) >= full and line[-1] not in "。：" else line + "\n" for line in lines)
+def _suffix(document: Document) -> str:
+    return PurePosixPath(document.name).suffix.lower()
 
 
-def _word_text(data: bytes, kind: Literal["doc", "docx"]) -> str:
-    import office_oxide
-
-    check_unpacked_size(io.BytesIO(data), MAX_DOCUMENT_BYTES)
-    return office_oxide.Document.from_bytes(data, kind).plain_text()
+def _decoded(document: Document) -> str:
+    """A bad byte costs only the judgment that it is in."""
+    return text_stream(io.BytesIO(document.data)).read().removeprefix("\ufeff")
 
 
-def _ole_text(data: bytes) -> str:
-    """The court site's .doc downloads are HTML in Word's container."""
-    import olefile
-
-    with olefile.OleFileIO(io.BytesIO(data)) as container:
-        body = container.openstream("WordDocument").read()
-    return decode(body.rstrip(b"\0")) if body.lstrip().startswith(b"<") else _word_text(data, "doc")
-
-
-def _xml_row(text: str) -> dict[str, Any]:
-    from defusedxml import ElementTree
-
-    root = ElementTree.fromstring(text.lstrip())
-    whole = next(root.iter("QW"), None)
-    return {"text": whole.get("value", "") if whole is not None else "\n".join(root.itertext())}
+def _text_rows(document: Document, layouts: Layouts) -> Rows:
+    text = _decoded(document)
+    if script := _SCRIPT_RECORD.search(text):
+        return [_script_row(text, script.end())]
+    if _suffix(document) in (".md", ".markdown") or _MARKDOWN_HEADING.match(text):
+        return _judgments(pages.html_text(pages.markdown_page(text)))
+    if _is_xml(document, text):
+        return _xml_rows(text, layouts)
+    return _page_rows(text, document, layouts) if pages.is_html(text) else _judgments(text)
 
 
 def _script_row(script: str, start: int) -> dict[str, Any]:
@@ -82,24 +73,70 @@ def _script_row(script: str, start: int) -> dict[str, Any]:
     return row | decoder.decode(decoder.raw_decode(script, start)[0])
 
 
-def document_row(document: Document) -> dict[str, Any]:
-    """The document as a row. Its bytes say what it is, since downloads often bear the wrong suffix."""
-    data, path = document.data, PurePosixPath(document.name)
-    if data.startswith(b"%PDF"):
-        text = _pdf_text(data)
-    elif data.startswith(b"\xd0\xcf\x11\xe0"):
-        text = _ole_text(data)
-    elif data.startswith(b"PK\x03\x04"):
-        text = _word_text(data, "docx")
-    else:
-        text = decode(data)
-        if len(text) > MAX_ROW_CHARACTERS:
-            raise Unreadable("too_large", f"a file of one document may have {MAX_ROW_CHARACTERS:,} characters")
-        if script := _SCRIPT_RECORD.search(text):
-            return _script_row(text, script.end())
-        if path.suffix.lower() == ".xml":
-            return _xml_row(text)
-        if path.suffix.lower() == ".pdf" or text.startswith("{\\rtf"):
-            raise Unreadable("broken_file", "not what its name says")
-    is_title = re.search("纠纷|争议|罪|判决书|裁定书|调解书|案$", path.stem)
-    return {"text": text, "title": re.sub(r"\([A-Z\d.-]+\)$", "", path.stem) if is_title else ""}
+def _is_xml(document: Document, text: str) -> bool:
+    root = _ROOT.search(text) if document.kind == "markup" else None
+    if not root or root[1].lower() in _PAGE_ROOTS:
+        return False
+    return _suffix(document) == ".xml" or text.lstrip().startswith("<?xml") or text.rstrip().endswith(f"</{root[1]}>")
+
+
+def _xml_rows(text: str, layouts: Layouts) -> Rows:
+    root = xmlfiles.parse_xml(text)
+    if sheets := xmlfiles.sheets_of(root):
+        return _sheet_rows(sheets, layouts, must_be_table=True)
+    body = xmlfiles.office_body(root)
+    if body is not None:
+        return _judgments(xmlfiles.office_text(body))
+    return xmlfiles.rows_of(root, layouts) or _judgments(xmlfiles.plain_text(root))
+
+
+def _page_rows(html: str, document: Document, layouts: Layouts) -> Rows:
+    body = pages.parse_page(html)
+    text = pages.text_of(body)
+    # A table beside the text is a menu, or the particulars of the one judgment on the page.
+    sheets = pages.tables_of(body)
+    if 2 * sum(len(cell) for sheet in sheets for row in sheet for cell in row) < len(text):
+        return _judgments(text)
+    return _sheet_rows(sheets, layouts, must_be_table=_suffix(document) in SHEET_SUFFIXES) or _judgments(text)
+
+
+def _mht_rows(document: Document, layouts: Layouts) -> Rows:
+    return [row for page in pages.mht_pages(document.data) for row in _page_rows(page, document, layouts)]
+
+
+def _sheet_rows(sheets: list[Sheet], layouts: Layouts, must_be_table: bool) -> Rows:
+    rows: Rows = []
+    for sheet in sheets:
+        index = tables.header_index(sheet[: tables.HEADER_SEARCH_ROWS], layouts)
+        if index is None:
+            continue
+        header = sheet[index]
+        below = [cells for cells in sheet[index + 1 :] if any(cells) and cells != header]
+        if must_be_table or _is_table(header, below):
+            names = tables.distinct(header)
+            rows += [dict(zip(names, cells + [""] * len(header), strict=False)) for cells in below]
+    if must_be_table and sheets and not rows:
+        raise unknown_layout(tables.likeliest_header(max(sheets, key=len)[: tables.HEADER_SEARCH_ROWS]))
+    return rows
+
+
+def _is_table(header: list[str], below: Sheet) -> bool:
+    """Not a judgment in table form, whose row 事实 holds the facts beside that label."""
+    is_terse = all(len(name) <= _LONGEST_COLUMN_NAME and "。" not in name for name in header)
+    return is_terse and 2 * sum(len(cells) == len(header) for cells in below) > len(below)
+
+
+def _prose(read: Callable[[bytes], str]) -> Callable[[Document, Layouts], Rows]:
+    return lambda document, _: _judgments(read(document.data))
+
+
+READERS: dict[str, Callable[[Document, Layouts], Rows]] = {
+    "text": _text_rows,
+    "markup": _text_rows,
+    "mht": _mht_rows,
+    "pdf": _prose(pdf_text),
+    "doc": _prose(wordfiles.doc_text),
+    "docx": _prose(wordfiles.docx_text),
+    "odt": _prose(wordfiles.odt_text),
+    "rtf": _prose(wordfiles.rtf_text),
+}

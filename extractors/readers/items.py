@@ -20,10 +20,11 @@ class Unreadable(Exception):
 
 
 class Document(NamedTuple):
-    """A file that holds one judgment, not yet opened."""
+    """A file that is read whole, not yet opened."""
 
     name: str
     data: bytes
+    kind: str
 
 
 class Item(NamedTuple):

@@ -8,10 +8,11 @@ from typing import Any
 import orjson
 import xxhash
 
-from extractors.readers.documents import document_row, html_text, is_html
+from extractors.readers.documents import document_items
 from extractors.readers.items import MAX_CHARACTERS, MAX_NESTING, Document, Item, Unreadable, rejection_for
 from extractors.readers.jsoncursor import DECODER, too_deep
 from extractors.readers.layouts import Layouts, Mapping, flattened, unknown_layout
+from extractors.readers.pages import html_text, is_html
 from schemas.elements import CODED_LISTS
 from schemas.records import Record, Rejection
 
@@ -33,7 +34,7 @@ def parse(item: Item, layouts: Layouts) -> list[Record]:
         return [_unread(item, content)]
     try:
         if isinstance(content, Document):
-            return list(_records(document_row(content), item.source, layouts))
+            return [record for row in document_items(content, item.source, layouts) for record in parse(row, layouts)]
         return list(_records(_json(content) if isinstance(content, str) else content, item.source, layouts))
     except Exception as error:
         reason = "broken_file" if isinstance(content, Document) else "broken_row"

@@ -32,11 +32,6 @@ def split_lines(lines: Sequence[str], delimiter: str) -> list[list[str]]:
     return [next(csv.reader([line[:LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
 
 
-def has_header(opening: str, layouts: Layouts) -> bool:
-    rows = [row for row in split_lines(opening.splitlines()[:HEADER_SEARCH_ROWS], "\t") if len(row) > 1]
-    return header_index(rows, layouts) is not None
-
-
 def likeliest_header(rows: Sequence[Sequence[Any]]) -> tuple[str, ...]:
     """For an error message: the fullest row of names above the data, if it names the column with the longest cell."""
     named = [column_names(row) for row in rows]

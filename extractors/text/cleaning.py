@@ -6,13 +6,14 @@ import re
 import regex
 
 from extractors.text.characters import Classifier
+from extractors.text.traditional import COMMON, simplified
 
 _USUAL = {
     **dict.fromkeys("\ufeff\u200b\u200c\u200d\u00ad\u2060\0", ""),
     **dict.fromkeys("\u3000\xa0\t\u2002\u2003\u202f", " "),
     **dict.fromkeys(["\r\n", *"\r\x0b\x0c\u2028\u2029\x85"], "\n"),
 }
-_ODD = Classifier(o="".join(odd[0] for odd in _USUAL))
+_ODD = Classifier(o="".join(odd[0] for odd in _USUAL), t=COMMON)
 _PUNCTUATION = tuple(zip(",:;()?!｡､﹐", "，：；（）？！。、，", strict=True))
 _FULL_STOP = regex.compile(r"(?<=[\p{Han}）”》])\.(?![0-9a-z])|(?<=[\p{Han}）”》])\.(?=\d{4}年)")
 
@@ -37,17 +38,18 @@ def _blank(match: re.Match[str] | regex.Match[str]) -> str:
 
 
 def clean(text: str) -> str:
-    """The text that spans point into: entities decoded, one kind of space and one kind of line break."""
+    """The text that spans point into: entities decoded, simplified characters, one kind of space and of line break."""
     if not text:
         return text
     if "&" in text:
         text = html.unescape(html.unescape(text))
     if "\\" in text:
         text = text.replace("\\r\\n", "\n").replace("\\n", "\n")
-    if b"o" in _ODD(text):
+    classes = _ODD(text)
+    if b"o" in classes:
         for odd, usual in _USUAL.items():
             text = text.replace(odd, usual)
-    return _without_furniture(text)
+    return _without_furniture(simplified(text) if b"t" in classes else text)
 
 
 def _without_furniture(text: str) -> str:
