@@ -94,6 +94,7 @@ class Citation(Result):
     date: str | None
     instance: str | None
     outcome: str | None
+    authority: str | None
     causes: list[str]
 
 

@@ -9,7 +9,7 @@ import orjson
 
 from schemas.causes import CausePath
 
-SECTIONS = ("narrative", "claim", "account", "defence", "findings", "reasoning", "verdict")
+SECTIONS = ("narrative", "claim", "account", "defence", "findings", "reasoning", "verdict", "headnote")
 
 
 class Rejection(NamedTuple):
@@ -108,6 +108,8 @@ class Particulars(Generic[Text]):
     document_type: Text = declared(Kept.KEYS)
     instance: Text = declared(Kept.KEYS | _CITED)
     outcome: Text = declared(_CITED)
+    authority: Text = declared(_CITED, lambda: "ordinary")
+    """`guiding` for a guiding case, `library` for an entry of the courts' case library, and otherwise `ordinary`."""
     cause_source: Text = declared(Kept.KEYS)
     cause_paths: list[CausePath] = declared(Kept.KEYS | Kept.CASEBASE, list)
     parties: list[Party] = declared(blank=list)
@@ -134,11 +136,16 @@ class Judgment(Particulars[str]):
     sections: Sections = field(default_factory=dict)
     related_numbers: list[str] = field(default_factory=list)
     """Case numbers of the same dispute at other instances."""
+    is_laid_out: bool = False
+    """Whether pages or cells may have broken its lines in the middle of a sentence."""
     rejected: Rejection | None = None
 
     def passage(self, section: str) -> str:
         """A section's folded text."""
-        return "\n".join([self.folded[span.start : span.end] for span in self.sections.get(section, ())])
+        parts = [self.folded[span.start : span.end] for span in self.sections.get(section, ())]
+        if self.is_laid_out and section != "head":  # in the head, the breaks are what divides the parties
+            parts = ["".join(part.split()) for part in parts]
+        return "\n".join(parts)
 
 
 def dump_sections(sections: Sections) -> bytes:

@@ -2,17 +2,30 @@
 
 import re
 
+from extractors.judgment.unbroken import trimmed
 from extractors.text.cleaning import compact, fold
-from extractors.text.numerals import parse_date, written_date
-from schemas.records import Judgment, Record
+from extractors.text.numerals import WRITTEN_DATE, parse_date, written_date
+from schemas.records import Judgment, Record, Sections
 
 CASE_NUMBER = re.compile(
     r"[（〔\[【﹝]((?:19|20|１９|２０)\d\d)[）〕\]】﹞]年?([\u4e00-\u9fff\d（）]{2,22}?\d{1,7}(?:[-－、]\d{1,6})?号(?:之[一二三四五六七八九十]{1,2})?)"
 )
-_HEADING = re.compile(
-    r"法院((?:刑事|民事|行政|执行|国家|赔偿|附带|公益诉讼|委员会|驳回|申诉|结案|再审){0,5})((?:判决|裁定|调解|决定|通知)书|支付令)"
+_MATTERS = "刑事|民事|行政|执行|国家|赔偿|附带|公益诉讼|委员会|驳回|申诉|结案|再审|小额诉讼|速裁"
+_STEPS = "应诉|受理案件|举证|暂予监外|收监|逮捕|罚款|拘留|指定管辖|强制医疗|适用..程序"  # of decisions and notices
+_HEADING = re.compile(rf"法院((?:{_MATTERS}|{_STEPS}){{0,5}})((?:判决|裁定|调解|决定|通知)书|支付令)")
+# The heading's last line. Facts that mention a judgment go on with their sentence instead.
+_HEADING_ENDS = re.compile(r"(?:书|令)(?:\s*+[（〔\[【]\d{4}[^。，\n]{3,32}?号(?:之.)?|(?= *\n))")
+_PARTY_PARAGRAPH = re.compile(
+    r"\s*+(?:原审|原|再审|被|委托|法定|指定|诉讼)*(?:原告|被告|上诉|申请|执行|第三人|公诉机关|罪犯|代理人|代表人|负责人|辩护人)"
+    r"(?![^。\n]*(?:纠纷|本院|[诉辩]称|请求|指控))[^。\n]{2,300}+(?:。|\n)"
 )
+_NAMES_THE_CASE = re.compile(r"\s*+[^。，\n]{2,200}纠纷[^。，\n]{0,8}[，。]")
+_BENCH = re.compile(r"审\s{0,4}判\s{0,4}[长员]|执\s{0,4}行\s{0,4}[长员]|书\s{0,4}记\s{0,4}员")
+# A date in a sentence, such as the first day of a term, has a preposition before it or more words after it.
+_SIGNED = re.compile(rf"(?<![于自至从到在即止]){WRITTEN_DATE.pattern}(?=\s|$|法官|代?理?书 *记|本件|附|（?院印)")
 _COURT = re.compile(r"[^\W\d书a-zA-Z_]{2,30}法院$")
+_HEADING_REACH = 200  # characters, which leaves room for a title above
+_AFTER_TRIAL = re.compile("刑[更核]")
 _WIDE_DIGIT = re.compile("[０-９－]")
 
 # The first cue found wins, so the more particular come first: an enforcement notice may call itself 民事.
@@ -78,6 +91,56 @@ def tidy_number(written: str) -> str:
     return next(iter(case_numbers(written)), written)
 
 
+def case_type_by_number(number: str) -> str:
+    return _cued(number[-14:], _NUMBER_TYPES)
+
+
+def instance_by_number(number: str) -> str:
+    return _cued(number[-14:], _NUMBER_INSTANCES)
+
+
+def opens_a_judgment(folded: str) -> bool:
+    return bool(_HEADING.search(compact(folded[:_HEADING_REACH])))
+
+
+def with_head(folded: str, sections: Sections) -> Sections:
+    """Where no marker ends the head, it is the heading and the parties' paragraphs that follow."""
+    if "head" in sections or "书" not in folded[:_HEADING_REACH]:
+        return sections
+    endings = _HEADING_ENDS.finditer(folded, 0, _HEADING_REACH + 50)
+    end = next((last.end() for last in endings if opens_a_judgment(folded[: last.end()])), 0)
+    first = "procedure" if "procedure" in sections else "narrative"
+    if not end or first not in sections or "。" in folded[:end]:
+        return sections
+    _, limit, template = sections[first][0]
+    while party := _PARTY_PARAGRAPH.match(folded, end, limit):
+        end = party.end()
+    cut = {"head": trimmed(folded, 0, min(end, limit), "head")}
+    if first == "narrative" and (naming := _NAMES_THE_CASE.match(folded, end, limit)):
+        cut["procedure"], end = trimmed(folded, end, naming.end(), "procedure"), naming.end()
+    cut[first] = trimmed(folded, end, limit, template)
+    return {name: spans for name, spans in (sections | cut).items() if spans}
+
+
+def signature_start(folded: str, start: int) -> int:
+    """Where the judges' names begin, or the date if they are left out."""
+    signature = _BENCH.search(folded, start) or _SIGNED.search(folded, start)
+    return signature.start() if signature else len(folded)
+
+
+def _signed_date(judgment: Judgment, has_heading: bool) -> str:
+    if date := written_date(compact(judgment.passage("closing")[:400])):
+        return date
+    decided = judgment.sections.get("verdict") or judgment.sections.get("reasoning")
+    if not decided and not has_heading:
+        return ""
+    dates = [signed[0] for signed in _SIGNED.finditer(judgment.folded, decided[0].start if decided else 0)]
+    in_words = [date for date in dates if not date[0].isdecimal()]  # as courts sign, and as lists of payments are not
+    if in_words:
+        return written_date(in_words[0])
+    return written_date(dates[-1]) if dates and dates[-1] in judgment.folded.rstrip()[-40:] else ""
+
+
 def stated_case_type(record: Record) -> str:
     return _BARE_TYPES.get(record.case_type) or _cued(record.case_type.lower(), _CASE_TYPES)
 
@@ -97,7 +160,7 @@ def read_heading(judgment: Judgment) -> None:
     judgment.case_number = stated if any(map(str.isdigit, stated)) else next(iter(numbers), "")
     judgment.related_numbers = case_numbers(procedure) if "号" in procedure else []
     judgment.court = compact(record.court) or (_court(head or procedure, opening, heading) if heading else "")
-    judgment.date = parse_date(record.date) or written_date(compact(judgment.passage("closing")[:400]))
+    judgment.date = parse_date(record.date) or _signed_date(judgment, bool(heading))
     if (
         not record.title
         and heading
@@ -107,10 +170,10 @@ def read_heading(judgment: Judgment) -> None:
         judgment.title = first[:200] if first.endswith(("书", "案")) else ""
 
     kind, title, code = heading[0][2:] if heading else "", judgment.title[-16:], judgment.case_number[-14:]
-    by_number = _cued(code, _NUMBER_TYPES)
+    by_number = case_type_by_number(code)
     judgment.case_type = (
         stated_case_type(record)
-        or (by_number if by_number in ("enforcement", "compensation") else "")
+        or (by_number if by_number in ("enforcement", "compensation") or "结案" in kind else "")
         or _cued(kind, _CASE_TYPES)
         or by_number
         or _cued(title, _CASE_TYPES)
@@ -125,12 +188,10 @@ def read_heading(judgment: Judgment) -> None:
         or ("other" if "通知书" in opening[:60] and not verdict else "")
         or ("judgment" if is_decided else "other")
     )
-    judgment.instance = (
-        stated_instance(record)
-        or _cued(code, _NUMBER_INSTANCES)
-        or _cued(title, _INSTANCES)
-        or _cued(head[:600] + procedure[:200], _PARTY_INSTANCES)
-    )
+    judgment.instance = stated_instance(record) or instance_by_number(code)
+    # A commutation (刑更) or the review of a sentence (刑核) is no instance, whatever appeal it recounts.
+    if not judgment.instance and not _AFTER_TRIAL.search(code):
+        judgment.instance = _cued(title, _INSTANCES) or _cued(head[:600] + procedure[:200], _PARTY_INSTANCES)
 
 
 def case_type_by_wording(judgment: Judgment) -> str:

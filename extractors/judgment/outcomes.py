@@ -7,6 +7,11 @@ _DISMISSES_REST = re.compile(r"驳回[^。；]{0,80}(?:其他|其余|其它)")
 _GRANTS = re.compile(
     r"[内即][^。；]{0,60}[付还偿除出止理]|准予|确认|解除|撤销|无效|有效|所有|离婚；|支付|赔偿|偿还|给付|返还"
 )
+_UPHOLDS_THE_REST = re.compile(
+    "[；。][^；。]{0,40}驳回[^；。]{0,40}维持原判"
+)  # after one of several appellants withdraws
+_REVIEWS_A_SENTENCE = re.compile(r"(?:^|[、：，])\s*(?:全案)?(?P<refused>不予?)?核准")
+_CHARGED = re.compile("犯|(?:以|构成)[^。；]{2,40}罪")
 _SENTENCED = re.compile("判处|单处|免")
 _DISMISSAL = re.compile(r"(?:驳回|不准|不予)[^。；]*")
 
@@ -17,8 +22,10 @@ def read_outcome(verdict: str, case_type: str, document_type: str, instance: str
     if document_type == "mediation":
         return "settled"
     order = _COSTS.split(verdict, 1)[0] or verdict
-    if "撤回" in order[:80] or "撤诉" in order[:80]:
+    if ("撤回" in order[:80] or "撤诉" in order[:80]) and not _UPHOLDS_THE_REST.search(order):
         return "withdrawn"
+    if case_type == "criminal" and (review := _REVIEWS_A_SENTENCE.search(order)):
+        return "remanded" if "发回" in order else "reversed" if review["refused"] or "改判" in order else "affirmed"
     if instance in ("appeal", "retrial"):
         if "发回" in order or "指令" in order:
             return "remanded"
@@ -27,7 +34,13 @@ def read_outcome(verdict: str, case_type: str, document_type: str, instance: str
         if "维持" in order or "驳回" in order:
             return "affirmed"
     if case_type == "criminal":
-        return "convicted" if "犯" in order and _SENTENCED.search(order) else "acquitted" if "无罪" in order else ""
+        return (
+            "convicted"
+            if _CHARGED.search(order) and _SENTENCED.search(order)
+            else "acquitted"
+            if "无罪" in order
+            else ""
+        )
     if document_type != "judgment":
         return "dismissed" if "驳回" in order or "不予受理" in order else ""
     if not _DISMISSAL.search(order):

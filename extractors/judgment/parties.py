@@ -95,6 +95,8 @@ def read_defendants(judgment: Judgment, causes: CauseReader | None) -> list[str]
     listed = listed or [name for cell in judgment.record.defendants for name in re.split("[、，,]", cell) if name]
     if (judgment.case_type == "criminal" and len(listed) < 2 and judgment.instance == "first") or not listed:
         listed = max(listed, _distinct(_CONVICTED.findall(judgment.passage("verdict"))), key=len)
+    if "head" not in judgment.sections and not judgment.record.defendants:  # a digest names them only in its orders
+        listed = _distinct(listed + _CONVICTED.findall(judgment.passage("lower-opinion")))
     if listed:
         return listed
     opening = _ASIDE.sub("", opening_words(judgment))

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
-from extractors.judgment import heading
+from extractors.judgment import digests, heading
 from extractors.judgment.articles import cited_articles, listed_articles
 from extractors.judgment.causes import CauseReader
 from extractors.judgment.completeness import is_cut_short
@@ -13,6 +14,9 @@ from extractors.judgment.markers import Anchors, MarkerFinder
 from extractors.judgment.outcomes import read_outcome
 from extractors.judgment.parties import read_defendants, read_parties
 from extractors.judgment.sections import inner_sections, outer_sections, retold_claim
+from extractors.judgment.table_form import FINDINGS_CELL, party_paragraphs, table_sections
+from extractors.judgment.unbroken import Unbroken
+from extractors.judgment.withheld import is_notice_of_withholding
 from extractors.rulebook import built_in
 from extractors.text.cleaning import clean, fold
 from extractors.text.redaction import redact
@@ -38,15 +42,24 @@ class Understander:
         """A step takes every record before the next begins, which keeps its patterns in the processor's cache."""
         judgments = list(map(_identified, records))
         readable = [judgment for judgment in judgments if not judgment.rejected]
-        scanned = [(judgment, self._markers.scan(judgment.folded)) for judgment in readable]
-        for judgment, anchors in scanned:
-            judgment.sections = _outer_sections(judgment, anchors, is_bare)
         for judgment in judgments:
-            heading.read_heading(judgment)
             if judgment.rejected:
+                heading.read_heading(judgment)
                 judgment.case_type, judgment.text = judgment.case_type or "other", ""
+        if not is_bare:
+            for judgment in readable:
+                digests.read_digest(judgment)
+        scanned = [(judgment, self._markers.scan(judgment.folded)) for judgment in readable if not judgment.is_laid_out]
         for judgment, anchors in scanned:
-            self._read_narrative(judgment, anchors, is_bare)
+            _cut(judgment, anchors, is_bare)
+        for judgment, _ in scanned:
+            heading.read_heading(judgment)
+        for judgment, anchors in scanned:
+            if not judgment.is_laid_out:
+                self._read_narrative(judgment, anchors, is_bare)
+        for judgment in readable:
+            if judgment.is_laid_out:
+                self._read_laid_out_narrative(judgment)
         for step in (self._read_decision, self._read_parties, self._label):
             for judgment in readable:
                 step(judgment)
@@ -73,16 +86,36 @@ class Understander:
         if record.fact and record.text:
             judgment.fact = self.understand(Record(record.source, fact=record.fact)).fact
 
+    def _read_laid_out_narrative(self, judgment: Judgment) -> None:
+        """Each part of a digest's or a table's narrative is read as prose, once its lines are joined."""
+        sections, facts = judgment.sections, []
+        for start, end, template in sections.get("narrative", ()):
+            view = Unbroken(judgment.folded, start, end)
+            narrative = {"narrative": [Span(0, len(view.text), template)]}
+            part = replace(judgment, text=view.text, folded=view.text, sections=narrative, instance="first")
+            self._read_narrative(part, self._markers.scan(view.text), is_bare=False)
+            facts.append(part.fact)
+            for name, spans in part.sections.items():
+                own = "findings" if name == "account" and template == FINDINGS_CELL else name
+                if name != "narrative":
+                    sections[own] = sorted(sections.get(own, []) + [s for span in spans for s in view.spans(*span)])
+        judgment.fact = "\n".join(dict.fromkeys(filter(None, facts)))
+        judgment.claim = judgment.claim or judgment.passage("claim")
+
     def _read_decision(self, judgment: Judgment) -> None:
         record = judgment.record
         judgment.case_type = judgment.case_type or self._case_type(judgment)
-        judgment.outcome = record.outcome or read_outcome(
-            judgment.passage("verdict"), judgment.case_type, judgment.document_type, judgment.instance
+        judgment.outcome = (
+            record.outcome
+            or judgment.outcome
+            or read_outcome(judgment.passage("verdict"), judgment.case_type, judgment.document_type, judgment.instance)
         )
-        judgment.articles = cited_articles(judgment.passage("reasoning")) or listed_articles(record.articles)
+        cited = cited_articles(judgment.passage("index")) if "index" in judgment.sections else []
+        judgment.articles = cited or cited_articles(judgment.passage("reasoning")) or listed_articles(record.articles)
 
     def _read_parties(self, judgment: Judgment) -> None:
-        judgment.parties = read_parties(judgment.passage("head"))
+        head = judgment.passage("head")
+        judgment.parties = read_parties(party_paragraphs(head) if judgment.is_laid_out else head)
         judgment.defendants = read_defendants(judgment, self.causes.get(judgment.case_type))
 
     def _case_type(self, judgment: Judgment) -> str:
@@ -103,11 +136,9 @@ class Understander:
             judgment.rejected = Rejection("cut_short", "the text breaks off before its verdict is complete")
             return
         finding = reader.read(judgment)
-        if (
-            judgment.case_type == "criminal"
-            and finding.source != "verdict"
-            and _CLEARS.search(judgment.passage("verdict"))
-        ):
+        if "keywords" in judgment.sections:
+            finding = digests.with_keywords(finding, judgment.passage("keywords"), reader)
+        if judgment.case_type == "criminal" and finding.source != "verdict" and _clears(judgment):
             judgment.outcome, judgment.rejected = "acquitted", Rejection("acquittal")
             return
         judgment.cause_paths, judgment.cause_source = finding.paths, finding.source
@@ -117,6 +148,12 @@ class Understander:
 def id_of(record: Record) -> str:
     """Without understanding it."""
     return record.id or _identified(record).id
+
+
+def _clears(judgment: Judgment) -> bool:
+    """A digest's `lower-opinion` is the lower court's order alone, so an acquittal there that is upheld stands."""
+    upheld = judgment.passage("lower-opinion") if judgment.is_laid_out and judgment.outcome == "affirmed" else ""
+    return bool(_CLEARS.search(judgment.passage("verdict") + upheld))
 
 
 def _has_own_fact(record: Record) -> bool:
@@ -129,6 +166,7 @@ def _identified(record: Record) -> Judgment:
     if claim and _has_own_fact(record):
         whole = f"{claim}\n{whole}"
     text, folded = redact(whole), fold(whole)
+    is_withheld = not record.fact and is_notice_of_withholding(folded)
     text_hash, content_hash = hashes_of(record, folded, title)
     return Judgment(
         record=record,
@@ -140,14 +178,22 @@ def _identified(record: Record) -> Judgment:
         text=text,
         folded=folded if text == whole else fold(text),
         claim=fold(redact(claim)) if claim and not record.rejected else "",
-        rejected=record.rejected,
+        rejected=record.rejected or (Rejection("withheld", "a notice in place of the text") if is_withheld else None),
     )
 
 
-def _outer_sections(judgment: Judgment, anchors: Anchors, is_bare: bool) -> Sections:
-    length = len(judgment.text)
-    outer = {"narrative": [Span(0, length, "bare")]} if is_bare else outer_sections(judgment.folded, anchors)
-    return _given_sections(outer, len(judgment.claim), length) if _has_own_fact(judgment.record) else outer
+def _cut(judgment: Judgment, anchors: Anchors, is_bare: bool) -> None:
+    """Give a judgment its outer sections."""
+    folded, length = judgment.folded, len(judgment.text)
+    outer = {"narrative": [Span(0, length, "bare")]} if is_bare else outer_sections(folded, anchors)
+    if _has_own_fact(judgment.record):
+        judgment.sections = _given_sections(outer, len(judgment.claim), length)
+    elif is_bare:
+        judgment.sections = outer
+    elif table := table_sections(folded, outer):
+        judgment.sections, judgment.is_laid_out = table, True
+    else:
+        judgment.sections = heading.with_head(folded, outer)
 
 
 def _given_sections(outer: Sections, claim_length: int, length: int) -> Sections:

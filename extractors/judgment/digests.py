@@ -1,0 +1,289 @@
+"""Guiding cases (指导性案例) and entries of the courts' case library (人民法院案例库).
+
+Such a digest is an editor's account of a whole lawsuit under fixed headings. It is cited as its final instance.
+"""
+
+import re
+from typing import NamedTuple
+
+from extractors.judgment import heading
+from extractors.judgment.causes import CauseReader, Finding
+from extractors.judgment.history import Citation, Decision, decisions, indexed, last_lawsuit
+from extractors.judgment.unbroken import Unbroken, trimmed
+from extractors.text.cleaning import compact, fold
+from extractors.text.numerals import parse_date
+from schemas.causes import CausePath
+from schemas.records import Judgment, Sections, Span
+
+_PARTS = {
+    "keywords": "关键词",
+    "story": "基本案情 简要案情",
+    "result": "裁判结果 执行结果",
+    "reasoning": "裁判理由 执行理由",
+    "headnote": "裁判要旨 裁判要点 执行要旨 执行要点 执行实施要点 裁判摘要",
+    "index": "关联索引 相关法条",
+    "comment": "典型意义",
+}
+_PART_OF = {name: part for part, names in _PARTS.items() for name in names.split()}
+_HEADING = re.compile(
+    rf"(?P<open>[【\[〔] ?|(?<!\S)[一二三四五六七]、)?(?P<name>{'|'.join(' {0,2}'.join(name) for name in _PART_OF)})"
+    r"(?: ?(?P<close>[】\]〕]))?(?P<colon> ?：)?"
+)
+_STORY = re.compile("基 {0,2}本 {0,2}案 {0,2}情|简要案情")
+_OPENING = 4000  # characters within which the story begins, after a guiding case's headnote
+_IN_A_SENTENCE = re.compile("[，。、；的是中不与和及]")
+_RUN_ON, _SET_OFF, _ALONE = 1, 2, 3
+
+_PAGE = r"[-—]? ?\d{1,5} ?[-—]?|第 ?\d{1,4} ?页|\d{1,3} ?/ ?\d{1,3}"
+_WATERMARK = r"(?:人 ?民 ?法 ?院 ?案 ?例 ?库 ?)+|[人民法院案例库](?: *\n *[人民法院案例库]){2,}"  # across, or down
+_FURNITURE = re.compile(rf"^ *+(?:{_PAGE}|{_WATERMARK}) *$", re.MULTILINE)
+
+_LIBRARY_NUMBER = re.compile(r"(?:入库编号[： ]*)?20\d\d-\d\d-(?P<type>\d)-\d{3}-\d{3}")
+_GUIDING = re.compile(r"指导性?案例 ?第? ?\d+ ?号")
+_TYPES = {
+    "刑事": "criminal",
+    "民事": "civil",
+    "行政": "administrative",
+    "国家赔偿": "compensation",
+    "执行": "enforcement",
+}
+_TYPE_DIGITS = dict(zip("12345", _TYPES.values(), strict=True))
+_PKULAW = r"【法宝引证码】 ?\S*|原文链接：\S*|^.*展开开庭公告"  # 北大法宝's own lines
+# A PDF gives the library number, the dash and any Latin letters a line of their own, in the middle of the title.
+_NOT_TITLE = re.compile(
+    rf"^[^\u4e00-\u9fff\n]*\n|{_LIBRARY_NUMBER.pattern}|【 ?】|{_PKULAW}",
+    re.MULTILINE,
+)
+_CASE_NAME = re.compile(r"(?s).{3,200}?案(?=[\s—（]|$)(?!\s*[件例外])")
+_BENCH = re.compile("（?生效裁判审判人员")
+
+_COURT_SPEAKS = r"(?:法院|本院|该院|[一二再原]审|原判|生效裁判|生效判决)(?:判决|裁定)?(?:经?(?:审理|审查|再审|复核|[一二]审)后?)?，?"
+# What a party says of a judgment, as in 某某诉称，一审法院认为…, is the party's.
+_OPINION = re.compile(rf"[^。，：]{{0,30}}{_COURT_SPEAKS}认为|(?:一审|二审)?宣判后|[^。：]{{0,40}}上诉(?:称|请求|理由)")
+_FINDS = re.compile(r"[^。：]{0,40}(?:查明|另查|(?:审理|[一二再]审|法院)(?:认定|确认)(?:的?事实|：))")
+_SENTENCE = re.compile(r"[^。\s][^。]*(?:。[”）]?|$)")
+_ONLY_UPHOLDS = re.compile("维持|核准|驳回[^。；]{0,40}(?:上诉|抗诉|申诉|再审)|撤回[^。；]{0,4}[上抗]诉")
+_CHANGES = re.compile("撤销|改判|变更")
+_LONGEST_CAUSE = 40
+_KEYWORD_FORMS = ("{}", "{}纠纷", "申请{}")
+
+
+class _Heading(NamedTuple):
+    start: int
+    end: int
+    name: str
+    standing: int
+
+
+class _Digest(NamedTuple):
+    """What is read of a digest besides its sections."""
+
+    front: str
+    keywords: str
+    headings: set[str]
+    citations: list[Citation]
+    """Of each instance, the final one last."""
+    is_settled: bool
+
+
+def _standing(text: str, match: re.Match[str]) -> int:
+    """How much the words look like a heading. They also occur in sentences."""
+    before, after = text[max(match.start() - 8, 0) : match.start()], text[match.end() : match.end() + 8]
+    if match["close"] or (before.rstrip(" ")[-1:] in "\n" and after.lstrip(" ")[:1] in "\n"):
+        return _ALONE
+    if not before[-1:].strip() and (match["colon"] or not after[:1].strip()):
+        return _SET_OFF
+    return 0 if _IN_A_SENTENCE.match(after) or before.endswith(("的", "、", "，", "审", "案", "原")) else _RUN_ON
+
+
+def _headings(text: str) -> dict[str, _Heading]:
+    best: dict[str, _Heading] = {}
+    for match in _HEADING.finditer(text):
+        name, standing = compact(match["name"]), _standing(text, match)
+        known = best.get(_PART_OF[name])
+        if standing > (known.standing if known else 0):
+            best[_PART_OF[name]] = _Heading(match.start(), match.end(), name, standing)
+    if "story" in best and best["story"].standing > _RUN_ON:  # a digest may lack these, and mention them in passing
+        best = {p: h for p, h in best.items() if h.standing > _RUN_ON or p not in ("result", "index", "comment")}
+    return best
+
+
+def _are_a_digests(headings: dict[str, _Heading], text: str) -> bool:
+    if "story" not in headings:
+        return False
+    if "keywords" in headings and text[headings["keywords"].end :].lstrip().startswith(tuple(_TYPES)):
+        return True
+    return len(headings) > 2 and bool(headings.keys() & {"headnote", "comment"})
+
+
+def _blanked(text: str, furniture: list[tuple[int, int]]) -> str:
+    pieces, position = [], 0
+    for start, end in furniture:
+        pieces += [text[position:start], " " * (end - start)]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def read_digest(judgment: Judgment) -> None:
+    """If the text is a digest, give it its outer sections and its citation."""
+    if judgment.record.text and (digest := _cut(judgment)):
+        _cite(judgment, digest)
+
+
+def _cut(judgment: Judgment) -> _Digest | None:
+    """Page furniture is blanked, so that offsets still count the source's characters."""
+    if not _STORY.search(judgment.folded, 0, _OPENING):
+        return None
+    headings = _headings(judgment.folded)
+    if not _are_a_digests(headings, judgment.folded):
+        return None
+    ordered = sorted(headings.items(), key=lambda item: item[1].start)
+    if heading.opens_a_judgment(judgment.folded[: ordered[0][1].start]):
+        return None
+    furniture = [match.span() for match in _FURNITURE.finditer(judgment.folded)]
+    judgment.text = _blanked(judgment.text, furniture)
+    text = judgment.folded = _blanked(judgment.folded, furniture)
+    bench = _BENCH.search(text, ordered[-1][1].end)
+    ends = [*(later.start for _, later in ordered[1:]), bench.start() if bench else len(text)]
+    parts = {part: (found.end, end) for (part, found), end in zip(ordered, ends, strict=True)}
+
+    def words(part: str) -> str:
+        return text[slice(*parts.get(part, (0, 0)))]
+
+    listed = indexed(compact(words("index")))
+    sections, told = _cut_lawsuit(text, parts, listed)
+    for part in ("keywords", "reasoning", "headnote", "index"):
+        sections[part] = trimmed(text, *parts.get(part, (0, 0)), "digest")
+    sections["closing"] = trimmed(text, ends[-1], len(text), "digest")
+    judgment.sections = {name: spans for name, spans in sections.items() if spans}
+    judgment.is_laid_out = True
+    names = {found.name for found in headings.values()}
+    is_settled = bool(told) and told[-1].is_settlement
+    return _Digest(text[: ordered[0][1].start], words("keywords").strip(), names, _cited(listed, told), is_settled)
+
+
+def _cited(listed: list[Citation], told: list[Decision]) -> list[Citation]:
+    """The index comes first. What it leaves out of its last entry, the story may tell."""
+    retold = [decision.citation for decision in told]
+    if not listed:
+        return retold
+    final = listed[-1]
+    same = (c for c in reversed(retold) if (c.number == final.number if final.number else c.court == final.court))
+    return [*listed[:-1], Citation(*(own or other for own, other in zip(final, next(same, final), strict=True)))]
+
+
+def _cut_lawsuit(
+    text: str, parts: dict[str, tuple[int, int]], listed: list[Citation]
+) -> tuple[Sections, list[Decision]]:
+    """The story and the result as narrative, history and verdict, and the decisions that they tell of."""
+    story, result = Unbroken(text, *parts["story"]), Unbroken(text, *parts.get("result", (0, 0)))
+    in_story, in_result = decisions(story.text), decisions(result.text)
+    numbers = {citation.number for citation in (*listed, *(decision.citation for decision in in_result))} - {""}
+    own = [decision for decision in in_story if decision.citation.number in numbers]
+    if not result.text.strip() or (in_result and in_result[0].is_review):
+        own += last_lawsuit(story.text, in_story)
+    in_story = [decision for decision in in_story if own and decision.start >= min(own).start]
+    sections = _cut_story(story, in_story)
+    view, told = (result, in_result) if in_result else (story, in_story)
+    if result.text.strip() and not in_result:
+        sections["verdict"] = result.spans(0, len(result.text), "digest")
+    elif told:
+        sections["verdict"] = view.spans(told[-1].order, told[-1].end, "digest")
+        sections["lower-opinion"] = _upheld(view, told)
+    return sections, told
+
+
+def _upheld(view: Unbroken, told: list[Decision]) -> list[Span]:
+    """The order that the final instance reviews, passing over those that only uphold it."""
+    if told[-1].is_review:
+        for decision in reversed(told[:-1]):
+            order = view.text[decision.order : decision.end]
+            if not decision.is_review or _CHANGES.search(order) or not _ONLY_UPHOLDS.search(order):
+                return view.spans(decision.order, decision.end, "digest")
+    return []
+
+
+def _cut_story(story: Unbroken, own: list[Decision]) -> Sections:
+    """An order or an opinion ends the narrative, and a later court's findings take it up again."""
+    orders = [decision.order - 1 for decision in own]
+    cuts = [(0, "narrative")]
+    for sentence in _SENTENCE.finditer(story.text):
+        if any(sentence.start() <= order < sentence.end() for order in orders) or _OPINION.match(sentence[0]):
+            kind = "aside"
+        elif _FINDS.match(sentence[0]):
+            kind = "narrative"
+        else:
+            continue
+        if kind != cuts[-1][1]:
+            cuts.append((sentence.start(), kind))
+    sections: Sections = {}
+    for (start, kind), end in zip(cuts, [*(later for later, _ in cuts[1:]), len(story.text)], strict=True):
+        sections.setdefault(kind, []).extend(story.spans(start, end, "digest"))
+    return sections
+
+
+def _authority(digest: _Digest, title: str) -> str:
+    if _GUIDING.search(digest.front + title):
+        return "guiding"
+    if "关联索引" in digest.headings or _LIBRARY_NUMBER.search(digest.front) or "案例库" in digest.front:
+        return "library"
+    if "关键词" not in digest.headings:
+        return "ordinary"
+    if digest.headings >= {"裁判要点", "相关法条"}:
+        return "guiding"
+    return "library" if "裁判要旨" in digest.headings else "ordinary"
+
+
+def _title(front: str) -> str:
+    name = _CASE_NAME.match(_NOT_TITLE.sub("", front).strip())
+    title = compact(name[0]) if name else ""
+    number = _GUIDING.match(title)
+    return f"{number[0]}：{title[number.end() :].lstrip('：')}" if number else title
+
+
+def _case_type(digest: _Digest) -> str:
+    by_keyword = next((kind for word, kind in _TYPES.items() if digest.keywords.startswith(word)), "")
+    number = _LIBRARY_NUMBER.search(digest.front)
+    return by_keyword or (_TYPE_DIGITS.get(number["type"], "") if number else "")
+
+
+def _cite(judgment: Judgment, digest: _Digest) -> None:
+    """The source's metadata comes first, but a library number is no case number and a file's name may be cut."""
+    record = judgment.record
+    final = digest.citations[-1] if digest.citations else Citation()
+    judgment.authority = _authority(digest, judgment.title)
+    if not judgment.title.endswith("案") or " " in judgment.title or _LIBRARY_NUMBER.search(judgment.title):
+        judgment.title = _title(digest.front) or judgment.title
+    judgment.case_number = next(iter(heading.case_numbers(compact(fold(record.case_number)))), final.number)
+    judgment.court = compact(record.court) or final.court
+    judgment.date = parse_date(record.date) or final.date
+    judgment.instance = heading.stated_instance(record) or final.instance
+    judgment.related_numbers = [c.number for c in digest.citations if c.number not in ("", judgment.case_number)]
+    judgment.case_type = (
+        heading.stated_case_type(record) or _case_type(digest) or heading.case_type_by_number(final.number)
+    )
+    judgment.document_type = "judgment"
+    judgment.outcome = "settled" if digest.is_settled else ""
+
+
+def _keyword_causes(keywords: str, reader: CauseReader) -> list[CausePath]:
+    """The names that open the keywords. A PDF runs them together, and a civil one drops its final 纠纷 (dispute)."""
+    rest, paths = re.sub(r"[\s/；]", "", keywords)[2:], []
+    while True:
+        names = ((size, form.format(rest[:size])) for size in range(_LONGEST_CAUSE, 1, -1) for form in _KEYWORD_FORMS)
+        size, name = next(((size, name) for size, name in names if name in reader.tree.forms), (0, ""))
+        if not name or not rest:
+            return paths
+        paths.append(reader.tree.forms[name])
+        rest = rest[size:]
+
+
+def with_keywords(finding: Finding, keywords: str, reader: CauseReader) -> Finding:
+    """The keywords give the cause where nothing else does, or a narrower one than the title's."""
+    for path in _keyword_causes(keywords, reader):
+        is_narrower = finding.source in ("title", "keywords") and any(
+            path[: len(known)] == known and path != known for known in finding.paths
+        )
+        if len(path) > 1 and (finding.rejection or is_narrower):
+            finding = Finding([path], "keywords")
+    return finding
