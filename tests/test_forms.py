@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+import causeway
 from extractors.preparation import preparer
 from schemas.records import Record
 from schemas.rules import TextSettings
@@ -152,7 +153,11 @@ RESAVED = [
 ]
 
 
-@pytest.mark.parametrize("resave", [*RESAVED, as_pages])
+def as_markdown(text):
+    return re.sub("(?m)^(基本案情|裁判理由|裁判要旨|关联索引)$", r"## \1", text)
+
+
+@pytest.mark.parametrize("resave", [*RESAVED, as_pages, as_markdown])
 def test_a_library_entry_is_read_however_it_was_saved(resave):
     sale, theft = read(resave(SALE)), read(resave(THEFT))
     assert (sale.title, sale.authority, sale.document_type) == (
@@ -248,6 +253,22 @@ def test_a_fast_track_table(resave):
     assert judgment.articles == ["《刑法》第二百六十四条"]
 
 
+def test_a_table_in_a_page_and_a_digest_in_a_cell(tmp_path):
+    lines = FAST_TRACK.replace("被告人\n基本", "被告人<br>基本").replace("被告人\n的", "被告人<br>的").split("\n")
+    cells = lines[3:7] + lines[8:-2]
+    rows = "".join(
+        f"<tr><td>{label}</td><td>{cell}</td></tr>" for label, cell in zip(cells[::2], cells[1::2], strict=True)
+    )
+    above, below = ("".join(f"<p>{line}</p>" for line in part) for part in (lines[:3], lines[-2:]))
+    (tmp_path / "a.html").write_text(f"<html><body>{above}<table>{rows}</table>{below}</body></html>", "utf-8")
+    (tmp_path / "b.csv").write_text(f'id,text\n1,"{THEFT}"\n', "utf-8")
+    table, digest = causeway.extract([str(tmp_path)])
+    assert (table.causes, table.outcome, table.defendants) == (["盗窃罪"], "convicted", ["宇文樵"])
+    assert table.fact.endswith("价值二千六百元。")
+    assert (table.authority, digest.authority) == ("ordinary", "library")
+    assert digest.sections["headnote"] == "在有人管理的场所取走遗忘物的，以盗窃罪论处。"
+
+
 @pytest.mark.parametrize("resave", RESAVED)
 def test_a_civil_table(resave):
     judgment = read(resave(SMALL_CLAIM))
@@ -290,11 +311,18 @@ def test_a_notice_in_place_of_the_text(text, is_withheld):
     assert str(judgment.rejected).startswith("withheld") == is_withheld
 
 
+@pytest.mark.parametrize("kind", ["暂予监外执行决定书", "结案通知书"])
+def test_a_criminal_courts_notice_is_not_enforcement(kind):
+    judgment = read(f"云岫县人民法院\n{kind}\n（2021）云9901刑更2号\n罪犯宇文樵。\n宇文樵患病。\n二〇二一年九月二日")
+    assert (judgment.case_type, judgment.court, judgment.date) == ("criminal", "云岫县人民法院", "2021-09-02")
+
+
 @pytest.mark.parametrize(
     ("number", "verdict", "instance", "outcome"),
     [
         ("最高法刑核1号", "核准某院维持第一审以故意杀人罪判处被告人王某死刑的刑事裁定。", "", "affirmed"),
         ("最高法刑核1号", "一、不核准某院的刑事裁定；二、发回某院重新审判。", "", "remanded"),
+        ("最高法刑核1号", "一、核准对孙某的死刑；二、撤销对王某的量刑部分。", "", "reversed"),
         ("示01刑更1号", "对罪犯王某减去有期徒刑五个月。", "", ""),
         ("示01刑终1号", "准许孙某撤回上诉；驳回王某的上诉，维持原判。", "appeal", "affirmed"),
     ],

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from extractors.judgment import heading
 from extractors.judgment.causes import CauseReader, Finding
 from extractors.judgment.history import Citation, Decision, decisions, indexed, last_lawsuit
-from extractors.judgment.unbroken import Unbroken, trimmed
+from extractors.judgment.sections import trimmed
+from extractors.judgment.unbroken import Unbroken
 from extractors.text.cleaning import compact, fold
 from extractors.text.numerals import parse_date
 from schemas.causes import CausePath
@@ -25,9 +26,10 @@ _PARTS = {
     "comment": "典型意义",
 }
 _PART_OF = {name: part for part, names in _PARTS.items() for name in names.split()}
+_NAMES = "|".join(" {0,2}".join(name) for name in _PART_OF)
 _HEADING = re.compile(
-    rf"(?P<open>[【\[〔] ?|(?<!\S)[一二三四五六七]、)?(?P<name>{'|'.join(' {0,2}'.join(name) for name in _PART_OF)})"
-    r"(?: ?(?P<close>[】\]〕]))?(?P<colon> ?：)?"
+    rf"(?:[【\[〔] ?|(?<!\S)(?:[一二三四五六七]、|#{{1,6}} |\*\*))?(?P<name>{_NAMES})"
+    r"(?: ?(?P<close>[】\]〕]|\*\*))?(?P<colon> ?：)?"
 )
 _STORY = re.compile("基 {0,2}本 {0,2}案 {0,2}情|简要案情")
 _OPENING = 4000  # characters within which the story begins, after a guiding case's headnote
@@ -57,9 +59,11 @@ _NOT_TITLE = re.compile(
 _CASE_NAME = re.compile(r"(?s).{3,200}?案(?=[\s—（]|$)(?!\s*[件例外])")
 _BENCH = re.compile("（?生效裁判审判人员")
 
-_COURT_SPEAKS = r"(?:法院|本院|该院|[一二再原]审|原判|生效裁判|生效判决)(?:判决|裁定)?(?:经?(?:审理|审查|再审|复核|[一二]审)后?)?，?"
+_ON_HEARING = "(?:经?(?:审理|审查|再审|复核|[一二]审)后?)?，?"
+_COURT_SPEAKS = f"(?:法院|本院|该院|[一二再原]审|原判|生效裁判|生效判决)(?:判决|裁定)?{_ON_HEARING}"
 # What a party says of a judgment, as in 某某诉称，一审法院认为…, is the party's.
-_OPINION = re.compile(rf"[^。，：]{{0,30}}{_COURT_SPEAKS}认为|(?:一审|二审)?宣判后|[^。：]{{0,40}}上诉(?:称|请求|理由)")
+_APPEALS = "(?:一审|二审)?宣判后|[^。：]{0,40}上诉(?:称|请求|理由)"
+_OPINION = re.compile(rf"[^。，：]{{0,30}}{_COURT_SPEAKS}认为|{_APPEALS}")
 _FINDS = re.compile(r"[^。：]{0,40}(?:查明|另查|(?:审理|[一二再]审|法院)(?:认定|确认)(?:的?事实|：))")
 _SENTENCE = re.compile(r"[^。\s][^。]*(?:。[”）]?|$)")
 _ONLY_UPHOLDS = re.compile("维持|核准|驳回[^。；]{0,40}(?:上诉|抗诉|申诉|再审)|撤回[^。；]{0,4}[上抗]诉")
@@ -268,7 +272,8 @@ def _cite(judgment: Judgment, digest: _Digest) -> None:
 
 def _keyword_causes(keywords: str, reader: CauseReader) -> list[CausePath]:
     """The names that open the keywords. A PDF runs them together, and a civil one drops its final 纠纷 (dispute)."""
-    rest, paths = re.sub(r"[\s/；]", "", keywords)[2:], []
+    rest = re.sub(r"[\s/；]", "", keywords)[len("民事") :]
+    paths: list[CausePath] = []
     while True:
         names = ((size, form.format(rest[:size])) for size in range(_LONGEST_CAUSE, 1, -1) for form in _KEYWORD_FORMS)
         size, name = next(((size, name) for size, name in names if name in reader.tree.forms), (0, ""))

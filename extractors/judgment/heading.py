@@ -2,7 +2,7 @@
 
 import re
 
-from extractors.judgment.unbroken import trimmed
+from extractors.judgment.sections import trimmed
 from extractors.text.cleaning import compact, fold
 from extractors.text.numerals import WRITTEN_DATE, parse_date, written_date
 from schemas.records import Judgment, Record, Sections
@@ -16,15 +16,17 @@ _HEADING = re.compile(rf"法院((?:{_MATTERS}|{_STEPS}){{0,5}})((?:判决|裁定
 # The heading's last line. Facts that mention a judgment go on with their sentence instead.
 _HEADING_ENDS = re.compile(r"(?:书|令)(?:\s*+[（〔\[【]\d{4}[^。，\n]{3,32}?号(?:之.)?|(?= *\n))")
 _PARTY_PARAGRAPH = re.compile(
-    r"\s*+(?:原审|原|再审|被|委托|法定|指定|诉讼)*(?:原告|被告|上诉|申请|执行|第三人|公诉机关|罪犯|代理人|代表人|负责人|辩护人)"
+    r"\s*+(?:当事人(?:信息)?\s+)?(?:[^。，：\s]{2,20}的(?=[委法诉辩共]))?(?:原审|原|再审|被|共同|委托|法定|指定|诉讼){0,4}"
+    r"(?:原告|被告|上诉|申请|执行|第三人|公诉机关|罪犯|代理人|代表人|负责人|辩护人)"
     r"(?![^。\n]*(?:纠纷|本院|[诉辩]称|请求|指控))[^。\n]{2,300}+(?:。|\n)"
 )
-_NAMES_THE_CASE = re.compile(r"\s*+[^。，\n]{2,200}纠纷[^。，\n]{0,8}[，。]")
+_NAMES_THE_CASE = re.compile(r"\s*+[^。，\n]{2,200}纠纷[^。，\n]{0,8}[，。\n]")
 _BENCH = re.compile(r"审\s{0,4}判\s{0,4}[长员]|执\s{0,4}行\s{0,4}[长员]|书\s{0,4}记\s{0,4}员")
 # A date in a sentence, such as the first day of a term, has a preposition before it or more words after it.
 _SIGNED = re.compile(rf"(?<![于自至从到在即止]){WRITTEN_DATE.pattern}(?=\s|$|法官|代?理?书 *记|本件|附|（?院印)")
 _COURT = re.compile(r"[^\W\d书a-zA-Z_]{2,30}法院$")
 _HEADING_REACH = 200  # characters, which leaves room for a title above
+_IN_ANY_CASE = re.compile("结案|监外执行|收监执行")  # which sound like enforcement, but a criminal court issues too
 _AFTER_TRIAL = re.compile("刑[更核]")
 _WIDE_DIGIT = re.compile("[０-９－]")
 
@@ -173,7 +175,7 @@ def read_heading(judgment: Judgment) -> None:
     by_number = case_type_by_number(code)
     judgment.case_type = (
         stated_case_type(record)
-        or (by_number if by_number in ("enforcement", "compensation") or "结案" in kind else "")
+        or (by_number if by_number in ("enforcement", "compensation") or _IN_ANY_CASE.search(kind) else "")
         or _cued(kind, _CASE_TYPES)
         or by_number
         or _cued(title, _CASE_TYPES)

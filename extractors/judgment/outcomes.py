@@ -25,7 +25,9 @@ def read_outcome(verdict: str, case_type: str, document_type: str, instance: str
     if ("撤回" in order[:80] or "撤诉" in order[:80]) and not _UPHOLDS_THE_REST.search(order):
         return "withdrawn"
     if case_type == "criminal" and (review := _REVIEWS_A_SENTENCE.search(order)):
-        return "remanded" if "发回" in order else "reversed" if review["refused"] or "改判" in order else "affirmed"
+        if "发回" in order:
+            return "remanded"
+        return "reversed" if review["refused"] or "撤销" in order or "改判" in order else "affirmed"
     if instance in ("appeal", "retrial"):
         if "发回" in order or "指令" in order:
             return "remanded"

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from extractors.judgment.heading import signature_start
-from extractors.judgment.unbroken import trimmed
+from extractors.judgment.sections import trimmed
 from extractors.text.cleaning import compact
 from schemas.records import Sections
 

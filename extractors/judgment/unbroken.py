@@ -29,9 +29,3 @@ class Unbroken:
         part = self.text[start:end]
         start, end = end - len(part.lstrip()), start + len(part.rstrip())
         return [Span(self._origin(start), self._origin(end - 1) + 1, template)] if part.strip() else []
-
-
-def trimmed(source: str, start: int, end: int, template: str) -> list[Span]:
-    """A stretch as a section, if anything is in it."""
-    view = Unbroken(source, start, max(start, end))
-    return view.spans(0, len(view.text), template)
