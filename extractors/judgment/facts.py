@@ -31,10 +31,14 @@ _FIRST_CHARACTERS = "0-9（(一二三四五六七八九十⑴-⒛㈠-㈩①-⑳�
 _NOT_AN_EXHIBIT = "(?![^。证]{0,200}+证[实言人据])"
 _RESUMES = re.compile(
     rf"[。\n 　](?=[{_FIRST_CHARACTERS}])(?:(?P<found>{_ALSO_FOUND})|{_NOT_AN_EXHIBIT}"
-    rf"(?:(?P<count>{_NUMBER}|第[一二三四五六七八九十\d]{{1,3}}[起笔节宗次])|(?P<later>{_AFTERMATH}|{_DATE}|另，|被告人|上诉人)))"
+    rf"(?:(?P<count>{_NUMBER}|第[一二三四五六七八九十\d]{{1,3}}[起笔节宗])|(?P<later>{_AFTERMATH}|{_DATE}|另，|被告人|上诉人)))"
 )
 # The heading of another count, such as 二、盗窃事实, and not of another kind of evidence or of a question of law.
-_COUNT_HEADING = re.compile(r"(?:关于)?[^，。：\s]{0,40}?(?:罪|事实|部分)(?:[：。\s]|\d{4}年|（?[1一][、.．）])")
+_COUNT_HEADING = re.compile(
+    r"[^，。：\s]{0,70}?(?:罪|事实|部分)(?:[：。\s]|\d{4}年|（?[1一][、.．）]|被告人)|[^，。：\s]{2,14}\s+(?:被告人|上诉人|1[、.．]\d{4})"
+)
+# A count with no number. In a witness's story, the accused does something with or to the witness (其).
+_DATED_DEED = re.compile(rf"{_DATE}[^，。]{{0,30}}，(?:被告人|上诉人)(?![^，。]{{0,12}}[让叫找向给和与对带约]其)")
 _IS_ALSO_FOUND = re.compile(_ALSO_FOUND)
 _OPENS_WITH_DATE = re.compile(rf"[^。]{{0,40}}?{_DATE}")
 _NAMES_ACCUSED = re.compile("被告人|上诉人|被告单位|罪犯")
@@ -66,8 +70,9 @@ _EXHIBIT = re.compile(
 # A date, a sum or a sequel before a digression in one sentence is worth keeping, unless someone is arguing from it.
 _EVENT_SIGN = re.compile(rf"{_DATE}|\d[余多万]*(?:元|克|时|mg|毫克)|[轻重]微?伤|死亡|{_SEQUEL.pattern}")
 _ARGUES = re.compile(
-    r"认为|辩[护称解]|经查，|所提|证[实言]|证据(?<!伪造证据)(?<!毁灭证据)|(?:^|\s)(?:关于|对于|针对|鉴于)|以非法占有为目的，[^\d]*$"
+    r"(?:机关|院|此|并|^)\s*认为|辩[护称解]|经查，|所提|证[实言]|证据(?<!伪造证据)(?<!毁灭证据)|(?:^|\s)(?:关于|对于|针对|鉴于)|以非法占有为目的，[^\d]*$"
 )
+_ALLEGES = re.compile(r"\s*[^，。]{0,24}(?:检察院|公诉机关)指控[：，]")
 _CLAUSES = re.compile(r".*(?:[，； ]|(?<!\d)\.)")
 _COURT_SPEAKS = re.compile("经查|本院(?:认为|认定|不予|予以)|(?:不予|予以)(?:采[纳信]|支持)|不能成立")
 _HEADING_WORDS = (
@@ -102,6 +107,8 @@ def _tells_of_count(text: str, number: str, start: int, end: int) -> bool:
     # Exhibits are mostly numbered in digits, so an item in digits has more to show.
     is_in_digits = _DIGIT.search(number)
     opening = _COUNT_HEADING.match(text, start, stop) or _OPENS_WITH_DATE.match(text, start, stop)
+    if not opening and not is_in_digits and _NAMES_ACCUSED.match(text, start):
+        return stop - start > _OPENING_WORDS and not _IS_NO_EVENT.search(text, start, stop)
     if not opening or _IS_NO_EVENT.search(text, start, opening.end()):
         return False
     if not is_in_digits:
@@ -124,6 +131,8 @@ def _tells_of_sequel(text: str, start: int, end: int, kind: str) -> bool:
         is_event = _SEQUEL.search(text, start, stop) or _OPENS_WITH_DATE.match(text, start, stop)
     elif text[start - 1].isspace() or (kind == "proof" and text.startswith("案发后", start)):
         is_event = _SEQUEL.search(text, start, stop) and _NAMES_ACCUSED.search(text, start, stop)
+        if not is_event and kind != "plea":
+            is_event = _DATED_DEED.match(text, start, stop)
     else:
         return False
     return bool(is_event) and not _IS_NO_EVENT.search(text, start, stop)
@@ -142,7 +151,7 @@ def _resumption(text: str, start: int, end: int, kind: str) -> int:
     return end
 
 
-def _digression_end(text: str, hit: Hit, end: int) -> int:
+def _digression_end(text: str, hit: Hit, end: int, follows_events: bool) -> int:
     stop = _sentence_end(text, hit.anchor, end)
     if finds := _FINDS.search(text, hit.anchor, stop):
         return finds.end()
@@ -154,7 +163,12 @@ def _digression_end(text: str, hit: Hit, end: int) -> int:
         while is_list and stop < end and _EXHIBIT.match(text, stop, end):
             stop = _sentence_end(text, stop, end)
         return stop
-    if hit.weak or (hit.kind == "proof" and not is_list and _IS_LAST_WORD.search(text, max(stop - 32, 0), stop)):
+    is_remark_in_story = hit.kind != "conclusion" and follows_events and not is_list
+    if (
+        hit.weak
+        or is_remark_in_story
+        or (hit.kind == "proof" and not is_list and _IS_LAST_WORD.search(text, max(stop - 32, 0), stop))
+    ):
         return stop
     return _resumption(text, hit.end - 1, end, hit.kind)
 
@@ -165,14 +179,15 @@ def _digression_start(text: str, hit: Hit, floor: int) -> int:
     clauses = _CLAUSES.match(text, sentence, hit.start)
     if not clauses or _ARGUES.search(clauses[0]):
         return sentence
-    is_all_that_is_told = sentence == 0 and hit.kind == "conclusion"
+    is_all_that_is_told = hit.kind == "conclusion" and (sentence == 0 or _ALLEGES.match(clauses[0]))
     return clauses.end() if is_all_that_is_told or _EVENT_SIGN.search(clauses[0]) else sentence
 
 
 def _passages(text: str, anchors: Anchors, start: int, end: int, kinds: tuple[str, ...]) -> Iterator[Passage]:
     while hit := next(anchors.hits(kinds, start, end), None):
         first = _digression_start(text, hit, start)
-        last = max(_digression_end(text, hit, end), hit.anchor + 1)
+        follows_events = first > start and text[first - 1] == "，"
+        last = max(_digression_end(text, hit, end, follows_events), hit.anchor + 1)
         yield Passage(start, first, "event")
         yield Passage(first, last, hit.kind)
         start = last

@@ -21,6 +21,7 @@ _WEIGHS_EVIDENCE = re.compile(
 _PUTS_A_POINT = re.compile(r"(?:意见|问题|辩解|理由|观点|异议|焦点|？)[。”\s]{0,4}$")
 _CONVICTS = re.compile(r"(?:[^。]{0,400}。)?[^。]{0,400}?(?:(?<![不否])构成[^，。]{2,30}罪|罪名[^，。]{0,4}成立)")
 _CONCLUDES = re.compile(r"(?:本案|现)[^。，]{0,6}$")
+_ALLEGES_AFRESH = re.compile(r"称?[：，\s]|的犯罪事实|[^。，]{0,20}\d{4}年")
 _FINDS_AFRESH = re.compile("查明|事实|：")
 _CLAIM_ENDS = re.compile(
     r"。[”）]?(?=\s*+[^\s”）])(?!\s*+(?:（?[\d一二三四五六七八九十]{1,2}[、.．，）]|[并及]|判[令决]|[请要]求|依法|本案|诉讼(?:费|请求)|由?被告[承负]|以上|上述|[合共]计))"
@@ -104,6 +105,8 @@ def _moves_on(text: str, state: str, hit: Hit, is_review: bool) -> bool:
     if hit.kind == "findings":
         is_afresh = _FINDS_AFRESH.search(text, hit.anchor, hit.end + 1) and "理由" not in text[hit.start : hit.anchor]
         return not in_passing or bool(is_afresh)
+    if state == "defence" and hit.name == "prosecution-alleges":  # counsel quotes the charge to dispute it
+        return bool(_ALLEGES_AFRESH.match(text, hit.end))
     if hit.weak or hit.name == "facts-and-reasons":
         return state in ("account", "claim")
     if state in ("findings", "reasoning"):  # findings retell what the parties said
