@@ -47,6 +47,10 @@ def _key(name: str) -> str:
     return name
 
 
+def _unordered(name: str) -> str:
+    return "".join(sorted(_key(name).replace("的", "").removeprefix("非法")))
+
+
 def _split_outside_brackets(pattern: str) -> list[str]:
     parts, depth = [""], 0
     for character in pattern:
@@ -163,6 +167,18 @@ class CauseTree:
     @cached_property
     def _by_key(self) -> dict[str, CausePath]:
         return {_key(form): path for form, path in reversed(self.readable.items())}
+
+    @cached_property
+    def _by_characters(self) -> dict[str, set[CausePath]]:
+        paths: dict[str, set[CausePath]] = {}
+        for form, path in self.forms.items():
+            paths.setdefault(_unordered(form), set()).add(path)
+        return paths
+
+    def resolve_reordered(self, name: str) -> CausePath | None:
+        """The one charge with these words in another order, or with 的 or 非法 (illegal): 运输、贩卖毒品罪."""
+        paths = self._by_characters.get(_unordered(name), set())
+        return next(iter(paths)) if len(paths) == 1 else None
 
     def resolve(self, name: str) -> CausePath | None:
         """The node that a whole name means. Sources often drop the final 罪 (crime) or add a 纠纷."""

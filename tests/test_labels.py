@@ -116,6 +116,9 @@ UPHELD = "驳回上诉，维持原判。"
         (criminal("上诉人宇文樵犯盗窃罪和犯侵犯著作权罪，判处有期徒刑一年。"), "盗窃罪 侵犯著作权罪"),
         (criminal("上诉人宇文樵犯组织卖罪，判处有期徒刑五年。", "组织卖淫"), "组织卖淫罪"),
         (criminal("上诉人宇文樵犯组织卖罪，判处有期徒刑五年。", "盗窃"), "unknown_cause"),
+        (criminal("被告人宇文樵犯运输、贩卖毒品罪，判处有期徒刑五年。"), "走私、贩卖、运输、制造毒品罪"),
+        (criminal("被告人宇文从犯盗窃罪，判处有期徒刑一年。"), "盗窃罪"),
+        (criminal("被告人宇文樵贪污罪，判处有期徒刑一年。"), "贪污罪"),
         (criminal(UPHELD, "走私、贩卖等"), "no_cause"),
         (criminal(UPHELD, "盗窃、抢夺枪等"), "no_cause"),
         (criminal(UPHELD, "盗窃、抢夺等"), "盗窃罪 抢夺罪"),
@@ -169,3 +172,12 @@ def test_a_copy_with_a_masked_number_is_a_copy_and_a_sibling_is_not(number, mask
     original = (STORY, "（2021）云9901民初34号")
     sibling = (STORY.replace("5800", "6100").replace("2020", "2019"), case_number)
     assert copies_among(original, (STORY.replace(number, masked), case_number), sibling) == {"1": "0"}
+
+
+def test_a_masked_copy_is_found_in_a_mass_suit():
+    names = [chr(0x6C00 + number) + chr(0x7C00 + number) for number in range(300)]
+    suit = [
+        (STORY.replace("5800", str(3000 + 17 * number)) + f"证人{name}到庭。", "") for number, name in enumerate(names)
+    ]
+    masked = [(story.replace("2020", "20**"), "") for story, _ in suit[:20]]
+    assert copies_among(*suit, *masked) == {str(300 + number): str(number) for number in range(20)}

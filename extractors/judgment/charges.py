@@ -28,6 +28,9 @@ _SENTENCED_FOR = re.compile(
     r"([^。；：，\s]{2,50}?罪)，?"
     r"(?:对[^。；，]{2,20}?)?(?:在法定刑以下)?(?:分别|各|均)?(?:判处|改判)"
 )
+# With no clear 犯: a clerk left it out, or the defendant's name ends in 从 or 前 and makes another word of it.
+_SENTENCED = re.compile(r"被告人([^。；，]{4,40}罪)，判处")
+_ANOTHER_SENTENCE = re.compile("撤销|原判|原犯|曾因|前罪")
 # 核准 (approve) ends the review of a death sentence, or of one below the statutory minimum.
 _APPROVAL = re.compile(r"(?<![不予])核准(?:(?!撤销)[^。])*")
 # 犯盗窃罪、犯诈骗罪 repeats the verb, and 盗窃罪和诈骗罪 has no comma.
@@ -65,6 +68,9 @@ def _verdict(judgment: Judgment, names: CauseNames) -> Finding:
     if not convictions and judgment.instance in ("appeal", "retrial") and ("维持" in verdict or "准许" in verdict):
         lower = verdict + "。" + judgment.passage("procedure") + judgment.passage("lower-opinion")
         convictions = _convictions(lower.replace("原判", "")) or _SENTENCED_FOR.findall(lower)
+    if not convictions and not _ANOTHER_SENTENCE.search(verdict):
+        found = [names.last_run(words, "verdict") for words in _SENTENCED.findall(verdict)]
+        return Finding(most_specific([path for finding in found for path in finding.paths]), "verdict")
     finding = _listed(convictions, names, "verdict")
     return _respelt(convictions, judgment, names) if finding.unknown else finding
 
@@ -80,7 +86,9 @@ def _respelt(convictions: list[str], judgment: Judgment, names: CauseNames) -> F
     paths = []
     for name in convictions:
         finding = _listed([name], names, "verdict")
-        if finding.unknown:
+        if finding.unknown and (reordered := names.tree.resolve_reordered(name)):
+            finding = Finding([reordered], "verdict")
+        elif finding.unknown:
             # Of several charges in a row, one likeness would lose the others.
             alike = [] if "罪、" in finding.unknown else get_close_matches(name, known, 1, _MISSPELT)
             if not alike:
