@@ -59,7 +59,11 @@ def _likelihood(text: str, hit: Hit, findings: int) -> int:
 def _reasoning(text: str, anchors: Anchors, end: int, has_verdict: bool) -> Hit | None:
     strong = list(anchors.hits(("reasoning",), 0, end, strong=True))
     if len(strong) > 1:
-        found = (hit.anchor for hit in anchors.hits(("findings",), 0, strong[-1].start) if text[hit.anchor - 1] != "另")
+        found = (
+            hit.anchor
+            for hit in anchors.hits(("findings",), 0, strong[-1].start, strong=True)
+            if text[hit.anchor - 1] != "另"
+        )
         findings = next(found, -1)
         return max(strong, key=lambda hit: _likelihood(text, hit, findings))
     if strong or not has_verdict:
@@ -67,7 +71,7 @@ def _reasoning(text: str, anchors: Anchors, end: int, has_verdict: bool) -> Hit 
     # Summary judgments go straight from the facts to the articles.
     hits = list(anchors.hits(("reasoning",), 0, end))
     basis = next(anchors.hits(("citation",), sentence_start(text, end), end), None)
-    last = next(anchors.hits(("findings",), 0, end, backwards=True), None)
+    last = next(anchors.hits(("findings",), 0, end, backwards=True, strong=True), None)
     return next((hit for hit in hits if hit.start >= last.end) if last else reversed(hits), basis)
 
 
