@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import fields
+from itertools import chain, islice
 
 from causeway.calls import Names, Place, Sources, public_call, public_steps, some_sources
 from causeway.results import CodedElement, Judgment, Quotation, SectionSpan
 from extractors.judgment.coding import Coder
-from extractors.preparation import Preparer, preparer
+from extractors.preparation import Prepared, Preparer, preparer
 from extractors.readers import read_records
 from extractors.readers.sources import find_files
 from extractors.rulebook import read_scheme, user_rules
@@ -16,19 +17,28 @@ from schemas.elements import Evidence, hand_coded
 from schemas.options import ExtractOptions
 from schemas.rules import TextSettings
 
+BATCH = 32  # each step takes this many in turn, which keeps its tables in the processor's cache
 _DECLARED = [field.name for field in fields(records.Particulars)]
 _UNKNOWN_AS_NONE = [field.name for field in fields(records.Particulars) if field.type is records.Text]
 
 
-def _given_out(judgment: records.Judgment, text: Preparer, coder: Coder) -> Judgment:
+def _batches(read: Iterator[records.Record], text: Preparer, coder: Coder) -> Iterator[list[Judgment]]:
+    while judgments := text.understand_all(islice(read, BATCH)):
+        prepared = [text.prepare(judgment) for judgment in judgments]
+        evidence = [_evidence(judgment, coder) for judgment in judgments]
+        yield list(map(_given_out, judgments, prepared, evidence))
+
+
+def _evidence(judgment: records.Judgment, coder: Coder) -> list[Evidence]:
+    by_hand = hand_coded(judgment.record.coding)
+    return by_hand or coder.code(judgment.folded, judgment.sections, judgment.cause_paths, judgment.case_type)
+
+
+def _given_out(judgment: records.Judgment, prepared: Prepared, evidence: list[Evidence]) -> Judgment:
     declared = {name: getattr(judgment, name) for name in _DECLARED}
     declared |= {name: declared[name] or None for name in _UNKNOWN_AS_NONE}
     declared["cause_paths"] = [list(path) for path in judgment.cause_paths]
     sections = {name: judgment.sections[name] for name in records.SECTIONS if name in judgment.sections}
-    prepared = text.prepare(judgment)
-    evidence = hand_coded(judgment.record.coding) or coder.code(
-        judgment.folded, judgment.sections, judgment.cause_paths, judgment.case_type
-    )
     return Judgment(
         **declared,
         causes=[path[-1] for path in judgment.cause_paths],
@@ -65,4 +75,4 @@ def extract(
     find_files(options.sources)  # a mistyped path fails here, and not at the first judgment
     text, coder = preparer(TextSettings(rules=reading)), Coder(read_scheme(options.scheme))
     read = read_records(options.sources, reading)
-    return public_steps(_given_out(text.understand(record), text, coder) for record in read)
+    return chain.from_iterable(public_steps(_batches(read, text, coder)))
