@@ -1,11 +1,15 @@
 """Hand work follows its case, whatever becomes of the sources."""
 
+import json
+
 import polars as pl
 import pytest
 
+from extractors.corpus.format_1 import format_1_hashes
 from models.ipf.editing import upkeep
 from models.ipf.store.casebase import CaseBase
 from schemas.elements import Element
+from schemas.records import Record
 from tests import fiction
 from tests.conftest import write_lines
 
@@ -59,6 +63,28 @@ def test_an_edit_with_no_case_is_reported_and_waits(base, rebuild):
     assert "the coding of the case whose id was 3" in said
     titles, coded, _ = rebuild(RECORDS[:3], first=20)
     assert (titles, coded) == (sorted([TITLES[0], TITLES[2]]), [TITLES[2]])
+
+
+@pytest.mark.parametrize(
+    ("date", "released"),
+    [("2019/3/1", "551bc0631fea433c"), ("2019-03-01", "5cbc4bc952b90a1e"), ("2019年3月1日", "d115da2da6f632e1")],
+)
+def test_the_first_releases_hash_is_found_under_any_spelling_of_the_date(date, released):
+    def hashes(written):
+        text = "原告诉称,被告借款未还,电话13800000017。本院认为,应当归还。"
+        return format_1_hashes(Record(id="1", source="s", text=text, date=written))
+
+    assert hashes(date)[0] == released
+    assert released in hashes("2019.3.1")
+    assert released not in hashes("2019/3/2")
+
+
+def test_a_removal_of_the_first_release_holds_when_a_spreadsheet_has_respelled_the_dates(rebuild, tmp_path):
+    records = [{"title": record["title"], "text": record["text"]} for record in RECORDS[:3]]
+    rebuild([records[0], records[2]])
+    removed = format_1_hashes(Record(id="9", source="s", date="2019-03-01", **records[1]))[0]
+    (tmp_path / "base/overlay.json").write_text(json.dumps({"removed": {"9": removed}}))
+    assert rebuild([record | {"date": "2019/3/1"} for record in records])[0] == sorted([TITLES[0], TITLES[2]])
 
 
 def test_removing_one_of_two_copies_leaves_the_other(rebuild, tmp_path):

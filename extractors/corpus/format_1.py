@@ -5,11 +5,13 @@ It was taken after cleaning and redaction, so this is a frozen copy of those two
 
 import html
 import re
+from datetime import date
 
 import orjson
 import regex
 import xxhash
 
+from extractors.text.numerals import parse_date
 from schemas.records import Record
 
 _USUAL = {
@@ -56,6 +58,18 @@ _LOCAL_NUMBER = re.compile(f"(电话(?:号码)?[为是：: ]{{0,2}}+){_D}{{7,8}}
 _ADDRESS = re.compile(
     r"[A-Za-z0-9０-９Ａ-Ｚａ-ｚ._．%+-]{1,64}+[@＠][A-Za-z0-9０-９Ａ-Ｚａ-ｚ-]{1,63}+(?:[.．][A-Za-z0-9Ａ-Ｚａ-ｚ-]{1,63}+)+"
 )
+# A spreadsheet respells dates when it saves, and format 1 hashed a date as it was spelled.
+_DATE_SPELLINGS = (
+    "{0}-{1:02}-{2:02}",
+    "{0}-{1:02}-{2:02} 00:00:00",
+    "{0}-{1}-{2}",
+    "{0}/{1}/{2}",
+    "{0}/{1:02}/{2:02}",
+    "{0}.{1:02}.{2:02}",
+    "{0}年{1}月{2}日",
+    "{0}年{1:02}月{2:02}日",
+    "{1}/{2}/{0}",
+)
 
 
 def _blank(match: re.Match[str] | regex.Match[str]) -> str:
@@ -100,7 +114,16 @@ def _compact(text: str) -> str:
     return text.replace("\n", "").replace(" ", "")
 
 
-def format_1_hash(record: Record) -> str:
+def _spellings(written: str) -> list[str]:
+    if not (known := parse_date(written)):
+        return [written]
+    day = date.fromisoformat(known)
+    others = (spelling.format(day.year, day.month, day.day) for spelling in _DATE_SPELLINGS)
+    return list(dict.fromkeys([written, *others]))
+
+
+def format_1_hashes(record: Record) -> list[str]:
+    """The record's own, then those that it had if its date has been respelled since."""
     claim, text, title = map(_redacted, (record.claim, record.text or record.fact, record.title))
     if claim and record.fact and not record.text:
         text = f"{claim}\n{text}"
@@ -109,9 +132,7 @@ def format_1_hash(record: Record) -> str:
     if "。" not in text:
         text = _FULL_STOP.sub("。", text)
     content = _compact(text) or "\n".join([title.strip(), record.case_number, str(record.coding or "")])
-    labels = [
-        xxhash.xxh3_64_hexdigest(content.encode()), record.fact and record.text and _compact(record.fact),
-        title.strip(), record.cause, record.case_number, record.date, record.court, record.defendants, record.articles,
-        record.penalty, record.coding,
-    ]  # fmt: skip
-    return xxhash.xxh3_64_hexdigest(orjson.dumps(labels))
+    own_fact = record.fact and record.text and _compact(record.fact)
+    before = [xxhash.xxh3_64_hexdigest(content.encode()), own_fact, title.strip(), record.cause, record.case_number]
+    after = [record.court, record.defendants, record.articles, record.penalty, record.coding]
+    return [xxhash.xxh3_64_hexdigest(orjson.dumps([*before, day, *after])) for day in _spellings(record.date)]

@@ -42,7 +42,8 @@ SCHEMA = pa.schema(
         **PENALTY,
         "defendant_count": pa.int32(),
         **dict.fromkeys(("input_hash", "number_hash"), pa.uint64()),
-        **dict.fromkeys(("text_hash", "format_1_hash"), pa.string()),
+        "text_hash": pa.string(),
+        "format_1_hashes": pa.list_(pa.string()),
         "sketch": pa.binary(SKETCH_BYTES),
     }
 )
@@ -88,10 +89,10 @@ def extracted(records: Iterable[Record], settings: TextSettings, with_format_1_h
     while judgments := text.understand_all(islice(records, AT_A_TIME)):
         rows += map(_row, judgments, list(map(text.prepare, judgments)), list(map(_sketch, judgments)))
         if with_format_1_hashes:
-            from extractors.corpus.format_1 import format_1_hash
+            from extractors.corpus.format_1 import format_1_hashes
 
             for row, judgment in zip(rows[-len(judgments) :], judgments, strict=True):
-                row["format_1_hash"] = format_1_hash(judgment.record)
+                row["format_1_hashes"] = format_1_hashes(judgment.record)
     return pa.Table.from_pylist(rows, SCHEMA)
 
 

@@ -48,18 +48,18 @@ def _candidates(funnel: Funnel, sought: Sequence[Identity]) -> list[Candidate]:
     """The sources' cases that share a hash with one that is sought."""
     contents, texts = [case.content_hash for case in sought], [case.text_hash for case in sought]
     numbers = pl.Series([case.number_hash for case in sought if case.number_hash], dtype=pl.UInt64)
-    cases = funnel.with_columns(["content_hash", "text_hash", "number_hash", "format_1_hash"]).filter(
-        pl.col("format_1_hash").is_in(contents)
+    cases = funnel.with_columns(["content_hash", "text_hash", "number_hash", "format_1_hashes"]).filter(
+        pl.col("format_1_hashes").list.eval(pl.element().is_in(contents)).list.any()
         | pl.col("text_hash").is_in(texts)
         | pl.col("number_hash").is_in(numbers.implode())
     )
-    return [Candidate(Identity(**row), row["format_1_hash"]) for row in cases.iter_rows(named=True)]
+    return [Candidate(Identity(**row), row["format_1_hashes"] or ()) for row in cases.iter_rows(named=True)]
 
 
 def _rivals(base: CaseBase, candidates: Sequence[Candidate], edited: set[str]) -> list[Identity]:
     """Unedited cases that a candidate may be. Each claims its own, so that a copy does not get its twin's edit."""
     texts = pa.array([case.text_hash for case, _ in candidates], pa.string())
-    formers = pa.array([former for _, former in candidates if former], pa.string())
+    formers = pa.array([former for candidate in candidates for former in candidate.format_1_hashes], pa.string())
     rivals = []
     for volume in base.volumes:
         with suppress(UserError):  # a damaged volume

@@ -11,7 +11,7 @@ class Candidate(NamedTuple):
     """A case of the new sources."""
 
     case: Identity
-    format_1_hash: str | None = None
+    format_1_hashes: Sequence[str] = ()
 
     def renamed(self, identifier: str) -> "Candidate":
         return self._replace(case=self.case.model_copy(update={"id": identifier}))
@@ -38,7 +38,7 @@ _ROUNDS: tuple[tuple[Callable[[Identity], Hashable], str | None], ...] = (
 def follow(old: Sequence[Identity], candidates: Sequence[Candidate]) -> dict[int, int]:
     """Pair old cases with candidates one to one, by their places. So of two copies, each keeps its own hand work."""
     new = [candidate.case for candidate in candidates]
-    today = {candidate.format_1_hash: candidate.case for candidate in candidates if candidate.format_1_hash}
+    today = {former: case for case, formers in candidates for former in formers}
     old = [_with_todays_hashes(case, today) for case in old]
     pairs: dict[int, int] = {}
     for key, also in _ROUNDS:

@@ -31,12 +31,12 @@ def _readable(sources: Sequence[str], rules: Rules, on_unread: Callable[[Record]
 
 
 def _candidates(cases: pa.Table) -> list[Candidate]:
-    rows = cases.select([*Identity.model_fields, "format_1_hash"]).to_pylist()
-    return [Candidate(Identity(**row), row["format_1_hash"]) for row in rows]
+    rows = cases.select([*Identity.model_fields, "format_1_hashes"]).to_pylist()
+    return [Candidate(Identity(**row), row["format_1_hashes"]) for row in rows]
 
 
 def _hashes(candidate: Candidate) -> list[str]:
-    return [candidate.case.content_hash, candidate.format_1_hash or ""]
+    return [candidate.case.content_hash, *candidate.format_1_hashes]
 
 
 def _ids(candidate: Candidate) -> list[str]:
