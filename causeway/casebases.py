@@ -11,6 +11,7 @@ from models.ipf.research import Found, Researcher, read_queries
 from schemas.elements import Element, Scheme
 from schemas.errors import UserError, validated
 from schemas.options import AddElementOptions, ReadingOptions, SearchOptions
+from schemas.paths import expanded
 from schemas.records import Record
 from schemas.rules import Rules
 
@@ -201,5 +202,5 @@ def _scheme_of(options: AddElementOptions) -> Scheme:
 @public_call()
 def open_casebase(path: Place, *, on_remark: Remark = warn) -> CaseBase:
     """`on_remark` is told of each document that is passed over. By default that is logged as a warning."""
-    folder = Path(path).expanduser().absolute()
+    folder = expanded(path).absolute()
     return CaseBase(folder, on_remark, Researcher(folder))

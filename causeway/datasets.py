@@ -1,17 +1,16 @@
 """A built dataset, as polars frames."""
 
-from pathlib import Path
-
 import polars as pl
 
 from causeway.calls import Place, public_call
 from schemas.errors import UserError
+from schemas.paths import expanded
 from schemas.storage import dataset as stored
 
 
 class Dataset:
     def __init__(self, path: Place) -> None:
-        self.path = Path(path).expanduser().absolute()
+        self.path = expanded(path).absolute()
         stored.Dataset(self.path)  # refuses what is not a dataset
 
     def __repr__(self) -> str:

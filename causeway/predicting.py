@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
 from causeway.calls import Names, Place, Sources, public_call, public_steps, some_sources
 from causeway.results import Prediction
@@ -12,6 +11,7 @@ from models.predictor import model as stored
 from models.predictor.prediction import Predictor
 from schemas.errors import UserError
 from schemas.options import ReadingOptions
+from schemas.paths import expanded
 from schemas.records import Judgment
 
 BATCH = 1024
@@ -19,7 +19,7 @@ BATCH = 1024
 
 class Model:
     def __init__(self, path: Place) -> None:
-        self.path = Path(path).expanduser()
+        self.path = expanded(path)
         self._predictor = Predictor(stored.Model.load(self.path))
 
     def __repr__(self) -> str:

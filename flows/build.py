@@ -26,6 +26,7 @@ from models.ipf.editing.carrying import needs_format_1_hashes
 from schemas.causes import load_path
 from schemas.errors import UserError
 from schemas.options import BuildOptions
+from schemas.paths import expanded
 from schemas.storage.folders import Stored, manifest_if_ours
 from schemas.storage.manifests import CasebaseManifest, DatasetManifest, DatasetSettings, ModelManifest
 from schemas.storage.publishing import check_replaceable, locked, publishing
@@ -58,7 +59,7 @@ def _holds_real_data(out: Path) -> bool:
 
 
 def _destination(options: BuildOptions) -> Path:
-    out = Path(options.out or f"data/{options.case_type}").expanduser().absolute()
+    out = Path(options.out or f"data/{options.case_type}").absolute()
     if not options.sources:
         say("No source was given, so this builds the bundled fictional sample. Its scores are not accuracy.")
         if not options.out and _holds_real_data(out):
@@ -117,7 +118,7 @@ def build(options: BuildOptions) -> dict[str, Any]:
     )
     read_scheme(options.scheme)  # a mistake in it should not wait for the training to end
     for source in options.sources:
-        say(f"Reading {Path(source).expanduser().absolute()}")
+        say(f"Reading {expanded(source).absolute()}")
     say(f"Building in {out}")
     with locked(out / "dataset"):
         with workers(options.workers, options.dask) as pool:

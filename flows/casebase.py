@@ -102,11 +102,11 @@ def casebase(options: CasebaseOptions) -> dict[str, str]:
     corpus = _EXTRACTED.get()
     if not options.out or not (options.sources or corpus):
         raise UserError("A case base needs sources and a folder: `causeway casebase SOURCE... --out CASEBASE`.")
-    out = Path(options.out).expanduser().resolve()
+    out = Path(options.out).resolve()
     check_replaceable(out, CasebaseManifest)
     read_scheme(options.scheme)
     if options.model:
-        read_manifest(Path(options.model).expanduser(), ModelManifest)
+        read_manifest(Path(options.model), ModelManifest)
     files, extraction = (
         find_files(options.sources if corpus is None else []),
         extraction_for(options, needs_format_1_hashes(out)),

@@ -4,14 +4,16 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from schemas.errors import UserError, validated
+from schemas.paths import expanded
 from schemas.textfiles import read_toml
 
 MODELS = ("hlcp", "svm", "char-svm", "top-down-svm", "cssa", "cnn", "lstm")
 ABLATIONS = ("names", "attention", "mask")
 
+_PATHS = ("FILE", "DIR", "DATASET", "MODEL", "CASEBASE")  # by metavar
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Strings = Annotated[list[str], _ONE_OR_MORE]
 Day = Annotated[str, BeforeValidator(lambda value: value if value is None else str(value))]
@@ -42,6 +44,14 @@ class Options(BaseModel):
         return validated(
             cls, {name: plain(value) for name, value in values.items() if value is not None}, "the arguments"
         )
+
+    @field_validator("*")
+    @classmethod
+    def _home_expanded(cls, value: Any, field: ValidationInfo) -> Any:
+        """No shell has done it for a form, a Python call or a Windows prompt."""
+        extra: Any = cls.model_fields[str(field.field_name)].json_schema_extra or {}
+        is_path = isinstance(value, str) and value.startswith("~") and extra.get("metavar") in _PATHS
+        return str(expanded(value)) if is_path else value
 
 
 class ReadingOptions(Options):
@@ -94,7 +104,7 @@ class BuildOptions(CorpusOptions):
     def given(cls, **values: Any) -> Self:
         flags = {name: value for name, value in values.items() if value is not None and value != []}
         path = flags.get("settings")
-        written = {key.replace("-", "_"): value for key, value in (read_toml(path) if path else {}).items()}
+        written = {key.replace("-", "_"): value for key, value in (read_toml(expanded(path)) if path else {}).items()}
         written = {{"from": "from_date", "to": "to_date"}.get(key, key): value for key, value in written.items()}
         validated(cls, {**written, "case_type": flags.get("case_type", written.get("case_type", "civil"))}, str(path))
         return super().given(**written | flags)

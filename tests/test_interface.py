@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import causeway as interface
+from causeway.extracting import BATCH
 from causeway.packages import PACKAGES, ROOT
 from tests import fiction
 from tests.conftest import write_lines
@@ -99,6 +100,25 @@ def test_a_judgment_has_the_fields_and_values_of_its_line(tmp_path):
     assert judgment.spans["verdict"].parts == line["spans"]["verdict"]["parts"]
     assert judgment.elements[0].name == line["elements"][0]["name"]
     assert len(repr(judgment)) < 300
+
+
+def test_every_judgment_comes_in_order_as_it_would_alone(tmp_path):
+    records = fiction.civil(BATCH + 2)
+    together = list(interface.extract(write_lines(tmp_path / "all.jsonl", records)))
+    assert [judgment.id for judgment in together] == [record["id"] for record in records]
+    for place in (BATCH - 1, BATCH):
+        (alone,) = interface.extract(write_lines(tmp_path / "one.jsonl", [records[place]]))
+        alone.source = together[place].source
+        assert alone == together[place]
+
+
+def test_a_name_that_begins_with_a_tilde_need_not_be_a_users(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_lines(tmp_path / "~draft one.jsonl", fiction.civil(1))
+    assert len(list(interface.extract("~draft one.jsonl"))) == 1
+    for opener in (interface.open_dataset, interface.load_model, interface.open_casebase):
+        with pytest.raises(interface.UserError, match="does not exist"):
+            opener("~$nothing")
 
 
 def test_no_sources_never_means_the_sample(tmp_path):

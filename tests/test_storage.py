@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from extractors.corpus import stages
 from models.ipf.editing import scheme_edits, upkeep
 from models.ipf.store.casebase import CaseBase
+from schemas import options
 from schemas.errors import UserError
 from schemas.rules import Rules
 from schemas.storage import migrations
@@ -249,3 +251,26 @@ def test_a_change_to_a_stages_code_changes_its_key(tmp_path, monkeypatch):
         stages._digest.cache_clear()
         keys.add(stages.Stage(("models.entry",)).key("input"))
     assert len(keys) == 2
+
+
+@pytest.mark.parametrize(
+    ("shape", "paths"),
+    [
+        (options.TrainOptions, ["dataset", "out", "embeddings"]),
+        (options.EvaluateOptions, ["model", "dataset", "out"]),
+        (options.ExperimentOptions, ["dataset", "out"]),
+        (options.CasebaseOptions, ["out", "model", "rules", "scheme", "user_dict"]),
+        (options.PageOptions, ["folder"]),
+    ],
+)
+def test_a_tilde_in_a_path_is_the_home_folder(shape, paths):
+    given = shape.given(**dict.fromkeys(paths, "~/x"))
+    assert {Path(getattr(given, name)) for name in paths} == {Path.home() / "x"}
+
+
+def test_a_settings_file_may_be_in_the_home_folder_and_text_keeps_its_tilde(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "mine.toml").write_text('court = "~/x"')
+    assert options.BuildOptions.given(case_type="civil", settings="~/mine.toml").court == ["~/x"]
+    assert options.SearchOptions.given(text="~/x").text == "~/x"

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from schemas.errors import UserError
+from schemas.paths import expanded
 from schemas.storage.folders import kind_of
 
 NO_DOCUMENTS = "The sources hold no documents; give a file, folder or zip of judgments."
@@ -46,7 +47,7 @@ def _printable(name: PurePath) -> str:
 
 def _expand(source: str) -> list[Path]:
     """Windows' shells leave `*.csv` to the program. Brackets are never a pattern: folders are named [2021]民事."""
-    path = Path(os.path.normpath(Path(source).expanduser().absolute()))
+    path = Path(os.path.normpath(expanded(source).absolute()))
     if os.path.exists(path):  # noqa: PTH110 - since this one is false for a name that Windows forbids
         return [path]
     matches = glob.glob(str(path).replace("[", "[[]"), recursive=True)  # noqa: PTH207 - since the pattern is absolute

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from schemas.errors import UserError
+from schemas.paths import expanded
 from schemas.storage.files import checksum, read_json
 from schemas.storage.manifests import MANIFEST, Manifest
 from schemas.storage.migrations import STEPS, check_version, migrated
@@ -73,7 +74,7 @@ class Stored(Generic[Shape]):
     """One state of a folder. Files are known by the names in its manifest, so a user's own are never read."""
 
     def __init__(self, folder: str | Path, shape: type[Shape]) -> None:
-        self.folder = Path(folder).expanduser().absolute()
+        self.folder = expanded(folder).absolute()
         self._opened = _stamp(self.folder)
         self.manifest = read_manifest(self.folder, shape)
         self._is_large = sum(file.size or 0 for file in self.manifest.files.values()) > ALWAYS_CHECKED

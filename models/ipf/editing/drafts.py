@@ -10,6 +10,7 @@ from models.ipf.store.casebase import CaseBase
 from models.ipf.store.overlay import OVERLAY, CaseEdit, Overlay
 from schemas.elements import Scheme
 from schemas.errors import UserError
+from schemas.paths import expanded
 from schemas.storage.folders import read_manifest
 from schemas.storage.manifests import CasebaseManifest
 from schemas.storage.publishing import Generation, publishing
@@ -56,7 +57,7 @@ def edit_of(base: CaseBase, draft: Draft, identifier: str) -> CaseEdit:
 
 @contextmanager
 def changing(folder: str | Path) -> Iterator[tuple[CaseBase, Draft]]:
-    folder = Path(folder).expanduser()
+    folder = expanded(folder)
     read_manifest(folder, CasebaseManifest)  # before a lock is left beside a mistyped path
     with publishing(folder, CasebaseManifest) as generation:
         base = CaseBase(folder)
