@@ -218,3 +218,36 @@ def test_objects_within_a_damaged_record_are_not_taken_for_records():
     rows = [row | {"parties": [{"name": "甲"}, {"name": "乙"}]} for row in ROWS]
     data = dumped(rows).replace(IDS[0], '"').replace(IDS[1], '"')
     assert outcomes("a.json", data) == ["broken_row", "broken_row", *TEXTS[2:]]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        dumped(TEXTS[0].split("\n")),
+        dumped({"text": TEXTS[0].split("\n")}),
+        dumped({"result": ["驳回"], "data": {"fee": 50}, "text": TEXTS[0]}),
+        dumped({"hits": {"hits": [{"_id": "1", "_source": ROWS[0]}]}}),
+    ],
+    ids=range(4),
+)
+def test_json_that_holds_one_record(data):
+    assert outcomes("a.json", data) == TEXTS[:1]
+
+
+def test_a_wrapper_that_opens_on_its_first_record():
+    assert outcomes("a.json", '{"RECORDS":[' + ",\n".join(map(dumped, ROWS)) + "\n]}") == TEXTS
+
+
+def test_unquoted_paragraphs_that_hold_the_delimiter():
+    rows = [row | {"text": row["text"].replace("本院认为，", "本院认为,")} for row in ROWS]
+    assert outcomes("a.csv", joined(rows, ["id", "text"])) == [row["text"] for row in rows]
+    assert set(outcomes("a.csv", joined(rows, ["cause", "text"]))) <= {"cut_short", "broken_row"}
+
+
+def test_a_cell_with_an_angle_bracket_is_not_markup():
+    text = TEXT.replace("本院认为", "若x<a 则不付。本院认为")
+    assert outcomes("a.csv", as_csv([{"id": "1", "text": text}])) == [text]
+
+
+def test_a_table_of_one_column():
+    assert outcomes("a.csv", joined(FLAT, ["text"])) == [row["text"] for row in FLAT]

@@ -152,11 +152,11 @@ class _Table:
 
     def _misquoted(self, error: str) -> list[str] | Rejection:
         lines = self._lines
-        is_last = "end of data" in error and not any(map(self._is_plain_row, lines.row[1:]))
-        if is_last:
+        cells = self._with_quotes_as_text(lines.row[0])
+        if not cells and "end of data" in error and not any(map(self._is_plain_row, lines.row[1:])):
             return Rejection("cut_short", "the file ends within a quoted cell")
         lines.reread_after_first()
-        if cells := self._with_quotes_as_text(lines.row[0]):
+        if cells:
             return self._with_later_paragraphs(cells) if len(cells) - 1 in self._text_places else cells
         self._is_in_debris = True
         return Rejection("broken_row", "a cell is over the size limit" if "limit" in error else "a quote is not closed")
@@ -164,24 +164,28 @@ class _Table:
     def _with_quotes_as_text(self, line: str) -> list[str]:
         """A writer that only joins cells leaves one such as `"甲"公司案` as it is."""
         cells = line.rstrip("\n").split(self._delimiter)
-        is_paired = all(cell.count('"') % 2 == 0 for cell in cells)
+        # Text holds commas but hardly tabs, so between tabs even a lone quote is text.
+        doubtful = cells[-1:] if self._delimiter == "\t" else cells
+        is_paired = all(cell.count('"') % 2 == 0 for cell in doubtful)
         if len(cells) != len(self._header) or not is_paired or len(line) > MAX_ROW_CHARACTERS:
             return []
         return [cell[1:-1] if cell.startswith('"') and cell.endswith('"') else cell for cell in cells]
 
-    def _goes_on(self, line: str, first_cell: str) -> bool:
-        """Whether the line is a paragraph of the row that began with this cell."""
+    def _goes_on(self, line: str, first_cell: str, paragraphs: list[str]) -> bool:
+        """Whether the line is another paragraph of the row that began with this cell."""
         opening, delimiter, _ = line.partition(self._delimiter)
+        is_begun = len(paragraphs) > 1
         if not delimiter:
-            return not line.isascii()
-        return first_cell.isascii() and '"' not in opening and bool(_PROSE.search(opening))
+            return is_begun or line.isspace() or not (line.isascii() or _is_signed(paragraphs[0]))
+        if not first_cell.isascii() or opening.isascii() or '"' in opening:
+            return False
+        return bool(_PROSE.search(opening)) or (is_begun and not _is_signed("".join(paragraphs[-3:])))
 
     def _with_later_paragraphs(self, cells: list[str]) -> list[str] | Rejection:
         """The last cell is text with no quotes to show where it ends."""
         lines, paragraphs, size = self._lines, [cells[-1]], 0
         while self._width > 1 and (line := lines.peek()) and size <= MAX_ROW_CHARACTERS:
-            is_bare = self._delimiter not in line and (len(paragraphs) > 1 or line.isspace())
-            if not is_bare and not self._goes_on(line, cells[0]):
+            if not self._goes_on(line, cells[0], paragraphs):
                 break
             size += len(next(lines))
             if not line.isspace():
@@ -196,6 +200,9 @@ class _Table:
     def _doubt(self, text: str) -> str:
         """Why an unquoted text may not be all there."""
         following = self._lines.peek()
+        first_line, has_more, _ = text.partition("\n")
+        if following and has_more and first_line.endswith("法院") and not _is_signed(text):
+            return "an unquoted cell breaks off before its signature"
         if following:
             opening = following.partition(self._delimiter)[0]
             is_stray = following.count(self._delimiter) < self._width - 1 and bool(_PROSE.search(opening))

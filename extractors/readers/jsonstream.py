@@ -4,7 +4,7 @@ import pickle
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count, islice
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, TextIO
 
@@ -16,12 +16,16 @@ from extractors.readers.layouts import Layouts, flattened
 from extractors.readers.tables import column_names, row_item
 from schemas.records import Rejection
 
-WRAPPERS = ("records", "data", "rows", "result", "results", "list", "items", "docs", "cases")
+WRAPPERS = ("records", "data", "rows", "result", "results", "list", "items", "docs", "cases", "hits")
 SHORTEST_TEXT = 50  # characters; what has no column name is taken for a judgment only from this length
+MOST_CELLS = 8  # more strings than this after a court's name are paragraphs, not a row
 HELD_BYTES = 16 << 20  # of a table that is saved column by column; the rest waits in a nameless temporary file
 
 _OPENING = re.compile(r"""\ufeff?\s*(?:(?:\[\s*)?\{\s*["']|\[\s*(?:\[\s*)?")""")
 _RECORD_LINE = re.compile(r"""\{\s?["'].*\},?\s*""")
+_OPEN_WRAPPER = re.compile(rf'\{{[^\[\]]{{0,200}}"(?:{"|".join(WRAPPERS)})"\s*:\s*\[[^\]]*,', re.IGNORECASE)
+# Not a list of a few words, which is one record's field.
+_LIST_OF_RECORDS = re.compile(rf'\[\s*(?:[{{\[]|"[^"]{{{SHORTEST_TEXT}}})')
 _FIRST_KEY = re.compile(r'(?:\[\s*)?\{\s*"([^"\\]{1,100})"')
 _UNINDENTED_OBJECT = re.compile(r"\n(?=\{)")
 # Not an object that follows a colon or a bracket, which is nested in the damaged record.
@@ -37,8 +41,7 @@ def looks_like_json(opening: str) -> bool:
     return bool(_OPENING.match(opening))
 
 
-def json_items(text: TextIO, name: str, opening: str, layouts: Layouts | None = None) -> Iterator[Item]:
-    layouts = layouts or Layouts()
+def json_items(text: TextIO, name: str, opening: str, layouts: Layouts) -> Iterator[Item]:
     if not _is_one_record_a_line(opening, name):
         found = enumerate(_Walk(Cursor(text), layouts).file(), 1)
         return with_dates_settled((_item(f"{name}:{number}", each) for number, each in found), layouts)
@@ -54,7 +57,7 @@ def _is_one_record_a_line(opening: str, name: str) -> bool:
         return True
     if first == "[":
         return bool(later and _is_whole_record(later[0]))
-    if first.endswith(("{", "[")) or first.startswith("[{"):
+    if first.endswith(("{", "[")) or first.startswith("[{") or _OPEN_WRAPPER.fullmatch(first):
         return False
     has_later_record = any(_RECORD_LINE.fullmatch(line) for line in later)
     return has_later_record or name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
@@ -72,7 +75,7 @@ def _lines(text: TextIO, name: str) -> Iterator[Item]:
             yield Item(f"{name}:{number}", Rejection("too_large", f"a line may have {MAX_ROW_CHARACTERS:,} characters"))
         elif line in ("", "[", "]"):
             continue
-        elif not whole.endswith("\n") and not line.endswith(("}", "]")):
+        elif not whole.endswith("\n") and not line.endswith('"' if line[0] == '"' else ("}", "]")):
             yield Item(f"{name}:{number}", Rejection("cut_short", "the file ends within this record"))
         else:
             yield Item(f"{name}:{number}", line[:-1] if line[0] == "{" and line[-1] == "]" else line, len(line))
@@ -96,6 +99,11 @@ def _item(place: str, found: Found) -> Item:
 
 def _is_text(value: Any) -> bool:
     return isinstance(value, str) and len(value) >= SHORTEST_TEXT
+
+
+def _opens_a_judgment(value: Any) -> bool:
+    """A list that begins with a court's name or a title holds the paragraphs of one text."""
+    return isinstance(value, str) and not _is_text(value) and value.replace(" ", "").endswith(("法院", "决书", "定书"))
 
 
 class _Held:
@@ -191,9 +199,13 @@ class _Walk:
                     return
 
     def _array(self, header: tuple[str, ...] = ()) -> Iterator[Found]:
-        for position, value in enumerate(self._elements()):
+        elements = self._elements()
+        for position, value in enumerate(elements):
             if isinstance(value, Rejection | dict):
                 yield value
+            elif not position and _opens_a_judgment(value):
+                paragraphs = [value, *elements]
+                yield next((each for each in paragraphs if isinstance(each, Rejection)), {"text": paragraphs})
             elif isinstance(value, list) and not (position or header) and self._is_header(value):
                 header = column_names(value)
             else:
@@ -214,6 +226,8 @@ class _Walk:
             return dict(zip(header, value, strict=True))
         if header:
             return Rejection("broken_row", f"{len(value)} cells where the header has {len(header)}")
+        if len(value) > MOST_CELLS and _opens_a_judgment(value[0]):
+            return {"text": value}
         texts = [cell for cell in value if _is_text(cell) and not cell.isascii()]
         if len(texts) == 1:
             return {"text": texts[0]}
@@ -240,9 +254,18 @@ class _Walk:
         is_record_itself = self._layouts.mapping(tuple(held.members)) or "id" in held.members
         if key.lower() not in WRAPPERS or is_record_itself:
             return None
-        if cursor.peek() == "[":
+        if cursor.sees(_LIST_OF_RECORDS):
             return self._array()
-        return self._object(depth + 1) if cursor.peek() == "{" and depth < MAX_NESTING else None
+        return self._inner(key, held, depth + 1) if cursor.peek() == "{" and depth < MAX_NESTING else None
+
+    def _inner(self, key: str, held: _Held, depth: int) -> Iterator[Found]:
+        """An object that proves to hold no record is a field of the outer one."""
+        inner = self._object(depth)
+        opening = list(islice(inner, 2))
+        if len(opening) == 1 and isinstance(opening[0], dict) and not self._is_record(opening[0]):
+            held.members[key] = held.put(opening[0])
+        else:
+            yield from chain(opening, inner)
 
     def _split(self, held: _Held) -> Iterator[Found]:
         index = held.members.get("index")
@@ -270,21 +293,30 @@ class _Walk:
     def _remainder(self, held: _Held) -> Iterator[Found]:
         names = tuple(held.members)
         is_known = bool(self._layouts.mapping(names))
-        if is_known and (columns := held.columns()):
+        first_entries = [held.get(member[0]) for member in held.members.values() if member and isinstance(member, list)]
+        is_one_text = len(first_entries) == 1 and _opens_a_judgment(first_entries[0])
+        if is_known and not is_one_text and (columns := held.columns()):
             for label in dict.fromkeys(label for cells in columns.values() for label in cells):
                 row = {name: held.get(cells[label]) for name, cells in columns.items() if label in cells}
                 yield self._labelled(row, label)
-        elif not is_known and len(names) > 1 and all(any(map(str.isdigit, name)) for name in names):
+        elif not is_known and names and all(self._is_keyed(held, name) for name in names):
             yield from self._keyed(held)
         elif not is_known and (pages := [name for name in names if self._holds_records(held, name)]):
             yield from self._pages(held, pages)
         else:
             yield {name: held.get(member) for name, member in held.members.items()}
 
+    def _is_keyed(self, held: _Held, name: str) -> bool:
+        """Ids have digits. So do some columns, but not all of those hold a text or an object."""
+        value = held.get(held.members[name])
+        return any(map(str.isdigit, name)) and (
+            name.isdigit() or not value or isinstance(value, dict) or _is_text(value)
+        )
+
     def _keyed(self, held: _Held) -> Iterator[Found]:
         for label, member in held.members.items():
             value = held.get(member)
-            found = value if isinstance(value, dict) else self._unnamed(value, ())
+            found = value if isinstance(value, dict) else self._unnamed(value or "", ())
             yield self._labelled(found, label) if isinstance(found, dict) else found
 
     def _holds_records(self, held: _Held, name: str) -> bool:

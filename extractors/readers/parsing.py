@@ -60,6 +60,8 @@ def _json(line: str) -> Any:
 def _records(row: Any, source: str, layouts: Layouts, depth: int = 0) -> Iterator[Record]:
     if isinstance(row, list) and row and isinstance(row[0], dict):  # a page of records on one line
         row = {"page": row}
+    if isinstance(row, str) and not row.isascii():
+        row = {"text": row}
     if not isinstance(row, dict):
         raise Unreadable("broken_row", "not an object")
     flat = flattened(row)
@@ -68,7 +70,7 @@ def _records(row: Any, source: str, layouts: Layouts, depth: int = 0) -> Iterato
         yield _record(flat, mapping, source)
         return
     # Scrapers wrap the site's record in one of their own, sometimes as a string.
-    for key, value in flat.items() if depth < MAX_NESTING else ():
+    for key, value in (flat | row).items() if depth < MAX_NESTING else ():
         inner = _json(value) if isinstance(value, str) and value.startswith(('{"', '[{"')) else value
         members = inner if isinstance(inner, list) else [inner]
         if members and isinstance(members[0], dict) and layouts.mapping(tuple(flattened(members[0]))):

@@ -1,9 +1,9 @@
 """`causeway segment`."""
 
+import os
 import sys
 from pathlib import Path
 
-from extractors.segmentation import Segmenter
 from schemas.errors import UserError
 from schemas.options import SegmentOptions
 from schemas.textfiles import read_user_words, text_stream
@@ -15,6 +15,10 @@ def segment(options: SegmentOptions) -> None:
     is_piped = options.file in (None, "-")
     if not is_piped and not Path(str(options.file)).is_file():
         raise UserError(f"{options.file} is not a file; check the path.")
+    # Nothing here multiplies matrices, and NumPy and SciPy each start a thread a core for that as they load.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from extractors.segmentation import Segmenter
+
     user_words, lines = read_user_words(options.user_dict), 0
     with sys.stdin.buffer if is_piped else Path(str(options.file)).open("rb") as source:
         text, size = text_stream(source), 0 if source.isatty() else CHUNK
