@@ -251,3 +251,8 @@ def test_a_cell_with_an_angle_bracket_is_not_markup():
 
 def test_a_table_of_one_column():
     assert outcomes("a.csv", joined(FLAT, ["text"])) == [row["text"] for row in FLAT]
+    assert outcomes("a.csv", joined(ROWS, ["text"])) == TEXTS
+
+
+def test_a_line_above_an_array_costs_only_itself():
+    assert outcomes("a.json", "// 导出\n" + dumped(ROWS, indent=1)) == ["broken_row", *TEXTS]

@@ -18,6 +18,7 @@ TEXT_FIELDS: tuple[Column, ...] = ("text", "parts", "fact", "claim")
 _PROSE = re.compile("[，。：；]")
 # 书记员 (the clerk) signs last, and is also named among those present: so near the end, or just after a date.
 _SIGNATURE = re.compile(r"书\s*记\s*员.{0,40}$|日.{0,20}书\s*记\s*员|审\s*判\s*[员长].{0,40}日$", re.DOTALL)
+_CLERK = re.compile(r"\s*(?:代理?)?书\s*记\s*员")
 
 
 def bounded_lines(text: TextIO) -> Iterator[str]:
@@ -96,6 +97,7 @@ class _Table:
         mapping = layouts.mapping(tuple(header))
         self._text_places = {header.index(column) for field in TEXT_FIELDS for column in mapping.get(field, ())}
         self._previous_text = ""
+        self._is_broken_off = False
         self._is_in_debris = False
         """Among the later lines of a broken row, which are not more broken rows."""
 
@@ -115,7 +117,7 @@ class _Table:
             cells = next(self._reader)
         except csv.Error as error:
             return self._misquoted(str(error))
-        if self._is_header(cells) or all(not cell or cell.isspace() for cell in cells):
+        if self._is_header(cells) or not any(map(str.strip, cells)):
             return None
         if len(cells) < self._width and self._is_in_debris and self._is_debris(cells):
             return None
@@ -174,6 +176,8 @@ class _Table:
     def _goes_on(self, line: str, first_cell: str, paragraphs: list[str]) -> bool:
         """Whether the line is another paragraph of the row that began with this cell."""
         opening, delimiter, _ = line.partition(self._delimiter)
+        if self._width == 1:
+            return paragraphs[0].endswith("法院") and not _CLERK.match(paragraphs[-1])
         is_begun = len(paragraphs) > 1
         if not delimiter:
             return is_begun or line.isspace() or not (line.isascii() or _is_signed(paragraphs[0]))
@@ -184,14 +188,16 @@ class _Table:
     def _with_later_paragraphs(self, cells: list[str]) -> list[str] | Rejection:
         """The last cell is text with no quotes to show where it ends."""
         lines, paragraphs, size = self._lines, [cells[-1]], 0
-        while self._width > 1 and (line := lines.peek()) and size <= MAX_ROW_CHARACTERS:
+        while (line := lines.peek()) and size <= MAX_ROW_CHARACTERS:
             if not self._goes_on(line, cells[0], paragraphs):
                 break
             size += len(next(lines))
             if not line.isspace():
                 paragraphs.append(line.rstrip("\n"))
         text = "\n".join(paragraphs)
-        if problem := self._doubt(text):
+        problem = self._doubt(text)
+        self._is_broken_off = bool(problem) and not _is_signed(text)
+        if problem:
             self._is_in_debris = True
             return Rejection("cut_short", problem)
         self._previous_text = text
@@ -201,11 +207,13 @@ class _Table:
         """Why an unquoted text may not be all there."""
         following = self._lines.peek()
         first_line, has_more, _ = text.partition("\n")
+        if self._is_broken_off and "法院" not in text[:30]:
+            return "seems to be the rest of the row above"
         if following and has_more and first_line.endswith("法院") and not _is_signed(text):
             return "an unquoted cell breaks off before its signature"
         if following:
             opening = following.partition(self._delimiter)[0]
-            is_stray = following.count(self._delimiter) < self._width - 1 and bool(_PROSE.search(opening))
+            is_stray = _PROSE.search(opening) and following.count(self._delimiter) < self._width - 1
             return "an unquoted cell seems to go on in the next line" if is_stray and not _is_signed(text) else ""
         if self._lines.row[-1].endswith("\n") or not text or _is_signed(text):
             return ""

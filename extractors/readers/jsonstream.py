@@ -27,7 +27,7 @@ _OPEN_WRAPPER = re.compile(rf'\{{[^\[\]]{{0,200}}"(?:{"|".join(WRAPPERS)})"\s*:\
 # Not a list of a few words, which is one record's field.
 _LIST_OF_RECORDS = re.compile(rf'\[\s*(?:[{{\[]|"[^"]{{{SHORTEST_TEXT}}})')
 _FIRST_KEY = re.compile(r'(?:\[\s*)?\{\s*"([^"\\]{1,100})"')
-_UNINDENTED_OBJECT = re.compile(r"\n(?=\{)")
+_UNINDENTED = re.compile(r"\n(?=[{\[])")
 # Not an object that follows a colon or a bracket, which is nested in the damaged record.
 _NEXT_OBJECT = re.compile(r'[,}\n][^\[\]{}":,\n]{0,100}(?=\{\s*")')
 _NEXT_STRING = re.compile(r'"\s*,\s*(?=")')
@@ -157,14 +157,16 @@ class _Walk:
                 elif not cursor.take(","):
                     raise cursor.damage()
             except Unreadable as error:
-                has_more = cursor.skip_to(_UNINDENTED_OBJECT)
+                has_more = cursor.skip_to(_UNINDENTED)
                 is_rest_lost = error.rejection.reason == "broken_row" and not has_more
                 yield (
                     Rejection("broken_file", "not valid JSON from this record on") if is_rest_lost else error.rejection
                 )
 
     def _is_record(self, value: Any) -> bool:
-        return isinstance(value, dict) and bool(self._layouts.mapping(tuple(flattened(value))))
+        """Itself, or one level down."""
+        rows = [value, *value.values()] if isinstance(value, dict) else []
+        return any(self._layouts.mapping(tuple(flattened(row))) for row in rows if isinstance(row, dict))
 
     def _labelled(self, row: dict[str, Any], label: Any) -> dict[str, Any]:
         """A row's key is its id, unless it has one or the key is pandas' row number."""

@@ -119,6 +119,8 @@ def text_kind(opening: str, suffix: str, layouts: Layouts) -> str:
     if suffix in _PROSE_SUFFIXES:
         return "text"
     opens_as_row = bool(lines) and any(mark in lines[0] for mark in tables.DELIMITERS + '"{[')
+    if suffix in SHEET_SUFFIXES and layouts.mapping(tuple(lines[:1])):  # a table of one column
+        return "csv"
     if not opens_as_row and has_heading(start[:500]):
         return "text"
     if suffix in _BINARY_SUFFIXES:
