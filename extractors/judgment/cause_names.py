@@ -47,13 +47,13 @@ class CauseNames:
 
     @cached_property
     def _tails(self) -> set[str]:
-        """Official names that end a longer name: 买卖合同纠纷 does 商品房买卖合同纠纷."""
-        tails = {name[start:] for name in self.tree.readable for start in range(1, len(name) - 3)}
-        return tails & self.tree.official.keys()
+        """Each name that ends a longer one, with the character before it: 房买卖合同纠纷."""
+        names = self.tree.readable
+        return {name[start:] for name in names for start in range(len(name) - 4) if name[start + 1 :] in names}
 
-    def ends(self, text: str, path: CausePath) -> bool:
-        """A quick way to be sure that a text ends in this cause, and in no longer name."""
-        return text.endswith(path[-1]) and path[-1] not in self._tails
+    def ends(self, text: str, written: str) -> bool:
+        """A quick way to be sure that a text ends in this name, and in no longer one."""
+        return bool(written) and text.endswith(written) and text[-len(written) - 1 :] not in self._tails
 
     @cached_property
     def _in_order(self) -> list[str]:

@@ -55,7 +55,7 @@ def _titled(judgment: Judgment, names: CauseNames, unknown: str = "") -> Finding
 
 def _with_opening(label: Finding, judgment: Judgment, names: CauseNames, unknown: str) -> Finding:
     opening = opening_words(judgment)
-    if len(label.paths) == 1 and names.ends(opening, label.paths[0]):  # as in nine cases of ten
+    if len(label.paths) == 1 and names.ends(opening, label.written or label.paths[0][-1]):  # the usual case
         return label
     opened = _named_in(opening, "procedure", names, unknown)
     if not label.paths:
