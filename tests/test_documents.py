@@ -11,6 +11,7 @@ import tarfile
 import zipfile
 
 import inflate64
+import pypdfium2
 import pytest
 
 from extractors.preparation import preparer
@@ -236,6 +237,34 @@ def test_a_pdf_with_only_a_watermark_has_no_text_layer(stamp):
     assert fates("a.pdf", as_pdf(stamp)) == [("a.pdf", "no_text_layer")]
 
 
+def pdf_of(pages):
+    whole, out = pypdfium2.PdfDocument.new(), io.BytesIO()
+    for text in pages:
+        whole.import_pages(pypdfium2.PdfDocument(as_pdf(text.removeprefix("scan:"))))
+        if text.startswith("scan:"):
+            page, image = whole[len(whole) - 1], pypdfium2.PdfImage.new(whole)
+            image.set_bitmap(pypdfium2.PdfBitmap.new_native(8, 8, pypdfium2.raw.FPDFBitmap_BGR))
+            image.set_matrix(pypdfium2.PdfMatrix().scale(*page.get_size()))
+            page.insert_obj(image)
+            page.gen_content()
+    whole.save(out)
+    return out.getvalue()
+
+
+def test_a_scanned_page_is_refused_only_where_text_would_be_lost():
+    scan = "scan:本文书由某某网提供，仅供内部学习研究使用，未经许可不得转载或者用于任何商业用途。"
+    assert fates("a.pdf", pdf_of([scan, scan])) == [("a.pdf", "no_text_layer")]
+    assert fates("a.pdf", pdf_of([FIRST[:150], scan, FIRST[150:]])) == [("a.pdf", "no_text_layer")]
+    assert fates("a.pdf", pdf_of([FIRST, "scan:"])) == [("a.pdf", None)]
+
+
+def test_running_headers_go_and_repeated_headings_stay():
+    pages = [f"内部资料\n{text}\n请勿外传" for text in (FIRST[:110], FIRST[110:], SECOND, SECOND)]
+    assert [compact(record.text) for record in records("a.pdf", pdf_of(pages))] == [
+        compact(text) for text in (FIRST, SECOND, SECOND)
+    ]
+
+
 @pytest.mark.parametrize("width", range(12, 24))
 def test_a_line_break_in_a_pdf_does_not_change_the_cause(width):
     text = f"澹台禾与皇甫砚等房屋买卖合同纠纷一审民事判决书\n{FIRST}\nhttps://example.org/{'a' * 60}"
@@ -275,6 +304,10 @@ def test_deep_pages_are_refused(tags):
     assert fates("a.html", "<html>" + tags * 99_000) == [("a.html", "too_deep")]
 
 
+def test_thousands_of_tags_left_open_are_refused():
+    assert fates("a.html", each("<p><b id={}>甲</p>", range(3000))) == [("a.html", "too_deep")]
+
+
 def test_deep_xml_is_refused():
     assert fates("a.xml", "<x>" * 99_000 + "</x>" * 99_000) == [("a.xml", "too_deep")]
 
@@ -292,6 +325,8 @@ def test_a_long_sloppy_table_is_read():
         (FIRST.partition("被告皇甫砚于")[0], True),
         (FIRST.partition("房款")[0], True),
         (FIRST, False),
+        (FIRST.partition("审判员")[0] + "案件受理费五十元，由被告负担。宣判后，被告上诉称", True),
+        (FIRST.partition("审判员")[0] + "案件受理费五十元，由被告负担", False),
         (FIRST.partition("审判员")[0], False),
         (FIRST.partition("六月")[0], False),
         (FIRST.removeprefix(HEADING).partition("至今")[0], False),

@@ -5,21 +5,25 @@ import re
 from extractors.text.cleaning import compact
 from schemas.records import Judgment
 
-_SENTENCE_ENDS = ("。", "！", "？", "。”", "。）")
+_SENTENCE_ENDS = ("。", "。”", "。）")
 # A court, then the kind of document, before any sentence. Facts that only cite a judgment go on with 判决书认定.
 _HEADING = re.compile(r"[^。，]{0,200}?法院\w{0,10}(?:判决|裁定|调解)书(?:[（〔\[【]|案号|原|公诉|上诉|申)")
-# What follows the orders: costs, the right of appeal, or the bench.
-_AFTER_ORDERS = re.compile(r"受理费|诉讼费|如不服|终审[判裁]|法律效力|如果?未按|审判[长员]|书记员")
-_SIGNED = re.compile(r"(?:审判[长员]|书记员)[^，。、]{0,60}?年[^，。]{1,3}月[^，。]{1,3}日|书记员[^，。、]{0,12}$")
+# Only the document's own last words. An appeal retells the lower court's orders and costs, but never these.
+_CLOSES = re.compile(r"如不服本|本(?:判决|裁定)(?:书|即)?[为是系]终审|本(?:判决|裁定|调解)书?[^。]{0,20}法律效力")
+# A rank, a name and a date. 由审判员某某独任审判， is still the procedure.
+_SIGNED = re.compile(r"(?:审判[长员]|书记员)(?:[^，。、]{0,60}?年[^，。]{1,3}月|[^，。、]{0,30}$)")
+# Costs and interest on delay follow the orders, so a text that ends among them has lost no order.
+_ENDS_IN_COSTS = re.compile(r"(?:受理费|诉讼费|如果?未按)[^。]{0,300}$")
+_TAIL = 400
 
 
 def is_cut_short(judgment: Judgment) -> bool:
     """It has a court's heading, and ends in mid-sentence before its orders are complete."""
     text = judgment.folded
-    if text[-200:].rstrip().endswith(_SENTENCE_ENDS) or not _HEADING.match(compact(text[:400])):
+    if text[-_TAIL:].rstrip().endswith(_SENTENCE_ENDS) or not _HEADING.match(compact(text[:_TAIL])):
         return False
     verdict = judgment.sections.get("verdict")
-    rest = compact(text[verdict[0].start if verdict else 0 :])
-    if verdict:
-        return not _AFTER_ORDERS.search(rest)
-    return not _SIGNED.search(rest)
+    if not verdict:
+        return not _SIGNED.search(compact(text))
+    rest = compact(text[verdict[0].start :])
+    return not (_SIGNED.search(rest) or _CLOSES.search(rest) or _ENDS_IN_COSTS.search(rest[-_TAIL:]))

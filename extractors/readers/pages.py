@@ -24,6 +24,10 @@ _ENCLOSING = frozenset(("table", "ul", "ol", "dl", "object", "template", "button
 _BLOCKS = ("div", "p", "br", "tr", "li", "h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "pre", "center")
 _CLOSES_INNER = frozenset((*_BLOCKS, *_CLOSED_BY_NEXT, *_ENCLOSING))
 _LOOK_BACK = 32
+# The parser copies each of these that was left open into every later paragraph, until a table's cell ends.
+_FORMATTING = frozenset(("b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"))
+_COST_OF_COPY = 100  # in open tags
+_FEW_TAGS = 1000  # too few to do harm
 _UNSEEN = ["script", "style", "head", "title", "nav", "footer", "noscript", "del"]
 # How Word and LibreOffice mark headers, footers, comments and notes when they save a page.
 _MARGINS = (
@@ -47,28 +51,37 @@ def _check_nesting(html: str) -> None:
     tags = html.count("<")
     if tags > MAX_TAGS:
         raise Unreadable("too_large", f"a page may have {MAX_TAGS:,} tags; save a table this large as CSV")
-    if tags * tags <= 2 * MAX_OPEN_TAGS_SUMMED:
+    if tags <= _FEW_TAGS:
         return
-    opened: list[str] = []
+    opened: list[tuple[str, str]] = []
+    left_open: set[str] = set()
     summed = 0
     for tag in _TAG.finditer(html):
         name, is_end = (tag[2] or "").lower(), bool(tag[1])
         if is_end or name in _CLOSED_BY_NEXT:
-            _close(opened, name)
+            within = _close(opened, name)
+            if name not in ("td", "th", "tr", "table"):
+                left_open.update(written for inner, written in within if inner in _FORMATTING)
         if name and not is_end and name not in _VOID:
-            opened.append(name)
+            opened.append((name, tag[0]))
+            if name in _CLOSES_INNER:
+                summed += _COST_OF_COPY * len(left_open)
         summed += len(opened)
         if summed > MAX_OPEN_TAGS_SUMMED:
-            raise Unreadable("too_deep", "its tags are nested thousands deep")
+            raise Unreadable("too_deep", "its tags are nested thousands deep, or never closed")
 
 
-def _close(opened: list[str], name: str) -> None:
+def _close(opened: list[tuple[str, str]], name: str) -> list[tuple[str, str]]:
+    """Closes the nearest open tag of this name, and returns those that were still open within it."""
     barriers = _ENCLOSING if name in _CLOSES_INNER else _CLOSES_INNER
-    for back, other in enumerate(reversed(opened[-_LOOK_BACK:]), 1):
+    for back, (other, _) in enumerate(reversed(opened[-_LOOK_BACK:]), 1):
         if other == name:
+            closed = opened[-back:]
             del opened[-back:]
-        if other == name or other in barriers:
-            return
+            return closed[1:]
+        if other in barriers:
+            break
+    return []
 
 
 def parse_page(html: str) -> Any:

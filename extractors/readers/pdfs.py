@@ -16,7 +16,8 @@ _PAGE_LETTERS = 100  # a page of text has more
 _FULL_LINE = 0.7  # of the usual width
 _SHORTEST_WRAPPED = 6
 # A heading's and a signature's lines end in these, with no punctuation.
-_STANDS_ALONE = re.compile(r"[^，。]*(?:法院|共和国|书|号|日|案)")
+_STANDS_ALONE = re.compile(r"[^，。]*(?:法院|共和国|书|令|号|日|案)")
+_SIGNS = re.compile(r"审\s*判\s*[长员]|书\s*记\s*员|^\S{4}年\S{1,3}月\S{1,3}日$")
 # The rest of a title or of the sentence that names the cause.
 _GOES_ON = re.compile(r"[^，。：]*(?:纷|议|罪|[一二再]审|案|[判裁][决定]书)")
 
@@ -71,10 +72,10 @@ def _without_margins(pages: list[list[str]]) -> list[str]:
     kept: list[str] = []
     for page in pages:
         start, end = 0, len(page)
-        if kept and not has_heading("\n".join(page[:_HEADING_LINES])):
-            while start < end and page[start] in running:
-                start += 1
-        while start < end and page[end - 1] in running and not is_signed("\n".join(page[start:end][-3:])):
+        opens_judgment = not kept or has_heading("\n".join(page[:_HEADING_LINES]))
+        while start < end and page[start] in running and not (opens_judgment and _STANDS_ALONE.fullmatch(page[start])):
+            start += 1
+        while start < end and page[end - 1] in running and not _SIGNS.search(page[end - 1]):
             end -= 1
         kept += page[start:end]
     return kept

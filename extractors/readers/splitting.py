@@ -3,7 +3,8 @@
 import re
 from itertools import pairwise
 
-_KIND = r"(?:判\s{0,3}决|裁\s{0,3}定|调\s{0,3}解|决\s{0,3}定|通\s{0,3}知)\s{0,3}书"
+_KINDS = ("判决书", "裁定书", "调解书", "决定书", "通知书", "支付令")
+_KIND = "(?:{})".format("|".join(r"\s{0,3}".join(kind) for kind in _KINDS))  # headings are often spaced out
 _YEAR = r"(?:[（(〔\[【﹝]\s?[\dOo]{4}\s?[）)〕\]】﹞]|\d{4}年(?!\d))"
 _NUMBER = rf"{_YEAR}[^\n，。；]{{2,30}}?号(?:之[一二三四五六七八九十]{{1,2}})?"
 # The first party follows a heading at once, which it does not where a sentence only cites a judgment.
