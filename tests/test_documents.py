@@ -167,6 +167,23 @@ def test_only_a_judgment_of_its_own_is_split_off(text, count):
     assert len(records("a.txt", text)) == count
 
 
+def test_judgments_run_together_on_one_line_keep_their_courts():
+    found = records("a.txt", BOTH.replace("\n", " "))
+    assert [compact(record.text) for record in found] == [compact(FIRST), compact(SECOND)]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html"])
+def test_a_judgment_in_table_form_is_no_table_of_judgments(name):
+    rows = [("原告", "澹台禾"), ("事实", "被告欠款六千元。"), ("全文", "见附件。"), ("判决", "被告还款。")]
+    cells = {"a.txt": "{0[0]}\t{0[1]}\n", "a.md": "| {0[0]} | {0[1]} |\n", "a.html": "<tr><td>{0[0]}<td>{0[1]}"}
+    (record,) = records(name, HEADING + ("<table>" if name == "a.html" else "") + each(cells[name], rows))
+    assert all(value in record.text for _, value in rows)
+
+
+def test_a_traditional_cause_in_a_column_is_known():
+    assert records("a.csv", as_csv([{"text": "欠款未還。", "cause": "民間借貸糾紛"}]))[0].cause == ["民间借贷纠纷"]
+
+
 def test_a_bad_byte_costs_one_judgment():
     data = (BOTH + "\n").encode() * 10 + FIRST.encode().replace(b"77", b"7\xff7")
     assert [reason for _, reason in fates("a.txt", data)] == [None] * 20 + ["bad_encoding"]

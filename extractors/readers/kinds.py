@@ -17,7 +17,7 @@ _PROSE_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".html", ".htm", ".x
 _BINARY_SUFFIXES = (".zip", ".gz", ".tgz", ".bz2", ".xz", ".tar", ".parquet", ".pdf", ".docx", ".xlsx", ".odt", ".ods")
 
 _SIGNATURES = {
-    "zip": rb"PK\x03\x04|PK\x05\x06",
+    "zip": rb"PK\x03\x04|PK\x05\x06|PK\x07\x08",
     "ole": rb"\xd0\xcf\x11\xe0",
     "gzip": rb"\x1f\x8b",
     "bzip2": rb"BZh[1-9]1AY&SY",
@@ -139,9 +139,12 @@ def _has_header(lines: list[str], layouts: Layouts) -> bool:
     if lines and layouts.mapping((lines[0].strip('"'),)) and lines[1:2] and lines[1].startswith('"'):
         return True
     for delimiter in tables.DELIMITERS:
-        rows = tables.split_lines([line for line in lines if delimiter in line], delimiter)
-        if tables.header_index(rows, layouts) is not None:
-            return True
+        delimited = [line for line in lines if delimiter in line]
+        rows = tables.split_lines(delimited, delimiter)
+        index = tables.header_index(rows, layouts)
+        if index is not None:
+            # Under a court's heading, a cell that says 事实 belongs to a judgment in table form.
+            return not has_heading("\n".join(lines[: lines.index(delimited[index]) + 1]))
         if len(rows) > 1 and delimiter in lines[0] and delimiter in lines[1]:
             is_terse = all(_COLUMN_NAME.fullmatch(cell) for cell in rows[0])
             if is_terse and "法院" not in lines[0] and "法院" in lines[1]:

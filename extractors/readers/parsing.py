@@ -13,6 +13,7 @@ from extractors.readers.items import MAX_CHARACTERS, MAX_NESTING, Document, Item
 from extractors.readers.jsoncursor import DECODER, too_deep
 from extractors.readers.layouts import Layouts, Mapping, flattened, unknown_layout
 from extractors.readers.pages import html_text, is_html
+from extractors.text.traditional import simplified
 from schemas.elements import CODED_LISTS
 from schemas.records import Record, Rejection
 
@@ -171,6 +172,7 @@ def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
             setattr(record, field, _string(value))
     if not record.text and "parts" in mapping:
         record.text = _joined(_parts(row, mapping["parts"]))
+    record.cause = [simplified(name) for name in record.cause]
     if is_html(record.text):
         record.text = html_text(record.text)
     if link := _DOCUMENT_ID.search(record.id):

@@ -25,7 +25,13 @@ _GOES_ON = re.compile(r"[^，。：]*(?:纷|议|罪|[一二再]审|案|[判裁][
 def pdf_text(data: bytes) -> str:
     import pypdfium2
 
-    with pypdfium2.PdfDocument(data) as pdf:
+    try:
+        pdf = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise Unreadable("broken_file", "has a password; save it without one") from None
+        raise
+    with pdf:
         pages = [_lines(page) for page in pdf]
         is_scanned = [
             _letters(lines) < _PAGE_LETTERS and _is_picture(page) for page, lines in zip(pdf, pages, strict=True)

@@ -33,6 +33,7 @@ _ANNOUNCES = re.compile(
     r"|(?:\A|\s)[（(【]?附(?![带近])(?![^\n]*(?:法律|法条|条文|法规|清单|[表图]))[^\n。]{0,40}\Z"
 )
 _HEADING_LINE = re.compile(rf"[^。；]*(?:法\s*院|{_KIND}|共\s*和\s*国|一?案)[）)]?\s*|.{0, 6}【法宝引证码】.*\s*")
+_COURT_BEFORE_KIND = re.compile(r"[\u4e00-\u9fff]{2,25}法院[\s刑民事行政执附带]{0,20}\Z")
 _LONGEST_HEADING_LINE = 200
 _HEADING_LINES = 40
 
@@ -107,6 +108,8 @@ def _top_of(text: str, position: int, floor: int) -> int:
     reach = max(floor, position - _LONGEST_HEADING_LINE)
     top = text.rfind("\n", reach, position) + 1
     if not top or is_signed(text[top:position]):
+        if court := _COURT_BEFORE_KIND.search(text, reach, position):
+            return court.start()
         return max(reach - 1, *(text.rfind(mark, reach, position) for mark in " \u3000\t。")) + 1
     lines = text[max(floor, top - _HEADING_LINES * _LONGEST_HEADING_LINE) : top].splitlines(keepends=True)
     start = top
