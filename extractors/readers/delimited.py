@@ -96,6 +96,7 @@ class _Table:
         self._width = max(i for i, column in enumerate(header, 1) if column)
         mapping = layouts.mapping(tuple(header))
         self._text_places = {header.index(column) for field in TEXT_FIELDS for column in mapping.get(field, ())}
+        self._opens_with_id = re.compile(rf"[!-~]{{1,200}}?{re.escape(delimiter)}").match
         self._previous_text = ""
         self._is_broken_off = False
         self._is_in_debris = False
@@ -121,8 +122,8 @@ class _Table:
             return None
         if len(cells) < self._width and self._is_in_debris and self._is_debris(cells):
             return None
-        is_open = len(cells) - 1 in self._text_places and not self._lines.row[-1].rstrip().endswith('"')
-        if is_open and len(cells) == self._width:
+        is_open = len(cells) - 1 in self._text_places and not self._lines.row[-1].endswith(('"\n', '"'))
+        if is_open and len(cells) == self._width and not self._is_plainly_whole(cells[-1]):
             return self._with_later_paragraphs(cells)
         if len(cells) >= self._width and not any(cells[len(self._header) :]):
             return cells
@@ -130,9 +131,16 @@ class _Table:
             return joined
         return self._ragged(cells, is_open)
 
+    def _is_plainly_whole(self, text: str) -> bool:
+        """The quick test for an unquoted last cell: the next line opens with an id."""
+        if self._is_broken_off or not self._opens_with_id(self._lines.peek()):
+            return False
+        self._previous_text = text
+        return True
+
     def _is_header(self, cells: list[str]) -> bool:
         """Files that were joined repeat it, each with its byte order mark."""
-        return cells[1:] == self._header[1:] and cells[0].strip('\ufeff"') == self._header[0] if cells else False
+        return bool(cells) and cells[0].strip('\ufeff"') == self._header[0] and cells[1:] == self._header[1:]
 
     def _is_debris(self, cells: list[str]) -> bool:
         is_one_line = len(self._lines.row) == 1
