@@ -342,6 +342,7 @@ def test_a_long_sloppy_table_is_read():
         (FIRST.partition("被告皇甫砚于")[0], True),
         (FIRST.partition("房款")[0], True),
         (FIRST, False),
+        (FIRST.partition("审判员")[0] + "二〇二二年六月九日\n（院印）", False),
         (FIRST.partition("审判员")[0] + "案件受理费五十元，由被告负担。宣判后，被告上诉称", True),
         (FIRST.partition("审判员")[0] + "案件受理费五十元，由被告负担", False),
         (FIRST.partition("审判员")[0], False),
