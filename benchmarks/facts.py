@@ -51,7 +51,7 @@ def sources() -> Iterator[tuple[str, str, list[Record]]]:
 
 def beside_what_was_cut(judgment: Judgment) -> str:
     start, end, _ = judgment.sections["narrative"][0]
-    sentences = re.findall(r"[^。\n]+。?", judgment.folded[start:end])
+    sentences = re.findall(r"[^。；\n]+[。；]?", judgment.folded[start:end])
     return "".join(s if s.strip() in judgment.fact else f"⟦{s}⟧" for s in sentences).replace("⟧⟦", "")
 
 
