@@ -197,6 +197,17 @@ def test_an_upheld_acquittal_is_not_labelled_with_its_keyword():
     assert read(GUIDING.replace("犯故意伤害罪，判处拘役五个月", "无罪")).rejected.reason == "acquittal"
 
 
+def test_a_digest_that_stops_within_a_sentence_is_rejected():
+    assert read(SALE[: SALE.index("未达标的部分")]).rejected.reason == "cut_short"
+
+
+def test_headings_that_run_into_their_neighbours():
+    text = SALE.replace("——苗木成活率未达约定时价款的认定\n入库编号 2024-08-2-084-999\n", "")
+    judgment = read(re.sub(r"\s", "", text.replace("苗木成活率低于约定的", "不足约定成活率的")))
+    assert (judgment.title, judgment.rejected) == ("澹台某诉某苗木公司买卖合同纠纷案", None)
+    assert judgment.passage("headnote") == "不足约定成活率的，买受人可以按比例少付价款。"
+
+
 def test_a_title_that_the_pdf_scattered():
     front = "【 】澹台某诉某苗木公司买卖合同纠\n2024-08-2-084-999 ——\n纷案 苗木 成活率 的认定\n“ ”\n关键词\n民事买卖合同苗木\n"
     assert read(front + SALE[SALE.index("基本案情") :]).title == "澹台某诉某苗木公司买卖合同纠纷案"

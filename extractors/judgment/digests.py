@@ -14,7 +14,7 @@ from extractors.judgment.unbroken import Unbroken
 from extractors.text.cleaning import compact, fold
 from extractors.text.numerals import parse_date
 from schemas.causes import CausePath
-from schemas.records import Judgment, Sections, Span
+from schemas.records import Judgment, Rejection, Sections, Span
 
 _PARTS = {
     "keywords": "关键词",
@@ -33,8 +33,8 @@ _HEADING = re.compile(
 )
 _STORY = re.compile("基 {0,2}本 {0,2}案 {0,2}情|简要案情")
 _OPENING = 4000  # characters within which the story begins, after a guiding case's headnote
-_IN_A_SENTENCE = re.compile("[，。、；的是中不与和及]")
-_RUN_ON, _SET_OFF, _ALONE = 1, 2, 3
+_IN_A_SENTENCE = re.compile("[，。、；的]|是(?!否)|中[，的]|不[一同当]|[与和及](?:裁判|理由|结果)")
+_RUN_ON, _AFTER_A_STOP, _SET_OFF, _ALONE = 1, 2, 3, 4
 
 _PAGE = r"[-—]? ?\d{1,5} ?[-—]?|第 ?\d{1,4} ?页|\d{1,3} ?/ ?\d{1,3}"
 _WATERMARK = r"(?:人 ?民 ?法 ?院 ?案 ?例 ?库 ?)+|[人民法院案例库](?: *\n *[人民法院案例库]){2,}"  # across, or down
@@ -56,7 +56,8 @@ _NOT_TITLE = re.compile(
     rf"^[^\u4e00-\u9fff\n]*\n|{_LIBRARY_NUMBER.pattern}|【 ?】|{_PKULAW}",
     re.MULTILINE,
 )
-_CASE_NAME = re.compile(r"(?s).{3,200}?案(?=[\s—（]|$)(?!\s*[件例外])")
+# The name ends in 案, which 案件 and 案例 do not. A subtitle may follow it with nothing between.
+_CASE_NAME = re.compile(r"(?s).{3,200}?案(?=[\s—（]|$)(?!\n *[件例])|.{3,200}?案(?!\s*[件例外])")
 _BENCH = re.compile("（?生效裁判审判人员")
 
 _ON_HEARING = "(?:经?(?:审理|审查|再审|复核|[一二]审)后?)?，?"
@@ -97,7 +98,11 @@ def _standing(text: str, match: re.Match[str]) -> int:
         return _ALONE
     if not before[-1:].strip() and (match["colon"] or not after[:1].strip()):
         return _SET_OFF
-    return 0 if _IN_A_SENTENCE.match(after) or before.endswith(("的", "、", "，", "审", "案", "原")) else _RUN_ON
+    if _IN_A_SENTENCE.match(after):
+        return 0
+    if before.rstrip().endswith("。") or after.lstrip().startswith(tuple(_TYPES)):
+        return _AFTER_A_STOP
+    return 0 if before.endswith(("的", "、", "，", "本案", "该案", "一审", "二审", "原审")) else _RUN_ON
 
 
 def _headings(text: str) -> dict[str, _Heading]:
@@ -107,8 +112,8 @@ def _headings(text: str) -> dict[str, _Heading]:
         known = best.get(_PART_OF[name])
         if standing > (known.standing if known else 0):
             best[_PART_OF[name]] = _Heading(match.start(), match.end(), name, standing)
-    if "story" in best and best["story"].standing > _RUN_ON:  # a digest may lack these, and mention them in passing
-        best = {p: h for p, h in best.items() if h.standing > _RUN_ON or p not in ("result", "index", "comment")}
+    if "story" in best and best["story"].standing >= _SET_OFF:  # a digest may lack these, and mention them in passing
+        best = {p: h for p, h in best.items() if h.standing >= _SET_OFF or p not in ("result", "index", "comment")}
     return best
 
 
@@ -132,6 +137,10 @@ def read_digest(judgment: Judgment) -> None:
     """If the text is a digest, give it its outer sections and its citation."""
     if judgment.record.text and (digest := _cut(judgment)):
         _cite(judgment, digest)
+        # A library entry closes with its headnote and index, and a guiding case with its reasoning.
+        is_whole = judgment.sections.keys() >= {"reasoning", "headnote"} or judgment.authority == "ordinary"
+        if not is_whole and not judgment.folded.rstrip().endswith(("。", "）", "条", "款", "项")):
+            judgment.rejected = Rejection("cut_short", "the digest ends within a sentence")
 
 
 def _cut(judgment: Judgment) -> _Digest | None:
@@ -272,7 +281,7 @@ def _cite(judgment: Judgment, digest: _Digest) -> None:
 
 def _keyword_causes(keywords: str, reader: CauseReader) -> list[CausePath]:
     """The names that open the keywords. A PDF runs them together, and a civil one drops its final 纠纷 (dispute)."""
-    rest = re.sub(r"[\s/；]", "", keywords)[len("民事") :]
+    rest = re.sub(r"[\s/；]", "", keywords[:_OPENING])[len("民事") :]
     paths: list[CausePath] = []
     while True:
         names = ((size, form.format(rest[:size])) for size in range(_LONGEST_CAUSE, 1, -1) for form in _KEYWORD_FORMS)

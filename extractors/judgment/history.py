@@ -35,6 +35,7 @@ _INDEXED = re.compile(
     r"(?P<stage>[\u4e00-\u9fff]{0,6})：(?P<court>[\u4e00-\u9fff]{2,40}?法[院庭](?:[\u4e00-\u9fff]{1,6}分院)?)"
 )
 _MOST_DECISIONS = 200
+_LONGEST_LEAD = 400  # characters of a sentence before the decision that it announces
 _STATUTE = re.compile("《[^《》]{0,200}》")
 _STAGES = (("retrial", ("再审", "审判监督")), ("appeal", ("二审",)), ("first", ("一审", "重审")))
 
@@ -79,19 +80,27 @@ def _court_before(text: str, end: int) -> str:
     return ""
 
 
+def _is_announced(text: str, match: re.Match[str], lead: str) -> bool:
+    """Whether a court decides here, and not another body, nor in a decision that is only referred to."""
+    if _REFERS.search(text, max(match.start() - 90, 0), match.start()) and match[0][-1] not in "：，":
+        return False
+    if match["kind"] == "决定":
+        return "法院" in lead[-60:]
+    return "法院" in lead or bool(CASE_NUMBER.search(lead)) or not _NOT_A_COURT.search(lead)
+
+
 def _announcements(text: str) -> Iterator[tuple[int, re.Match[str]]]:
     """Each with the start of its sentence, or of its clause where one sentence tells of two."""
     previous = 0
     for match in _DECIDES.finditer(text):
-        start = max(text.rfind("。", previous, match.start()) + 1, previous)
-        if previous and start == previous:
-            start = max(text.rfind("；", previous, match.start()), text.rfind("，", previous, match.start())) + 1
-        lead = text[max(start, previous) : match.end()]
-        by_another_body = _NOT_A_COURT.search(lead) and "法院" not in lead and not CASE_NUMBER.search(lead)
-        is_a_reference = _REFERS.search(text, max(match.start() - 90, 0), match.start()) and match[0][-1] not in "：，"
-        if by_another_body or is_a_reference or (match["kind"] == "决定" and "法院" not in lead[-60:]):
-            continue
-        if start >= previous:
+        floor = max(previous, match.start() - _LONGEST_LEAD)
+        stop = text.rfind("。", floor, match.start())
+        if stop < 0 and previous:
+            stop = max(text.rfind(pause, floor, match.start()) for pause in "；，")
+            if stop < 0:
+                continue
+        start = max(stop + 1, floor)
+        if _is_announced(text, match, text[start : match.end()]):
             yield start, match
             previous = match.end()
 

@@ -41,14 +41,13 @@ class Understander:
     def understand_all(self, records: Iterable[Record], is_bare: bool = False) -> list[Judgment]:
         """A step takes every record before the next begins, which keeps its patterns in the processor's cache."""
         judgments = list(map(_identified, records))
-        readable = [judgment for judgment in judgments if not judgment.rejected]
         for judgment in judgments:
             if judgment.rejected:
                 heading.read_heading(judgment)
                 judgment.case_type, judgment.text = judgment.case_type or "other", ""
-        if not is_bare:
-            for judgment in readable:
+            elif not is_bare:
                 digests.read_digest(judgment)
+        readable = [judgment for judgment in judgments if not judgment.rejected]
         scanned = [(judgment, self._markers.scan(judgment.folded)) for judgment in readable if not judgment.is_laid_out]
         for judgment, anchors in scanned:
             _cut(judgment, anchors, is_bare)
@@ -98,7 +97,8 @@ class Understander:
             for name, spans in part.sections.items():
                 own = "findings" if name == "account" and template == FINDINGS_CELL else name
                 if name != "narrative":
-                    sections[own] = sorted(sections.get(own, []) + [s for span in spans for s in view.spans(*span)])
+                    sections.setdefault(own, []).extend(found for span in spans for found in view.spans(*span))
+        judgment.sections = {name: sorted(spans) for name, spans in sections.items() if spans}
         judgment.fact = "\n".join(dict.fromkeys(filter(None, facts)))
         judgment.claim = judgment.claim or judgment.passage("claim")
 
