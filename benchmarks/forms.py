@@ -59,12 +59,13 @@ def main():
     for name, pattern in SOURCES.items():
         files, results = sorted((CORPUS / "later").glob(pattern)), defaultdict(lambda: ([], []))
         for place, file in enumerate(files):
-            (judgment,) = understander.understand_all(read_records([str(file)], rules))
-            for check, passed in checks(file.read_text(encoding="utf-8"), judgment).items():
-                results[check][place % 2].append(passed)
-                if check == shown and not passed and place % 2 == 0:
-                    print(file.name, judgment.rejected or "")
-        print(f"{name + f', {len(files)} files':36}{'even':>8}{'odd':>8}{'all':>8}")
+            for judgment in understander.understand_all(read_records([str(file)], rules)):  # some files hold several
+                for check, passed in checks(judgment.record.text, judgment).items():
+                    results[check][place % 2].append(passed)
+                    if check == shown and not passed and place % 2 == 0:
+                        print(file.name, judgment.rejected or "")
+        entries = sum(map(len, results["labelled"]))
+        print(f"{name + f', {entries} entries':36}{'even':>8}{'odd':>8}{'all':>8}")
         for check, (even, odd) in results.items():
             print(f"  {check:34}" + "".join(f"{sum(half) / len(half):8.1%}" for half in (even, odd, even + odd)))
 

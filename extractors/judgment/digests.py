@@ -34,6 +34,7 @@ _HEADING = re.compile(
 _STORY = re.compile("基 {0,2}本 {0,2}案 {0,2}情|简要案情")
 _OPENING = 4000  # characters within which the story begins, after a guiding case's headnote
 _IN_A_SENTENCE = re.compile("[，。、；的]|是(?!否)|中[，的]|不[一同当]|[与和及](?:裁判|理由|结果)")
+_LEADS_IN = re.compile("(?:(?<!目)的|[、，]|[本该]案|[一二原]审)$")  # a keyword may end in 目的 (purpose)
 _RUN_ON, _AFTER_A_STOP, _SET_OFF, _ALONE = 1, 2, 3, 4
 
 _PAGE = r"[-—]? ?\d{1,5} ?[-—]?|第 ?\d{1,4} ?页|\d{1,3} ?/ ?\d{1,3}"
@@ -41,7 +42,7 @@ _WATERMARK = r"(?:人 ?民 ?法 ?院 ?案 ?例 ?库 ?)+|[人民法院案例库](
 _FURNITURE = re.compile(rf"^ *+(?:{_PAGE}|{_WATERMARK}) *$", re.MULTILINE)
 
 _LIBRARY_NUMBER = re.compile(r"(?:入库编号[： ]*)?20\d\d-\d\d-(?P<type>\d)-\d{3}-\d{3}")
-_GUIDING = re.compile(r"指导性?案例 ?第? ?\d+ ?号")
+_GUIDING = re.compile(r"指导性?案例 ?第? ?\d* ?号")  # a PDF may move the number to another line
 _TYPES = {
     "刑事": "criminal",
     "民事": "civil",
@@ -57,7 +58,7 @@ _NOT_TITLE = re.compile(
     re.MULTILINE,
 )
 # The name ends in 案, which 案件 and 案例 do not. A subtitle may follow it with nothing between.
-_CASE_NAME = re.compile(r"(?s).{3,200}?案(?=[\s—（]|$)(?!\n *[件例])|.{3,200}?案(?!\s*[件例外])")
+_CASE_NAME = re.compile(r"(?s).{3,200}?案(?=[\s—（]|$)(?!\s*件)|.{3,200}?案(?!\s*[件例])")
 _BENCH = re.compile("（?生效裁判审判人员")
 
 _ON_HEARING = "(?:经?(?:审理|审查|再审|复核|[一二]审)后?)?，?"
@@ -102,7 +103,7 @@ def _standing(text: str, match: re.Match[str]) -> int:
         return 0
     if before.rstrip().endswith("。") or after.lstrip().startswith(tuple(_TYPES)):
         return _AFTER_A_STOP
-    return 0 if before.endswith(("的", "、", "，", "本案", "该案", "一审", "二审", "原审")) else _RUN_ON
+    return 0 if _LEADS_IN.search(before) else _RUN_ON
 
 
 def _headings(text: str) -> dict[str, _Heading]:
@@ -261,11 +262,11 @@ def _case_type(digest: _Digest) -> str:
 
 
 def _cite(judgment: Judgment, digest: _Digest) -> None:
-    """The source's metadata comes first, but a library number is no case number and a file's name may be cut."""
+    """The source's metadata comes first, but a library number is no case number and a file's name may be garbled."""
     record = judgment.record
     final = digest.citations[-1] if digest.citations else Citation()
     judgment.authority = _authority(digest, judgment.title)
-    if not judgment.title.endswith("案") or " " in judgment.title or _LIBRARY_NUMBER.search(judgment.title):
+    if not judgment.title.endswith("案") or compact(fold(judgment.title)) not in compact(digest.front):
         judgment.title = _title(digest.front) or judgment.title
     judgment.case_number = next(iter(heading.case_numbers(compact(fold(record.case_number)))), final.number)
     judgment.court = compact(record.court) or final.court
