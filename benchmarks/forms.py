@@ -2,7 +2,7 @@
 
     python -m benchmarks.forms [--show CHECK]
 
-Rules are developed on the even half of each source; the odd half is held out. Leaks are judged against the file's
+Rules are developed on the even half of each source and checked on the odd. Leaks are judged against the file's
 own lines, cut here at the headings that stand alone, and never against Causeway's sections.
 """
 

@@ -197,8 +197,14 @@ def test_an_upheld_acquittal_is_not_labelled_with_its_keyword():
     assert read(GUIDING.replace("犯故意伤害罪，判处拘役五个月", "无罪")).rejected.reason == "acquittal"
 
 
-def test_a_digest_that_stops_within_a_sentence_is_rejected():
-    assert read(SALE[: SALE.index("未达标的部分")]).rejected.reason == "cut_short"
+@pytest.mark.parametrize("lost", ["未达标的部分", "一半价款"])
+def test_a_digest_that_stops_within_a_sentence_is_rejected(lost):
+    assert read(SALE[: SALE.index(lost)].replace("入库编号 2024-08-2-084-999", "")).rejected.reason == "cut_short"
+
+
+def test_the_end_of_a_digest_is_not_taken_for_facts():
+    judgment = read(SALE[SALE.index("成活率是质量约定") :], cause=["买卖合同纠纷"])
+    assert (judgment.rejected.reason, judgment.fact) == ("cut_short", "")
 
 
 def test_headings_that_run_into_their_neighbours():

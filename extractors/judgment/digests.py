@@ -33,6 +33,7 @@ _HEADING = re.compile(
 )
 _STORY = re.compile("基 {0,2}本 {0,2}案 {0,2}情|简要案情")
 _OPENING = 4000  # characters within which the story begins, after a guiding case's headnote
+_INDEX = 1000  # characters from the end within which the index begins
 _IN_A_SENTENCE = re.compile("[，。、；的]|是(?!否)|中[，的]|不[一同当]|[与和及](?:裁判|理由|结果)")
 _LEADS_IN = re.compile("(?:(?<!目)的|[、，]|[本该]案|[一二原]审)$")  # a keyword may end in 目的 (purpose)
 _RUN_ON, _AFTER_A_STOP, _SET_OFF, _ALONE = 1, 2, 3, 4
@@ -136,12 +137,29 @@ def _blanked(text: str, furniture: list[tuple[int, int]]) -> str:
 
 def read_digest(judgment: Judgment) -> None:
     """If the text is a digest, give it its outer sections and its citation."""
-    if judgment.record.text and (digest := _cut(judgment)):
+    if not judgment.record.text:
+        return
+    if digest := _cut(judgment):
         _cite(judgment, digest)
-        # A library entry closes with its headnote and index, and a guiding case with its reasoning.
-        is_whole = judgment.sections.keys() >= {"reasoning", "headnote"} or judgment.authority == "ordinary"
-        if not is_whole and not judgment.folded.rstrip().endswith(("。", "）", "条", "款", "项")):
+        if _breaks_off(judgment):
             judgment.rejected = Rejection("cut_short", "the digest ends within a sentence")
+    elif _has_lost_its_story(judgment.folded):
+        judgment.case_type, judgment.document_type = "other", "judgment"
+        judgment.rejected = Rejection("cut_short", "the digest has lost its beginning")
+
+
+def _breaks_off(judgment: Judgment) -> bool:
+    """A library entry closes with its headnote and index, and a guiding case with its reasoning."""
+    if "keywords" not in judgment.sections or judgment.sections.keys() >= {"reasoning", "headnote"}:
+        return False
+    return not judgment.folded.rstrip().endswith(("。", "）", "条", "款", "项"))
+
+
+def _has_lost_its_story(text: str) -> bool:
+    """What is left would otherwise pass for bare facts, though it is reasoning and headnote."""
+    if text.find("关联索引", -_INDEX) < 0 or heading.opens_a_judgment(text):
+        return False
+    return {part for part, found in _headings(text).items() if found.standing == _ALONE} >= {"headnote", "index"}
 
 
 def _cut(judgment: Judgment) -> _Digest | None:
