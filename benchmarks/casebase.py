@@ -69,6 +69,8 @@ def element_queries(researcher, ids):
     base, frame, ours, theirs = researcher.base, element_frame(researcher.base), [], []
     for name in ids:
         query = researcher.maker.from_case(name)
+        if not any(element.kind == ISSUE for element in query.elements):
+            continue  # IPF ranks only cases that share an issue
         query.similarity = query.own_number = None
         ours.append(timed(lambda: rank_cases(base, query, "ipf"), 3))  # noqa: B023
         theirs.append(timed(lambda: polars_query(frame, query, base.divided_issues), 3))  # noqa: B023

@@ -53,9 +53,10 @@ def updates(rounds):
         old, _, new = Researcher(base).elements(), measure(*command), Researcher(base).elements()
         for _ in range(rounds):
             afresh()
+            generations = set(base.glob("generation-*"))
             update = started(command)
             # Most of a command's time goes in starting up, so the clock starts when it begins to write.
-            while not base.with_name(".base.staging").exists() and update.poll() is None:
+            while set(base.glob("generation-*")) <= generations and update.poll() is None:
                 time.sleep(0.001)
             time.sleep(chance.expovariate(1 / 0.15))
             with contextlib.suppress(psutil.NoSuchProcess):
