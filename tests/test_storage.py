@@ -45,6 +45,30 @@ def plain_files(folder):
     return {path.name: path.read_text() for path in folder.iterdir() if path.is_file() and path.suffix != ".json"}
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="no modes")
+@pytest.mark.parametrize(("mask", "mode"), [(0o022, 0o644), (0o077, 0o600)])
+def test_a_file_is_as_open_to_others_as_the_user_has_chosen_whatever_library_wrote_it(tmp_path, mask, mode):
+    before = os.umask(mask)
+    try:
+        with publishing(tmp_path / "out", EvaluationManifest) as generation:
+            generation.path("a").touch(0o600)
+            generation.publish(EvaluationManifest())
+    finally:
+        os.umask(before)
+    assert (tmp_path / "out/a").stat().st_mode & 0o777 == mode
+
+
+def test_a_file_that_may_not_be_read_is_not_called_damaged(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    publish(tmp_path / "out", a="whole")
+    stored = Stored(tmp_path / "out", EvaluationManifest)
+    with pytest.raises(PermissionError), stored.reading("a"):
+        monkeypatch.setattr(Path, "open", refuse)
+        raise ValueError("a library's own words")
+
+
 class Killed(BaseException):
     pass
 
@@ -65,6 +89,7 @@ def test_a_kill_at_any_step_leaves_the_old_state_or_the_new(tmp_path, monkeypatc
         return step
 
     link = os.link
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # a kill loses nothing that was written, and waiting is slow
     for allowed in range(40):
         folder, steps = tmp_path / str(allowed), [allowed]
         publish(folder, **old)
@@ -77,6 +102,8 @@ def test_a_kill_at_any_step_leaves_the_old_state_or_the_new(tmp_path, monkeypatc
                 seen.append(contents(folder))
         publish(folder, d="last")
         assert sorted(path.name for path in folder.iterdir()) == ["d", "manifest.json"]
+        if steps[0] >= 0:  # it ran to its end
+            break
     assert steps[0] >= 0
     assert old in seen
     assert new in seen

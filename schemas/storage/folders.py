@@ -1,7 +1,7 @@
 """Open a folder that Causeway made, and read its files as its manifest gives them."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -123,6 +123,8 @@ class Stored(Generic[Shape]):
         except PermissionError:
             raise
         except (OSError, ValueError, EOFError):
+            with suppress(FileNotFoundError):
+                self.path(name).open("rb").close()  # a library may not say that it was only refused
             raise self.damage(name) from None
 
     def json(self, name: str) -> Any:

@@ -21,6 +21,7 @@ from schemas.storage.folders import manifest_if_ours
 from schemas.storage.manifests import MANIFEST, Manifest, StoredFile
 from schemas.storage.migrations import current_version
 
+_READ_AND_WRITE = 0o666
 _GENERATION = re.compile("generation-[0-9a-f]{8}")
 _LEFT_BY_A_KILL = re.compile(rf"{_GENERATION.pattern}|\.{MANIFEST}\.[0-9a-f]{{8}}\.partial")
 
@@ -81,6 +82,9 @@ class Generation:
 
     def _sealed(self, path: Path) -> StoredFile:
         flush(path)
+        # Tantivy makes some files for their owner alone, which would keep colleagues out of a shared folder.
+        with suppress(OSError):
+            path.chmod(self.folder.stat().st_mode & _READ_AND_WRITE)
         status = path.stat()
         return StoredFile(
             size=status.st_size, checksum=checksum(path), modified=status.st_mtime_ns, generation=self.folder.name
