@@ -29,7 +29,5 @@ def is_cut_short(judgment: Judgment) -> bool:
     verdict = judgment.sections.get("verdict")
     if not verdict:
         return not _SIGNED.search(compact(text))
-    if judgment.is_laid_out and "closing" in judgment.sections:  # a table may be signed with its date alone
-        return False
     rest = compact(text[verdict[0].start :])
     return not (_SIGNED.search(rest) or _CLOSES.search(rest) or _ENDS_IN_COSTS.search(rest[-_TAIL:]))
