@@ -153,12 +153,14 @@ def _resumption(text: str, start: int, end: int, kind: str) -> int:
 
 def _digression_end(text: str, hit: Hit, end: int, follows_events: bool) -> int:
     stop = _sentence_end(text, hit.anchor, end)
-    if finds := _FINDS.search(text, hit.anchor, stop):
+    sentence = text[hit.start : stop]
+    may_announce = "：" in sentence or "如下" in sentence or "查明" in sentence
+    if may_announce and (finds := _FINDS.search(text, hit.anchor, stop)):
         return finds.end()
     if hit.kind == "formality":
         line = text.find("\n", hit.end, stop)
         return stop if line < 0 or text[line - 1] not in "辩庭状见" else line
-    is_list = _ANNOUNCES_LIST.search(text, hit.start, stop)
+    is_list = _ANNOUNCES_LIST.search(sentence)
     if hit.kind == "exhibits":
         while is_list and stop < end and _EXHIBIT.match(text, stop, end):
             stop = _sentence_end(text, stop, end)
@@ -176,6 +178,8 @@ def _digression_end(text: str, hit: Hit, end: int, follows_events: bool) -> int:
 def _digression_start(text: str, hit: Hit, floor: int) -> int:
     """Its sentence, or just its clause where the sentence begins with events."""
     sentence = sentence_start(text, hit.start, floor)
+    if sentence == hit.start:
+        return sentence
     clauses = _CLAUSES.match(text, sentence, hit.start)
     if not clauses or _ARGUES.search(clauses[0]):
         return sentence
