@@ -67,12 +67,22 @@ def _whole(spans: list[records.Span]) -> SectionSpan:
 
 @public_call()
 def extract(
-    sources: Sources, *, rules: Place | None = None, column: Names = (), scheme: Place | None = None
+    sources: Sources,
+    *,
+    rules: Place | None = None,
+    column: Names = (),
+    scheme: Place | None = None,
+    keep_names: bool = False,
 ) -> Iterator[Judgment]:
     """Every document of the files, folders or zips, one at a time. One that cannot be used says why in `rejected`."""
-    options = ExtractOptions.given(sources=some_sources(sources), rules=rules, column=column, scheme=scheme)
+    options = ExtractOptions.given(
+        sources=some_sources(sources), rules=rules, column=column, scheme=scheme, keep_names=keep_names
+    )
     reading = user_rules(options.rules, options.column)
     find_files(options.sources)  # a mistyped path fails here, and not at the first judgment
-    text, coder = preparer(TextSettings(rules=reading)), Coder(read_scheme(options.scheme))
+    text, coder = (
+        preparer(TextSettings(rules=reading, pseudonyms=not options.keep_names)),
+        Coder(read_scheme(options.scheme)),
+    )
     read = read_records(options.sources, reading)
     return chain.from_iterable(public_steps(_batches(read, text, coder)))

@@ -5,6 +5,8 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from extractors.judgment.understanding import Understander
+from extractors.people.listing import people_listed
+from extractors.people.pseudonyms import Pseudonyms, pseudonymised
 from extractors.text.masking import Masker
 from extractors.text.spelling import normalise
 from schemas.records import Judgment, Record
@@ -21,6 +23,7 @@ class Prepared(NamedTuple):
     claim: str
     names_own_cause: bool
     was_masked: bool
+    pseudonyms: Pseudonyms
 
 
 class Preparer:
@@ -51,9 +54,13 @@ class Preparer:
         fact, claim = normalise(judgment.fact), normalise(judgment.claim)
         (masked_fact, in_fact), (masked_claim, in_claim) = self.masker.mask(fact), self.masker.mask(claim)
         named = any(path in in_fact or path in in_claim for path in judgment.cause_paths)
-        if not self.settings.mask:
-            return Prepared(fact, claim, named, False)
-        return Prepared(masked_fact, masked_claim, named, (masked_fact, masked_claim) != (fact, claim))
+        was_masked = self.settings.mask and (masked_fact, masked_claim) != (fact, claim)
+        if self.settings.mask:
+            fact, claim = masked_fact, masked_claim
+        if not self.settings.pseudonyms:
+            return Prepared(fact, claim, named, was_masked, Pseudonyms())
+        (claim, fact), pseudonyms = pseudonymised([claim, fact], people_listed(judgment))
+        return Prepared(fact, claim, named, was_masked, pseudonyms)
 
     def with_words(self, cases: "pa.Table") -> "pa.Table":
         """Add `tokens` and `claim_tokens` to a table of prepared `fact` and `claim`."""

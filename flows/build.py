@@ -113,9 +113,7 @@ def build(options: BuildOptions) -> dict[str, Any]:
     """Turn judgments into a dataset, then train HLCP on it and build a case base."""
     out = _destination(options)
     files = find_files(options.sources or [str(SAMPLE / f"{options.case_type}.jsonl")])
-    extraction = extraction_for(
-        options, needs_format_1_hashes(out / "casebase"), options.case_type, not options.as_published
-    )
+    extraction = extraction_for(options, needs_format_1_hashes(out / "casebase"))
     read_scheme(options.scheme)  # a mistake in it should not wait for the training to end
     for source in options.sources:
         say(f"Reading {expanded(source).absolute()}")

@@ -98,6 +98,7 @@ class BuildOptions(CorpusOptions):
     )
     split: Literal["stratified", "date", "source"] = option("stratified", "how to split 8:1:1 (default stratified)")
     as_published: bool = option(False, "skip masking and deduplication, to compare with published figures")
+    keep_names: bool = option(False, "keep people's names as published, in place of pseudonyms")
     epochs: int | None = option(None, "most passes over the training split", "N", ge=1)
 
     @classmethod
@@ -151,6 +152,7 @@ class ExperimentOptions(Options):
 
 
 class ExtractOptions(ReadingOptions):
+    keep_names: bool = option(False, "keep people's names in fact and claim, in place of pseudonyms")
     sources: Strings = option([], "files, folders or zips", "SOURCE", "*")
     scheme: str | None = option(
         None, "TOML file of issues, factors and features (default: the built-in scheme)", "FILE"

@@ -41,6 +41,8 @@ class Record:
     instance: str = ""
     outcome: str = ""
     split: str = ""
+    people: list[str] = field(default_factory=list)
+    """The parties' names, whatever their roles."""
     defendants: list[str] = field(default_factory=list)
     articles: list[str] = field(default_factory=list)
     penalty: dict[str, Any] = field(default_factory=dict)

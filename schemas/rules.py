@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 Column = Literal[
     "id", "title", "text", "parts", "fact", "claim", "cause", "court", "case_number", "date", "case_type",
-    "document_type", "instance", "defendants", "articles", "withheld", "split", "outcome",
+    "document_type", "instance", "people", "defendants", "articles", "withheld", "split", "outcome",
     "imprisonment", "death_penalty", "life_imprisonment", "fine",
     "issues", "pro_claimant", "pro_respondent", "features",
 ]  # fmt: skip
@@ -81,6 +81,8 @@ class TextSettings(Rule):
     """How text is prepared. It travels with each dataset, model and case base, so that all treat text alike."""
 
     mask: bool = True
+    pseudonyms: bool = False
+    """Format 1 had none. A build turns them on unless told to keep names."""
     user_words: tuple[str, ...] = ()
     rules: Rules = Rules()
 

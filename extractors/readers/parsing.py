@@ -100,6 +100,13 @@ def _strings(value: Any) -> list[str]:
     return [text for text in map(_string, members) if text]
 
 
+def _people(value: Any) -> list[str]:
+    """Names, or objects that each have one."""
+    if isinstance(value, list) and all(isinstance(party, dict) for party in value):
+        value = [party.get("Name") or party.get("name") for party in value]
+    return _strings(value)
+
+
 def _joined(parts: list[str]) -> str:
     """Publishers cut the closing punctuation off each part."""
     return "\n".join(
@@ -160,6 +167,8 @@ def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
             setattr(record, field, _whole(_overflowing(row, chosen)))
         elif field == "cause":
             record.cause = [_PATH_SPACE.sub(">", name) for name in _strings(value)]
+        elif field == "people":
+            record.people = [name for column in columns for name in _people(row[column])]
         elif field in _LISTS:
             setattr(record, field, _strings(value))
         elif field in CODED_LISTS:

@@ -16,7 +16,7 @@ from extractors.readers.sources import SourceFile
 from extractors.rulebook import user_rules
 from flows.runtime.running import say, step
 from flows.runtime.workers import Job, Workers
-from schemas.options import CorpusOptions
+from schemas.options import BuildOptions, CorpusOptions
 from schemas.rules import TextSettings
 from schemas.textfiles import read_user_words
 
@@ -30,11 +30,12 @@ class Corpus(NamedTuple):
     keys: pl.DataFrame
 
 
-def extraction_for(
-    options: CorpusOptions, with_format_1_hashes: bool, case_type: str = "", mask: bool = True
-) -> Extraction:
+def extraction_for(options: CorpusOptions, with_format_1_hashes: bool) -> Extraction:
     rules = user_rules(options.rules, options.column)
-    text = TextSettings(mask=mask, user_words=read_user_words(options.user_dict), rules=rules)
+    text, case_type = TextSettings(user_words=read_user_words(options.user_dict), rules=rules), ""
+    if isinstance(options, BuildOptions):
+        text = text.model_copy(update={"mask": not options.as_published, "pseudonyms": not options.keep_names})
+        case_type = options.case_type
     seed = options.seed if options.share < 1 else 0  # so that another seed alone extracts nothing again
     return Extraction(
         text=text,

@@ -1,0 +1,1 @@
+"""The people that a judgment names, and the pseudonyms that a dataset gives them."""

@@ -1,0 +1,94 @@
+"""Find the full names of people in running text."""
+
+import re
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from extractors.rulebook import DATA
+from extractors.text.characters import utf16
+from schemas.textfiles import read_toml
+
+LEAST_ODDS = 0.3
+WEIGHTS = DATA / "name-weights.npz"
+_DOTS = "·•・"
+_DOT = f"[{_DOTS}]"
+# 绰号“黄毛”, or “黄毛”的男子. A bare 叫“…” is as often said of a drug or a shop.
+_SAYS_ALIAS = "|".join(
+    f"(?<={cue}“)|(?<={cue}[为叫是：]“)" for cue in ("绰号", "外号", "化名", "又名", "别名", "用名", "小名")
+)
+_PERSON_FOLLOWS = "的?(?:男子|女子|男人|女人|人[，。手处])|（(?:另案|在逃|身份|已判|真实)"
+_NICKNAME = "((?:(?!某)[\u4e00-\u9fff]){2,4})"
+_ALIAS = re.compile(f"“(?:(?:{_SAYS_ALIAS}){_NICKNAME}”|{_NICKNAME}”(?={_PERSON_FOLLOWS}))")
+_NAME_SHAPE = re.compile(f"[\u3400-\u9fff]{{2,8}}(?:{_DOT}[\u3400-\u9fff]{{1,8}}){{0,3}}")
+_MASKED = "某|^.[甲乙丙]$"
+_BODY = "..(?:公司|银行|[大中小]学|医院|[委协]会|政府|集团|[厂店社局站户村组队馆])$|..[省市县区镇]$"
+_ROLE_WORD = (
+    "[原被]告|本院|代理|辩护|陈述|辩称|诉称|共同|上诉|^[的等及与其无均]"  # what a misread party paragraph leaves
+)
+_NO_PERSON = re.compile(f"{_MASKED}|{_BODY}|{_ROLE_WORD}")
+
+
+@cache
+def lists() -> dict[str, Any]:
+    return {name: value.replace("\n", "") for name, value in read_toml(DATA / "people.toml").items()}
+
+
+@cache
+def character_classes() -> np.ndarray:
+    from extractors.people import kernels
+
+    classes = np.zeros(1 << 16, np.uint8)
+    classes[0x3400:0xA000] = kernels.HAN
+    classes[ord("某")] = 0  # a name with a mask in it is no full name
+    doubles = "".join(surname[0] for surname in lists()["double_surnames"].split())
+    for characters, bit in (
+        (lists()["surnames"] + doubles, kernels.SURNAME),
+        (doubles, kernels.OPENS_DOUBLE_SURNAME),
+        (lists()["leads"], kernels.LEADS_TO_NAME),
+        (lists()["body_endings"], kernels.ENDS_BODY),
+    ):
+        classes[[ord(character) for character in characters]] |= bit
+    return classes
+
+
+@cache
+def _weights() -> np.ndarray:
+    return np.load(WEIGHTS)["weights"]
+
+
+def han_names(text: str, weights: np.ndarray | None = None, least: float = LEAST_ODDS) -> list[str]:
+    """Names of two to four characters, in normalised text."""
+    from extractors.people import kernels
+
+    characters = np.frombuffer(utf16(text), np.uint16)
+    found = kernels.names(characters, character_classes(), _weights() if weights is None else weights, least)
+    return [text[start:end] for start, end in found]
+
+
+@cache
+def _transliterated() -> re.Pattern[str]:
+    """买买提·吐尔逊. Away from the dot only the usual characters count, since nothing else shows where it ends."""
+    usual, han = f"[{lists()['transliteration']}]", "[\u4e00-\u9fff]"
+    return re.compile(f"{usual}{{1,6}}{han}?(?:{_DOT}{han}{usual}{{1,6}})+")
+
+
+def names_in(text: str, least: float = LEAST_ODDS) -> list[str]:
+    """Every full name and alias in a normalised text, once."""
+    names = han_names(text, least=least)
+    if any(dot in text for dot in _DOTS):
+        dotted = _transliterated().findall(text)
+        names = [name for name in names if not any(name in whole for whole in dotted)] + dotted
+    if "“" in text:
+        names += [match[1] or match[2] for match in _ALIAS.finditer(text)]
+    return list(dict.fromkeys(names))
+
+
+def is_personal_name(name: str) -> bool:
+    """Whether a party's name is a person's, and has no mask in it."""
+    if not _NAME_SHAPE.fullmatch(name) or _NO_PERSON.search(name):
+        return False
+    if len(name) <= 4 or re.search(_DOT, name):
+        return True
+    return sum(character not in lists()["transliteration"] for character in name) <= 1
