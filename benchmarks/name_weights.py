@@ -30,6 +30,12 @@ LEAST_WEIGHT = 0.15
 SURE, DOUBTFUL = 1.0, -2.5  # log odds
 MOST_DOCUMENTS = 3  # a string in more is a word or a place, unless it is known for a name
 LEAST_LABELLED = 0.05  # of the documents that hold a string, for it to count as a name
+# GB2312's first level.
+EVERYDAY = (
+    bytes(byte for lead in range(0xB0, 0xD7) for trail in range(0xA1, 0xFF) for byte in (lead, trail))
+    .decode("gb2312")
+    .replace("某", "")
+)
 PLAIN = re.compile("[\u4e00-\u9fff]{2,4}")
 NO_NAME = re.compile("某|...(?:[司厂店院学社局站馆户诉])$")
 # 张某, 张某某, 张某甲, 张某1 and 张××, but not 华某公司 or 金某小区.
@@ -81,6 +87,7 @@ class Examples:
     def __init__(self, known):
         self.chance = random.Random(0)
         self.surnames, self.given = [name[0] for name in known], [name[1:] for name in known]
+        self.letters = sorted(set("".join(self.given)))
         self.rare = [*lists()["surnames"], *lists()["double_surnames"].split() * 4]
 
     def made_up(self):
@@ -95,6 +102,11 @@ class Examples:
             )
         surname = chance.choice(self.rare if chance.random() < 0.04 else self.surnames)
         one, other = chance.choices(self.given, k=2)
+        if draw > 0.85:  # parents choose any character
+            letters = chance.choice((self.letters, self.letters, EVERYDAY))
+            return surname + "".join(
+                chance.choice((letter, chance.choice(letters), chance.choice(letters))) for letter in one
+            )
         if len(one) == 2 and chance.random() < 0.4:
             return surname + one[0] + other[-1]
         return surname + one

@@ -20,7 +20,10 @@ def published(keep_names=False, **record):
     ("written", "wanted"),
     [
         ("被告人赵望川伙同钱栖梧，将被害人孙听澜打伤。", "被告人赵某伙同钱某，将被害人孙某打伤。"),
-        ("原告周砚秋与被告周砚冬系兄弟，周砚冬借款后，周砚秋多次催要。", "原告周某甲与被告周某乙系兄弟，周某乙借款后，周某甲多次催要。"),
+        (
+            "原告周砚秋与被告周砚冬系兄弟，周砚冬借款后，周砚秋多次催要。",
+            "原告周某甲与被告周某乙系兄弟，周某乙借款后，周某甲多次催要。",
+        ),
         ("被告人吴某甲指使吴牧野取款，吴牧野又交给吴某。", "被告人吴某甲指使吴某乙取款，吴某乙又交给吴某。"),
         ("婚后生育一女，取名郑小禾，现随其祖母冯素馨生活。", "婚后生育一女，取名郑某，现随其祖母冯某生活。"),
         ("案外人欧阳知远驾驶的货车与陈岚相撞，陈岚当场受伤。", "案外人欧阳某驾驶的货车与陈某相撞，陈某当场受伤。"),
@@ -52,7 +55,9 @@ def test_a_party_is_replaced_however_unlike_a_name_it_looks():
 
 
 def test_one_person_has_one_pseudonym_in_claim_and_fact():
-    parts = CIVIL | {"claim": "原告向本院提出诉讼请求：判令被告林照水、林照山还款。事实和理由：林照山向原告借款，由林照水担保。"}
+    parts = CIVIL | {
+        "claim": "原告向本院提出诉讼请求：判令被告林照水、林照山还款。事实和理由：林照山向原告借款，由林照水担保。"
+    }
     text = published(text=text_of(parts))
     assert "林某甲、林某乙还款" in text
     assert "林某乙向原告借款，由林某甲担保" in text
@@ -72,7 +77,14 @@ def test_nothing_is_left_to_find_and_a_second_pass_changes_nothing():
 
 @pytest.mark.parametrize(
     ("name", "is_person"),
-    [("沈清和", True), ("乌云其木格", True), ("阿依古丽·买买提", True), ("沈某", False), ("青禾公司", False), ("望禾县", False)],
+    [
+        ("沈清和", True),
+        ("乌云其木格", True),
+        ("阿依古丽·买买提", True),
+        ("沈某", False),
+        ("青禾公司", False),
+        ("望禾县", False),
+    ],
 )
 def test_a_listed_party_is_a_person_or_not(name, is_person):
     assert is_personal_name(name) == is_person
