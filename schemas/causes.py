@@ -32,6 +32,8 @@ _REWORDINGS = (
     (re.compile("海上、通海水域(.+)"), ("海上{}", "通海水域{}", "海上及通海水域{}")),
     # 损害责任 (liability for harm) as 损害赔偿 (damages).
     (re.compile("(.{2,})损害责任纠纷"), ("{}损害赔偿纠纷", "{}损害赔偿责任纠纷")),
+    # 与公司有关的纠纷 (disputes about a company), without its 的.
+    (re.compile("(与.{2,}有关)的纠纷"), ("{}纠纷",)),
     # 协议 (agreement) for 合同 (contract).
     (re.compile("(.{2,})合同纠纷"), ("{}协议纠纷",)),
     # 侵权 (infringement) after the right, which alone would be read as the general tort.

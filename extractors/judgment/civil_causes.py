@@ -25,6 +25,7 @@ _CATCH_ALLS = ("合同纠纷", "侵权责任纠纷")
 # Proceedings whose opening names the dispute that they arise from, and not themselves.
 _ANCILLARY = re.compile("非讼程序|特殊诉讼程序|因申请|因恶意")
 _AT_SEA = "海上、通海水域"
+_LONGEST_AT_SEA = 12  # characters of a name after those words
 
 
 def read_civil_causes(judgment: Judgment, names: CauseNames) -> Finding:
@@ -40,7 +41,7 @@ def read_civil_causes(judgment: Judgment, names: CauseNames) -> Finding:
     if not finding.paths:
         return _last_resort(judgment, names, metadata)
     if "海事法院" in judgment.court and not stands(metadata):
-        return _maritime(finding, names)
+        return _maritime(finding, opening_words(judgment), names)
     return finding
 
 
@@ -132,8 +133,14 @@ def _ruled(lead: re.Match[str], names: CauseNames, source: str) -> Finding:
     return without_headings(finding)
 
 
-def _maritime(finding: Finding, names: CauseNames) -> Finding:
+def _maritime(finding: Finding, opening: str, names: CauseNames) -> Finding:
     """A maritime court leaves out that a contract is one at sea."""
+    if len(finding.paths) == 1 and finding.written and opening.endswith(finding.written):
+        for length in range(
+            _LONGEST_AT_SEA, len(finding.written), -1
+        ):  # 货物运输合同纠纷, of which only the end is known
+            if path := names.tree.forms.get(_AT_SEA + opening[-length:]):
+                return finding._replace(paths=[path])
     return finding._replace(paths=[names.tree.forms.get(_AT_SEA + path[-1], path) for path in finding.paths])
 
 

@@ -28,7 +28,7 @@ _PARTS = {
 _PART_OF = {name: part for part, names in _PARTS.items() for name in names.split()}
 _NAMES = "|".join(" {0,2}".join(name) for name in _PART_OF)
 _HEADING = re.compile(
-    rf"(?:[【\[〔] ?|(?<!\S)(?:[一二三四五六七]、|#{{1,6}} |\*\*))?(?P<name>{_NAMES})"
+    rf"(?:[【\[〔] ?|[一二三四五六七]、|(?<!\S)(?:#{{1,6}} |\*\*))?(?P<name>{_NAMES})"
     r"(?: ?(?P<close>[】\]〕]|\*\*))?(?P<colon> ?：)?"
 )
 _STORY = re.compile("基 {0,2}本 {0,2}案 {0,2}情|简要案情")

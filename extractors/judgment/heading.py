@@ -8,7 +8,7 @@ from extractors.text.numerals import WRITTEN_DATE, parse_date, written_date
 from schemas.records import Judgment, Record, Sections
 
 CASE_NUMBER = re.compile(
-    r"[（〔\[【﹝]((?:19|20|１９|２０)\d\d)[）〕\]】﹞]年?([\u4e00-\u9fff\d（）]{2,22}?\d{1,7}(?:[-－、]\d{1,6})?号(?:之[一二三四五六七八九十]{1,2})?)"
+    r"[（〔\[【﹝﹙]((?:19|20|１９|２０)\d\d)[）〕\]】﹞﹚]年?([\u4e00-\u9fff\d（）]{2,22}?\d{1,7}(?:[-－、]\d{1,6})?号(?:之[一二三四五六七八九十]{1,2})?)"
 )
 _MATTERS = "刑事|民事|行政|执行|国家|赔偿|附带|公益诉讼|委员会|驳回|申诉|结案|再审|小额诉讼|速裁"
 _STEPS = "应诉|受理案件|举证|暂予监外|收监|逮捕|罚款|拘留|指定管辖|强制医疗|适用..程序"  # of decisions and notices

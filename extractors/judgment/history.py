@@ -9,7 +9,7 @@ from extractors.judgment.heading import CASE_NUMBER, case_numbers, instance_by_n
 from extractors.text.numerals import WRITTEN_DATE, written_date
 
 _KIND = r"(?:刑事|民事|行政|执行|附带|公益诉讼|国家|赔偿|一审|二审|终审|再审|复核){0,5}(?P<kind>判决|裁定|调解|决定)书?"
-_ANY_NUMBER = r"[（〔\[【]?\d{4}[^，。；：]{2,32}?号[^，。；：]{0,4}?"  # also one that is masked or mistyped
+_ANY_NUMBER = r"[（〔\[【﹙]?\d{4}[^，。；：]{2,32}?号[^，。；：]{0,4}?"  # also one that is masked or mistyped
 _DECIDES = re.compile(
     rf"(?:[作做]出了?的?：?(?:{_ANY_NUMBER})?|(?:以|法院|日){_ANY_NUMBER}){_KIND}"
     # 作出判决后 only tells the time of something else.
@@ -17,6 +17,8 @@ _DECIDES = re.compile(
     # With no number: 一审法院判决：, 法院依法裁定驳回.
     r"|(?:法院|[一二再]审|日)(?:经审理|经复核|审理后|据此|依法|遂|，){0,3}(?:判决|裁定)"
     r"(?:(?:如下)?：|，?(?=驳回|维持|撤销|核准|准许|被告))"
+    # 一审法院以盗窃罪判处. An earlier conviction names its court, and not the instance.
+    r"|[一二]审(?:法院)?(?:据此|依法|遂)?(?=以[^，。]{2,30}罪，?(?:分别)?判处)"
 )
 _COURT = re.compile(r"[\u4e00-\u9fff]{2,40}?法院")
 _BEFORE_COURT = re.compile(r".*(?:向|诉至|报请|撤销|维持|不服|经(?![济开])|由|后(?!旗))")  # but 经济开发区, 后旗

@@ -284,13 +284,26 @@ class _Walk:
         elif cursor.peek() != "{":
             held.members[key] = held.put(cursor.value())
         else:
-            cells = {name: held.put(cursor.value()) for name in cursor.keys()}  # noqa: SIM118
+            first_key = opening[1] if (opening := cursor.sees(_FIRST_KEY)) else ""
+            try:
+                cells = {name: held.put(cursor.value()) for name in cursor.keys()}  # noqa: SIM118
+            except Unreadable as error:
+                # A column of a table cannot be passed over, since every row would lack its cell.
+                is_record = first_key and not first_key.isdigit() and not self._layouts.is_column(key)
+                if error.rejection.reason != "broken_row" or not is_record or not self._skip_to_record(first_key):
+                    raise
+                yield error.rejection
+                return
             is_part = self._layouts.is_column(key) or any(isinstance(each, int) for each in held.members.values())
             if self._layouts.mapping(tuple(cells)) and (not is_part or any(map(str.isdigit, key))):
                 yield self._labelled(held.get(cells), key)
                 held.forget(min(cells.values()))
             else:
                 held.members[key] = cells
+
+    def _skip_to_record(self, first_key: str) -> bool:
+        """To the next id whose object opens as the damaged one did."""
+        return self._cursor.skip_to(re.compile(rf',\s*(?="[^"]{{1,200}}"\s*:\s*\{{\s*"{re.escape(first_key)}")'))
 
     def _remainder(self, held: _Held) -> Iterator[Found]:
         names = tuple(held.members)

@@ -4,11 +4,14 @@ import csv
 import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from extractors.readers.dates import with_dates_settled
 from extractors.readers.items import MAX_WORKBOOK_BYTES, Item, Unreadable
 from extractors.readers.layouts import Layouts, is_column_name, unknown_layout
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 HEADER_SEARCH_ROWS = 30
 DELIMITERS = ",\t;|"
@@ -73,6 +76,22 @@ def distinct(header: Sequence[str]) -> list[str]:
     return [f"{name}.{earlier}" if (earlier := header[:i].count(name)) else name for i, name in enumerate(header)]
 
 
+def _with_merged_cells(sheet: "CalamineSheet") -> Iterator[list[Any]]:
+    """A cell that is merged down a column, such as a cause that several cases share, belongs to each of its rows."""
+    _, margin = sheet.start or (0, 0)  # rows are counted from the sheet's top, and cells from its first used column
+    continued: dict[int, list[int]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in range(top + 1, min(bottom, sheet.total_height) + 1):
+            continued.setdefault(row, []).append(left - margin)
+    above: list[Any] = []
+    for number, cells in enumerate(sheet.iter_rows()):
+        if number not in continued:
+            above = cells
+        elif any(cell != "" for cell in cells):
+            above = cells = [above[i] if i in continued[number] else cell for i, cell in enumerate(cells)]
+        yield cells
+
+
 def _sheet_rows(rows: Iterator[list[Any]], index: int, place: str) -> Iterator[Item]:
     header = next(islice(rows, index, None))
     names = distinct(column_names(header))
@@ -83,13 +102,18 @@ def _sheet_rows(rows: Iterator[list[Any]], index: int, place: str) -> Iterator[I
 
 def workbook_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Item]:
     """Every sheet with a known header. Another is a note if it is a few cells, and is otherwise rejected."""
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineWorkbook, MergedCellsNotSupported
 
     check_unpacked_size(stream, MAX_WORKBOOK_BYTES)
     workbook = CalamineWorkbook.from_filelike(stream)
     unknown: dict[str, tuple[str, ...]] = {}
     for title in workbook.sheet_names:
-        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+        try:
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
+            rows = _with_merged_cells(sheet)
+        except MergedCellsNotSupported:  # in LibreOffice's own format
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+            rows = sheet.iter_rows() if sheet.height else iter(())
         top = list(islice(sheet.iter_rows(), HEADER_SEARCH_ROWS)) if sheet.height else []
         index = header_index(top, layouts)
         if index is None:
@@ -98,6 +122,6 @@ def workbook_rows(stream: BinaryIO, name: str, layouts: Layouts) -> Iterator[Ite
                 yield Item(f"{name}/{title}", unknown_layout(unknown.pop(title)).rejection)
             continue
         place = name if len(workbook.sheet_names) == 1 else f"{name}/{title}"
-        yield from with_dates_settled(_sheet_rows(sheet.iter_rows(), index, place), layouts)
+        yield from with_dates_settled(_sheet_rows(rows, index, place), layouts)
     if len(unknown) == len(workbook.sheet_names) and any(unknown.values()):
         raise unknown_layout(max(unknown.values(), key=len))

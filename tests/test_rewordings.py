@@ -1,0 +1,98 @@
+"""Forms and files as other courts word them and other programs save them. Everything here is fictional."""
+
+import io
+import json
+
+import openpyxl
+import pytest
+
+from extractors.preparation import preparer
+from schemas.records import Record
+from schemas.rules import TextSettings
+from tests.judgments import CIVIL, CRIMINAL, understood
+from tests.test_readers import records
+from tests.test_rows import ROWS, outcomes
+
+FRAUD = "2019年8月，被告人司马岚谎称能代办驾照，收取钱某9000元。"
+HEADING = "临泽市西岭区人民法院\n刑事判决书\n（2020）甘9902刑初41号"
+CONVICTION = "被告人司马岚犯诈骗罪，判处有期徒刑十个月。"
+
+
+def read(*paragraphs, between="\n"):
+    return preparer(TextSettings()).understand(Record("test", text=between.join(paragraphs)))
+
+
+@pytest.mark.parametrize("between", ["\n", ""])
+@pytest.mark.parametrize(
+    "history",
+    [
+        "一审法院以诈骗罪判处司马岚有期徒刑十个月。",
+        f"临泽市西岭区人民法院于2020年4月1日作出﹙2020﹚甘9902刑初41号刑事判决：{CONVICTION}",
+    ],
+)
+def test_a_digest_with_numbered_headings(history, between):
+    parts = ["司马岚诈骗案", "关键词：刑事/诈骗罪/代办", "一、基本案情", FRAUD, history, "二、裁判理由", "这是欺骗。"]
+    judgment = read(*parts, "三、裁判要旨", "以代办为名收钱的，以诈骗论。", between=between)
+    assert (judgment.fact, judgment.passage("headnote")) == (FRAUD, "以代办为名收钱的，以诈骗论。")
+
+
+@pytest.mark.parametrize("between", ["\n", " "])
+@pytest.mark.parametrize(("told", "suggested"), [("指控的犯罪事实", "量刑建议"), ("查明事实", "量刑意见")])
+def test_other_labels_of_a_table(told, suggested, between):
+    cells = [told, FRAUD, suggested, "有期徒刑十个月。", "裁判理由", "指控成立。", "判决主文", CONVICTION]
+    judgment = read(HEADING, *cells, "审判员某某", between=between)
+    assert (judgment.fact, judgment.outcome) == (FRAUD, "convicted")
+
+
+def test_a_lower_courts_sentence_is_no_fact():
+    judgment = understood(
+        CRIMINAL,
+        head="临泽市中级人民法院\n刑事裁定书\n（2020）甘99刑终7号",
+        account=f"原判认定：{FRAUD}据此，原审以诈骗罪判处其有期徒刑一年。",
+        defence="",
+        findings="",
+    )
+    assert judgment.fact == f"原判认定：{FRAUD}"
+
+
+def test_findings_made_in_the_course_of_the_hearing():
+    assert "脚手架" in understood(findings="审理中查明，被告租走脚手架四十套。").fact
+
+
+@pytest.mark.parametrize(
+    ("court", "written", "official"),
+    [
+        ("临泽海事法院", "货物运输合同纠纷", "海上、通海水域货物运输合同纠纷"),
+        ("临泽县人民法院", "货物运输合同纠纷", "运输合同纠纷"),
+        ("临泽县人民法院", "与公司有关纠纷", "与公司有关的纠纷"),
+    ],
+)
+def test_shortened_causes(court, written, official):
+    judgment = understood(head=f"{court}\n民事判决书", procedure=CIVIL["procedure"].replace("民间借贷纠纷", written))
+    assert [path[-1] for path in judgment.cause_paths] == [official]
+
+
+@pytest.mark.parametrize("notice", ["本案以调解方式结案，依法不予公开。", "因涉及国家秘密，不予上网公布"])
+def test_a_ground_for_withholding_in_a_sentence(notice):
+    assert read(notice).rejected.reason == "withheld"
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("damaged", [0, 2])
+def test_broken_syntax_among_records_under_ids_costs_one(damaged, indent):
+    texts = ["DAMAGE" if place == damaged else row["text"] for place, row in enumerate(ROWS)]
+    keyed = {f"case-{place}": {"title": "某案", "text": text} for place, text in enumerate(texts)}
+    saved = json.dumps(keyed, indent=indent).replace("DAMAGE", 'a "quote')
+    assert outcomes("a.json", saved) == [text.replace("DAMAGE", "broken_row") for text in texts]
+
+
+@pytest.mark.parametrize(("top", "left"), [(1, 1), (3, 2)])
+def test_a_merged_cell_belongs_to_each_of_its_rows(top, left):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    rows = [("text", "cause"), ("甲", "盗窃罪"), ("乙", None), (None, None), ("丙", None), ("丁", None)]
+    for row, cells in enumerate(rows, top):
+        for column, cell in enumerate(cells, left):
+            book.active.cell(row, column, cell)
+    book.active.merge_cells(start_row=top + 1, end_row=top + 4, start_column=left + 1, end_column=left + 1)
+    book.save(saved)
+    assert [record.cause for record in records("a.xlsx", saved.getvalue())] == [["盗窃罪"]] * 3 + [[]]
