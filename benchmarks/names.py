@@ -76,13 +76,13 @@ def keys():
 
 
 def replacements(every, size=200):
-    """One mention of each replaced name, drawn evenly from civil and criminal judgments."""
+    """Replacements, drawn evenly from civil and criminal judgments."""
     for folder, step in (("civil", every * 4), ("criminal", every)):
         shown = []
         for judgment in map(TEXT.understand, odd(folder, step)):
             text = normalise(judgment.claim + judgment.fact)
             for name in TEXT.prepare(judgment).pseudonyms.of:
-                if (at := text.find(name)) >= 0:
+                for at in (match.start() for match in re.finditer(re.escape(name), text)):
                     shown.append(f"{text[max(at - 5, 0) : at]}【{name}】{text[at + len(name) :][:4]}")
         print(folder, *random.Random(every).sample(shown, size // 2))
 

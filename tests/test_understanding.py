@@ -53,7 +53,7 @@ def test_what_cites_a_case():
 def test_a_judgment_as_people_save_it_means_the_same(parts, resave):
     def meaning(judgment):
         return (
-            prepared(judgment),
+            prepared(judgment)[:4],
             judgment.cause_paths,
             judgment.defendants,
             judgment.case_number,

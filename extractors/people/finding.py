@@ -11,6 +11,7 @@ from extractors.text.characters import utf16
 from schemas.textfiles import read_toml
 
 LEAST_ODDS = 0.3
+COMMON_SURNAMES = 80
 WEIGHTS = DATA / "name-weights.npz"
 _DOTS = "·•・"
 _DOT = f"[{_DOTS}]"
@@ -74,11 +75,18 @@ def _transliterated() -> re.Pattern[str]:
     return re.compile(f"{usual}{{1,6}}{han}?(?:{_DOT}{han}{usual}{{1,6}})+")
 
 
+def _without_preposition(name: str) -> str:
+    """向, 和 and 于 are surnames too, but before a common surname they mean to, and, at."""
+    if len(name) > 2 and name[0] in "向和于经从同" and name[1] in lists()["surnames"][:COMMON_SURNAMES]:
+        return name[1:]
+    return name
+
+
 def names_in(text: str, least: float = LEAST_ODDS) -> list[str]:
     """Every full name and alias in a normalised text, once."""
-    names = han_names(text, least=least)
+    names = [_without_preposition(name) for name in han_names(text, least=least)]
     if any(dot in text for dot in _DOTS):
-        dotted = _transliterated().findall(text)
+        dotted = [name for name in _transliterated().findall(text) if len(name) > 4]
         names = [name for name in names if not any(name in whole for whole in dotted)] + dotted
     if "“" in text:
         names += [match[1] or match[2] for match in _ALIAS.finditer(text)]

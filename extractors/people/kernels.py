@@ -12,6 +12,8 @@ PROMISING = -2.0
 # Six in seven openings score below this, and next to none of those is a name, so their closings are not looked up.
 HOPELESS, USUAL_CLOSING = -4.0, -6.0
 SCALE = 1 / 16  # of a stored weight
+# After 被害人, 证人 or 案外人, a name that is missed does more harm than a word that is taken for one.
+_PERSON, _ROLES, ROLE_BONUS = ord("人"), tuple(map(ord, "害证外案告")), round(2 / SCALE)
 _MIX = 0x2545F4914F6CDD1D
 
 
@@ -95,6 +97,11 @@ def closing_slots(text: np.ndarray, classes: np.ndarray, start: int, length: int
     slots[21] = _slot(21, length, text[start], 0)
 
 
+@njit(inline="always")
+def _follows_role(text: np.ndarray, classes: np.ndarray, start: int) -> bool:
+    return text[start - 1] == _PERSON and text[start - 2] in _ROLES and classes[text[start]] & SURNAME != 0
+
+
 @njit(cache=True, nogil=True)
 def mentions(text: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Where each possible name starts, its length, and its log odds of being one."""
@@ -105,7 +112,7 @@ def mentions(text: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> tupl
         if longest < 2:
             continue
         opening_slots(text, start, slots)
-        opening = 0
+        opening = ROLE_BONUS if _follows_role(text, classes, start) else 0
         for k in range(OPENING):
             opening += _weight(weights, slots[k])
         for length in range(2, longest + 1):
