@@ -4,12 +4,15 @@
 
 Every known name, and most masked ones (张某), are first replaced by made-up names. So the model learns where names stand
 and what they look like, and no real person's name is a positive example. People who are not parties have no label, so
-each round labels those that the last was sure of, and leaves out those that it doubted.
+each round labels those that the last was sure of, and leaves out those that it doubted. The words of jieba's
+dictionary (MIT licence) count against being names.
 """
 
 import random
 import re
 from collections import Counter
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -26,6 +29,8 @@ from extractors.text.spelling import normalise
 from schemas.records import Record
 from schemas.rules import Rules, TextSettings
 
+WORD_PENALTY = 3.0
+WHOLE_WORD = {2: 10, 3: 17}  # by a word's length, the feature that spells it
 LEAST_WEIGHT = 0.15
 SURE, DOUBTFUL = 1.0, -2.5  # log odds
 MOST_DOCUMENTS = 3  # a string in more is a word or a place, unless it is known for a name
@@ -181,6 +186,33 @@ def fit(examples, texts, known, doubted, passes):
     return packed(weights)
 
 
+def with_dictionary(table, names):
+    """Goods and places (纤维素, 石板滩) stand where names do, and most are too rare to be learned from judgments."""
+    weights, places = np.zeros(1 << kernels.BITS, np.float32), np.flatnonzero(table)
+    checks = table[places] & (1 << kernels.CHECK_BITS) - 1
+    weights[places << kernels.CHECK_BITS | checks] = (table[places] >> kernels.CHECK_BITS) * kernels.SCALE
+    slots = np.empty(kernels.FEATURES, np.int64)
+    for line in (Path(find_spec("jieba").origin).parent / "dict.txt").read_text("utf-8").splitlines():
+        word, frequency, kind = line.split()
+        is_like_a_name = word[0] in lists()["surnames"][:30] and word[-1] not in lists()["body_endings"]
+        if (
+            1 < len(word) < 4
+            and word not in names
+            and not kind.startswith("nr")
+            and not (is_like_a_name and int(frequency) < 50)
+        ):
+            kernels.closing_slots(
+                kernels.padded(np.frombuffer(utf16(word), np.uint16)),
+                character_classes(),
+                kernels.MARGIN,
+                len(word),
+                slots,
+            )
+            if word[0] in lists()["surnames"] or int(frequency) >= 20:
+                weights[slots[WHOLE_WORD[len(word)]]] -= WORD_PENALTY
+    return packed(weights)
+
+
 def unlabelled(found, known):
     return {name for name in found if not any(name in other or other in name for other in known)}
 
@@ -216,7 +248,7 @@ def main():
             doubted.append(unlabelled(rare | usual | sure, known[-1]))
         print(f"{sum(map(len, known)):,} names known, {sum(map(len, doubted)):,} in doubt", flush=True)
         weights = fit(examples, texts, known, doubted, passes)
-    np.savez_compressed(WEIGHTS, weights=weights)
+    np.savez_compressed(WEIGHTS, weights=with_dictionary(weights, set().union(*labelled)))
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ class Preparer:
             fact, claim = masked_fact, masked_claim
         if not self.settings.pseudonyms:
             return Prepared(fact, claim, named, was_masked, Pseudonyms())
-        (claim, fact), pseudonyms = pseudonymised([claim, fact], people_listed(judgment))
+        (claim, fact), pseudonyms = pseudonymised([claim, fact], *people_listed(judgment))
         return Prepared(fact, claim, named, was_masked, pseudonyms)
 
     def with_words(self, cases: "pa.Table") -> "pa.Table":

@@ -2,15 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import count, product
 
 from extractors.people.finding import lists, names_in
 
+SURE_ODDS = 2.0
 ORDINALS = "甲乙丙丁戊己庚辛壬癸"
 
 
-def _surname(name: str) -> str:
-    return name[:2] if len(name) > 2 and name[:2] in lists()["double_surnames"].split() else name[0]
+@cache
+def _double_surnames() -> frozenset[str]:
+    return frozenset(lists()["double_surnames"].split())
+
+
+def _stem(name: str) -> str:
+    return name[:2] + "某" if len(name) > 2 and name[:2] in _double_surnames() else name[0] + "某"
 
 
 def _lettered(stem: str) -> Iterator[str]:
@@ -23,21 +30,26 @@ class Pseudonyms:
 
     def __init__(self, names: Iterable[str] = (), text: str = "") -> None:
         """Letters go by who comes first in `text`. Someone who is not in it makes nobody who is take a letter."""
-        places = {name: text.find(name) for name in names}
-        told_of = sorted((name for name in places if places[name] >= 0), key=lambda name: (places[name], name))
-        stems = {name: _surname(name) + "某" for name in told_of}
-        sharing = Counter(stems.values())
-        stems |= {name: _surname(name) + "某" for name in places if name not in stems}
+        places = sorted([(text.find(name), name) for name in set(names)])
+        told_of = [name for place, name in places if place >= 0]
+        stems = [_stem(name) for name in told_of]
+        once = {stem for stem, people in Counter(stems).items() if people == 1}
         self.of: dict[str, str] = {}
-        series: dict[str, Iterator[str]] = {}
-        for name, stem in stems.items():
-            if stem not in series:
-                series[stem] = (own for own in _lettered(stem) if own not in text)
-                if sharing[stem] < 2 and stem not in text:
-                    self.of[name] = stem
-                    continue
-            self.of[name] = next(series[stem])
+        self._text = text
+        self._series: dict[str, Iterator[str]] = {}
+        for name, stem in zip(told_of, stems, strict=True):
+            self.of[name] = self._next(stem, may_be_bare=stem in once)
+        for place, name in places:
+            if place < 0:
+                self.of[name] = self._next(_stem(name), may_be_bare=True)
         self._longest_first = sorted(self.of, key=len, reverse=True)
+
+    def _next(self, stem: str, may_be_bare: bool) -> str:
+        is_first = stem not in self._series
+        series = self._series.setdefault(stem, _lettered(stem))
+        if is_first and may_be_bare and stem not in self._text:
+            return stem
+        return next(own for own in series if own not in self._text)
 
     def applied_to(self, text: str) -> str:
         for name in self._longest_first:
@@ -45,16 +57,24 @@ class Pseudonyms:
         return text
 
 
-def pseudonymised(texts: Sequence[str], known: Iterable[str] = ()) -> tuple[list[str], Pseudonyms]:
-    """Normalised texts of one document, without the names that are `known` and any others that they hold.
+def pseudonymised(texts: Sequence[str], known: Sequence[str] = (), context: str = "") -> tuple[list[str], Pseudonyms]:
+    """Normalised texts of one document, without the `known` names or any that they or their `context` hold.
 
-    They are searched again until nothing is found, so the gate, which searches them the same way, finds nothing.
+    They are searched again until no sure name is left, so the gate, which searches them the same way, finds none.
     """
-    names, whole = list(known), "。".join(texts)
+    whole = "。".join(texts)
+    # A known name settles where one that was found begins and ends.
+    found = [name for name in names_in(f"{context}。{whole}") if name not in known]
+    names = [*known, *(name for name in found if not _is_misbounded(name, known))]
     while True:
         pseudonyms = Pseudonyms(names, whole)
         replaced = [pseudonyms.applied_to(text) for text in texts]
-        more = [name for name in names_in("。".join(replaced)) if name not in pseudonyms.of]
+        more = [name for name in names_in("。".join(replaced), SURE_ODDS) if name not in pseudonyms.of]
         if not more:
             return replaced, pseudonyms
         names += more
+
+
+def _is_misbounded(name: str, known: Sequence[str]) -> bool:
+    """张伟 may have a son 张伟民, whom no column lists, so a name that only adds to a known one's end stands."""
+    return any(name in other or name.endswith(other) for other in known)
