@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 
 import openpyxl
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from extractors.preparation import preparer
 from schemas.records import Record
 from schemas.rules import TextSettings
+from tests.files import as_docx, as_zip
 from tests.judgments import CIVIL, CRIMINAL, understood
 from tests.test_readers import records
 from tests.test_rows import ROWS, outcomes
@@ -96,3 +98,46 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(top, left):
     book.active.merge_cells(start_row=top + 1, end_row=top + 4, start_column=left + 1, end_column=left + 1)
     book.save(saved)
     assert [record.cause for record in records("a.xlsx", saved.getvalue())] == [["盗窃罪"]] * 3 + [[]]
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        "执行员　某某\n二○二○年四月一日",
+        "二0二0年四月一日\n书记员　某某",
+        "（院印）\n2020年4月1日",
+        "二〇二〇年四月一日",
+    ],
+)
+def test_a_verdict_ends_at_any_signature(closing):
+    verdict = "被告归还借款50000元。\n2020年5月1日前付清，可与本院执行员联系。"
+    judgment = understood(verdict=verdict, closing=closing)
+    assert (judgment.passage("verdict"), judgment.date) == (verdict, "2020-04-01")
+
+
+@pytest.mark.parametrize("between", ["\n", ""])
+def test_the_gazettes_summary_above_a_whole_judgment(between):
+    headnote = "借款人逾期不还的，应当担责。本院受理此类案件后，应当核对借条。"
+    judgment = read("张某诉李某民间借贷纠纷案", "【裁判摘要】", headnote, *CIVIL.values(), between=between)
+    assert judgment.passage("headnote") == headnote
+    assert (judgment.court, judgment.fact) == ("示例省云溪县人民法院", understood().fact)
+
+
+def test_a_judgment_in_a_word_table():
+    cells = [
+        ("指控\n事实", FRAUD),
+        ("量刑\n建议", "拘役三个月"),
+        ("判\n决\n理\n由", "成立。"),
+        ("判决结果", CONVICTION),
+    ]
+
+    def paragraphs(text):
+        return "".join(f"<w:p><w:r><w:t>{line}</w:t></w:r></w:p>" for line in text.split("\n"))
+
+    rows = "".join(f"<w:tr><w:tc>{paragraphs(a)}</w:tc><w:tc>{paragraphs(b)}</w:tc></w:tr>" for a, b in cells)
+    with zipfile.ZipFile(io.BytesIO(as_docx(f"{HEADING}\nTABLE\n审判员某某"))) as prose:
+        members = {name: prose.read(name).decode() for name in prose.namelist()}
+    members["word/document.xml"] = members["word/document.xml"].replace(paragraphs("TABLE"), f"<w:tbl>{rows}</w:tbl>")
+    (record,) = records("a.docx", as_zip(members))
+    judgment = read(record.text)
+    assert (judgment.fact, judgment.outcome) == (FRAUD, "convicted")

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from extractors.judgment.markers import Anchors, Hit
+from extractors.text.numerals import WRITTEN_DATE
 from schemas.records import Sections, Span
 
 _OPENERS = ("claim", "account", "defence", "findings", "aside", "lower-opinion")
@@ -13,6 +14,17 @@ _COURT_AFTER_COURT = {"findings": ("reasoning",), "reasoning": ("findings",)}
 _BENCH = re.compile(
     r"审\s{0,4}判\s{0,4}[长员]|书\s{0,4}记\s{0,4}员|附(?<=[。\s]附)[：录]?[^。\s]{0,12}(?:法律|法条|条文)"
 )
+# Where no judge signs: an enforcement officer, or a date that is no part of a sentence.
+_OTHER_SIGNATURE = re.compile(
+    rf"。\s*+(?P<signature>(?:（[院公][印章]）\s*+)?(?:执\s{{0,4}}行\s{{0,4}}[长员]|{WRITTEN_DATE.pattern})[^。，；]*+$)"
+)
+# The Gazette (公报) puts its editors' summary above a whole judgment, which opens with its court or its first party.
+_HEADNOTE = re.compile(
+    r"裁判摘要[】\]：]?(?P<headnote>.{10,2000}?。)\s*+"
+    r"(?=[^。，\s]{2,30}法院\s*[民刑行执]|(?:原告|上诉人|公诉机关|(?:再审)?申请人|申诉人)[：（])",
+    re.DOTALL,
+)
+_HEADNOTE_REACH = 200  # characters of title above it
 _BENCH_RANK = re.compile(r"(?:代\s{0,4}理|助\s{0,4}理|独\s{0,4}任)\s{0,4}$")
 _ENDS_SENTENCE = "。！？\n ”）"
 _WEIGHS_EVIDENCE = re.compile(
@@ -160,6 +172,10 @@ def retold_claim(text: str, anchors: Anchors, sections: Sections) -> str:
 
 def _verdict_end(text: str, start: int) -> int:
     bench = _BENCH.search(text, start)
+    if not bench or not bench[0].startswith("审"):
+        end = bench.start() if bench else len(text)
+        if signed := _OTHER_SIGNATURE.search(text, start, end):
+            return signed.start("signature")
     if not bench:
         return len(text)
     rank = _BENCH_RANK.search(text, max(bench.start() - 10, start), bench.start())
@@ -183,7 +199,10 @@ def outer_sections(text: str, anchors: Anchors) -> Sections:
         end = reasoning.start
     elif verdict:
         end = sentence_start(text, verdict.start)
-    procedure = _procedure_start(text, anchors, end)
+    opening = 0
+    if (label := text.find("裁判摘要", 0, _HEADNOTE_REACH)) >= 0 and (summary := _HEADNOTE.match(text, label, end)):
+        sections["headnote"], opening = trimmed(text, *summary.span("headnote"), "gazette"), summary.end()
+    procedure = _procedure_start(text, anchors, opening, end)
     start, template = _narrative_start(text, anchors, procedure, end)
     sections["head"] = trimmed(text, 0, procedure, "head")
     sections["procedure"] = trimmed(text, procedure, start, "procedure")
@@ -191,14 +210,14 @@ def outer_sections(text: str, anchors: Anchors) -> Sections:
     return {name: spans for name, spans in sections.items() if spans}
 
 
-def _procedure_start(text: str, anchors: Anchors, end: int) -> int:
+def _procedure_start(text: str, anchors: Anchors, start: int, end: int) -> int:
     """The first sentence that names the case. A title can end in 一案 too, but no comma or stop follows it there."""
-    for hit in anchors.hits(("procedure", "procedure-end", "claim", "account", "findings"), 0, end, strong=True):
+    for hit in anchors.hits(("procedure", "procedure-end", "claim", "account", "findings"), start, end, strong=True):
         if hit.kind == "procedure":
             precedes_document_type = "书" in text[hit.end : hit.end + 12] and "。" not in text[: hit.start]
             is_passed_over = precedes_document_type or text.startswith("\n", hit.end)
         else:
             is_passed_over = hit.end >= len(text)
         if not is_passed_over:
-            return sentence_start(text, hit.start)
-    return 0
+            return sentence_start(text, hit.start, start)
+    return start
