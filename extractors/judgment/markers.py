@@ -58,11 +58,11 @@ class MarkerFinder:
         return [[m for m in own if m.kind in kinds and not (strong and m.weak)] for own in self._markers.values()]
 
     def scan(self, text: str) -> "Anchors":
-        return Anchors(text, self._anchors.find_in_bytes(text), self._wanted)
+        return Anchors(text, self._anchors.find(text), self._wanted)
 
 
 class Anchors:
-    """The anchors of one text, in order. Most are never asked for, so their offsets stay in bytes until they are."""
+    """The anchors of one text, in order."""
 
     def __init__(
         self, text: str, found: list[tuple[int, int, int]], wanted: Callable[[tuple[str, ...], bool], _ByAnchor]
@@ -74,12 +74,11 @@ class Anchors:
     ) -> Iterator[Hit]:
         """Markers whose anchors lie in a range. Patterns run only as far as the caller reads."""
         text, found, wanted = self._text, self._found, self._wanted(kinds, strong)
-        places = range(bisect_right(found, 2 * start, key=_END), bisect_right(found, 2 * end, key=_END))
+        places = range(bisect_right(found, start, key=_END), bisect_right(found, end, key=_END))
         for place in reversed(places) if backwards else places:
-            index, first_byte, last_byte = found[place]
-            if not wanted[index] or first_byte % 2 or first_byte < 2 * start:
+            index, left, right = found[place]
+            if not wanted[index] or left < start:
                 continue
-            left, right = first_byte // 2, last_byte // 2
             for kind, name, weak, before, after in wanted[index]:
                 following = after(text, right, right + REACH) if after else None
                 if after and not following:

@@ -1,14 +1,16 @@
 """Look a text over in one quick pass, so that a pattern runs only where it could match."""
 
+from codecs import utf_16_le_encode
 from collections.abc import Iterable
 
 import numpy as np
-from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+from extractors.text import kernels
 
 
 def utf16(text: str) -> bytes:
     """Two bytes a character, so that offsets carry over. The rare character that needs four stands as one unknown."""
-    data = text.encode("utf-16-le")
+    data, _ = utf_16_le_encode(text)  # `str.encode` would look the codec up each time
     if len(data) == 2 * len(text):
         return data
     return np.frombuffer(text.encode("utf-32-le"), np.uint32).clip(max=0xFFFF).astype(np.uint16).tobytes()
@@ -24,24 +26,19 @@ class Classifier:
             self._table[[ord(character) for character in characters]] = ord(name)
 
     def __call__(self, text: str) -> bytes:
-        return self._table.take(np.frombuffer(utf16(text), np.uint16)).tobytes()
+        spelt = bytearray(len(text))
+        kernels.spell(utf16(text), self._table, spelt)
+        return bytes(spelt)
 
 
 class Literals:
-    """Finds many fixed strings at once. Searching UTF-16 spares the library from mapping bytes to characters."""
+    """Finds many fixed strings at once. Most places in a text begin none, and cost one look-up."""
 
     def __init__(self, literals: Iterable[str], longest: bool = False) -> None:
         """All matches, or with `longest` the leftmost longest that do not overlap."""
-        patterns, self._overlapping = [utf16(literal) for literal in literals], not longest
-        kind = MatchKind.LeftmostLongest if longest else MatchKind.Standard
-        # A DFA is twice as quick, but slow to build for thousands of strings.
-        automaton = Implementation.DFA if len(patterns) < 2000 else Implementation.ContiguousNFA
-        self._find = BytesAhoCorasick(patterns, kind, automaton).find_matches_as_indexes
+        listed = list(literals)
+        self._trie, self._longest = kernels.trie_of(utf16("".join(listed)), list(map(len, listed))), longest
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
-        """The index, start and end of each match."""
-        return [(index, start >> 1, end >> 1) for index, start, end in self.find_in_bytes(text) if not start & 1]
-
-    def find_in_bytes(self, text: str) -> list[tuple[int, int, int]]:
-        """With offsets of two bytes a character. A match at an odd one straddles two characters, and is none."""
-        return self._find(utf16(text), self._overlapping)
+        """The index, start and end of each match, in the order in which they end."""
+        return kernels.find(utf16(text), self._trie, self._longest)

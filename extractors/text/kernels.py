@@ -1,0 +1,95 @@
+"""The compiled loops behind `characters`. Each takes a text as UTF-16.
+
+Literals are kept in a trie, which is one hash table: a node is a slot, and its key is its parent and its character.
+"""
+
+import numpy as np
+from numba import njit
+
+# The rows of a trie. `_PAIRS` is no part of the hash table, but a filter: see `_pair`.
+_KEYS, _LITERALS, _PAIRS = 0, 1, 2
+_NONE = -1
+_LEAST_SLOTS = 4096
+_MIX = 0x9E3779B  # small enough that no product overflows
+
+
+@njit(cache=True)
+def spell(data: bytes, classes: np.ndarray, out: bytearray) -> None:
+    characters, spelt = np.frombuffer(data, np.uint16), np.frombuffer(out, np.uint8)
+    for i in range(len(characters)):
+        spelt[i] = classes[characters[i]]
+
+
+@njit(inline="always")
+def _pair(first: int, second: int) -> tuple[int, int]:
+    """The word and the bit that say whether a literal may begin with two characters. Few places in a text pass."""
+    return first & (_LEAST_SLOTS - 1), 1 << (second & 63)
+
+
+@njit(inline="always")
+def _child(trie: np.ndarray, parent: int, character: int) -> tuple[int, int]:
+    """A node's slot, or the empty one that it would take, and its key. The root's children have no parent."""
+    key, last = (parent + 1) << 16 | character, trie.shape[1] - 1
+    slot = (key * _MIX >> 20) & last
+    while trie[_KEYS, slot] != key and trie[_KEYS, slot] != _NONE:
+        slot = (slot + 1) & last
+    return slot, key
+
+
+@njit(cache=True)
+def _insert(trie: np.ndarray, data: bytes, bounds: np.ndarray) -> None:
+    characters = np.frombuffer(data, np.uint16)
+    for index in range(len(bounds) - 1):
+        start, end, node = bounds[index], bounds[index + 1], _NONE
+        for i in range(start, end):
+            node, key = _child(trie, node, characters[i])
+            trie[_KEYS, node] = key
+        if end > start and trie[_LITERALS, node] == _NONE:
+            trie[_LITERALS, node] = index
+            word, bit = _pair(characters[start], characters[min(start + 1, end - 1)])
+            trie[_PAIRS, word] |= bit if end - start > 1 else ~0  # anything may follow a single character
+
+
+def trie_of(joined: bytes, lengths: list[int]) -> np.ndarray:
+    slots = max(_LEAST_SLOTS, 1 << (2 * sum(lengths)).bit_length())  # half empty, so that a search soon ends
+    trie = np.full((3, slots), _NONE, np.int64)
+    trie[_PAIRS] = 0
+    _insert(trie, joined, np.cumsum([0, *lengths], dtype=np.int64))
+    return trie
+
+
+@njit(inline="always")
+def _next_candidate(trie: np.ndarray, characters: np.ndarray, start: int) -> int:
+    """The last character is always one, since it has no pair."""
+    rest = characters[start:]  # counted from 0, so that the compiler needs no test for a negative index
+    for i in range(len(rest) - 1):
+        word, bit = _pair(rest[i], rest[i + 1])
+        if trie[_PAIRS, word] & bit:
+            return start + i
+    return max(len(characters) - 1, start)
+
+
+@njit(cache=True)
+def find(data: bytes, trie: np.ndarray, longest: bool) -> list[tuple[int, int, int]]:
+    """The index, start and end of each match, in the order in which they end, and then start."""
+    characters = np.frombuffer(data, np.uint16)
+    found = [(0, 0, 0) for _ in range(0)]  # an empty list whose type the compiler knows
+    start = _next_candidate(trie, characters, 0)
+    while start < len(characters):
+        node, following = _NONE, start + 1
+        for end in range(start + 1, len(characters) + 1):
+            node, key = _child(trie, node, characters[end - 1])
+            if trie[_KEYS, node] != key:
+                break
+            if trie[_LITERALS, node] == _NONE:
+                continue
+            if longest:
+                if found and found[-1][1] == start:
+                    found.pop()
+                following = end
+            place = len(found)
+            while place and found[place - 1][2] > end:
+                place -= 1
+            found.insert(place, (trie[_LITERALS, node], start, end))
+        start = _next_candidate(trie, characters, following)
+    return found

@@ -1,0 +1,34 @@
+import random
+import re
+
+import pytest
+
+from extractors.text.characters import Classifier, Literals
+
+# 一 and 帀 share a word of the filter, and 𠮷 needs four bytes.
+ALPHABET = "一帀本院a"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_literals_are_found_where_a_plain_search_finds_them(seed):
+    chance = random.Random(seed)
+    words = sorted({"".join(chance.choices(ALPHABET, k=chance.randint(1, 4))) for _ in range(12)})
+    text = "".join(chance.choices(ALPHABET + "𠮷", k=seed * 10))
+    every = [
+        (index, start, start + len(word))
+        for start in range(len(text))
+        for index, word in enumerate(words)
+        if text.startswith(word, start)
+    ]
+    assert Literals(words).find(text) == sorted(every, key=lambda match: (match[2], match[1]))
+    longest = re.finditer("|".join(sorted(words, key=len, reverse=True)), text)
+    assert Literals(words, longest=True).find(text) == [(words.index(match[0]), *match.span()) for match in longest]
+
+
+def test_no_literals_match_nothing():
+    assert Literals([]).find("本院") == []
+
+
+@pytest.mark.parametrize(("text", "spelt"), [("", b""), ("𠮷1，2", b".dcd")])
+def test_a_text_is_spelt_offset_for_offset(text, spelt):
+    assert Classifier(d="12", c="，")(text) == spelt
