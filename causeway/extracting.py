@@ -81,7 +81,7 @@ def extract(
     reading = user_rules(options.rules, options.column)
     find_files(options.sources)  # a mistyped path fails here, and not at the first judgment
     text, coder = (
-        preparer(TextSettings(rules=reading, pseudonyms=not options.keep_names)),
+        preparer(TextSettings(rules=reading, pseudonyms=not options.keep_names, drop_particulars=True)),
         Coder(read_scheme(options.scheme)),
     )
     read = read_records(options.sources, reading)

@@ -57,9 +57,11 @@ class Preparer:
         was_masked = self.settings.mask and (masked_fact, masked_claim) != (fact, claim)
         if self.settings.mask:
             fact, claim = masked_fact, masked_claim
-        if not self.settings.pseudonyms:
-            return Prepared(fact, claim, named, was_masked, Pseudonyms())
-        (claim, fact), pseudonyms = pseudonymised([claim, fact], *people_listed(judgment))
+        pseudonyms = Pseudonyms()
+        if self.settings.pseudonyms:
+            (claim, fact), pseudonyms = pseudonymised([claim, fact], *people_listed(judgment))
+        if self.settings.drop_particulars:
+            fact, claim = without_particulars(fact, judgment.date), without_particulars(claim, judgment.date)
         return Prepared(fact, claim, named, was_masked, pseudonyms)
 
     def with_words(self, cases: "pa.Table") -> "pa.Table":

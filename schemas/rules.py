@@ -83,6 +83,8 @@ class TextSettings(Rule):
     mask: bool = True
     pseudonyms: bool = False
     """Format 1 had none. A build turns them on unless told to keep names."""
+    drop_particulars: bool = False
+    """Dates of birth, door numbers and plates. Format 1 kept them, and so does a case base."""
     user_words: tuple[str, ...] = ()
     rules: Rules = Rules()
 

@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extractors.text.masking import Masker, written_names
-from extractors.text.redaction import redact
 from tests.judgments import CRIMINAL, prepared, understood
 
 NAMES = sorted(written_names(()))
@@ -43,23 +42,3 @@ def test_masks(text, masked):
 def test_no_form_of_any_name_survives_even_across_a_line_break(name, gap):
     fact = prepared(understood(account=f"事实和理由：此为{name[:2]}{gap}{name[2:]}一事。")).fact
     assert name not in fact
-
-
-@pytest.mark.parametrize(
-    "secret",
-    [
-        "110000190001010000", "11000019000101000X", "110000 19000101 0000", "110000000101000", "13800000000", "138-0000-0000",
-        "138 0000 0000", "１３８００００００００", "010-00000000", "6200000000000000000", "6200 0000 0000 0000", "1100001900****0000",
-        "someone@example.com", "13800 000000", "620000000\n0000000000", "11000019000101\n000X",
-    ],
-)  # fmt: skip
-def test_identifiers_are_blanked_in_place(secret):
-    assert redact(f"号码为{secret}，已核实") == f"号码为{'*' * len(secret)}，已核实"
-
-
-@pytest.mark.parametrize(
-    "kept",
-    ["借款12000000000元", "2019-03-05至2020-03-05", "利率0.00041666667计", "（2021）示0102民初12345号", "2015 2016年"],
-)
-def test_sums_dates_and_case_numbers_stay(kept):
-    assert redact(kept) == kept

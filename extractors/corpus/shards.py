@@ -86,13 +86,14 @@ def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, A
 def extracted(records: Iterable[Record], settings: TextSettings, with_format_1_hashes: bool = False) -> pa.Table:
     text, records = preparer(settings), iter(records)
     rows: list[dict[str, Any]] = []
-    while judgments := text.understand_all(islice(records, AT_A_TIME)):
+    while batch := list(islice(records, AT_A_TIME)):
+        judgments = text.understand_all(batch)
         rows += map(_row, judgments, list(map(text.prepare, judgments)), list(map(_sketch, judgments)))
         if with_format_1_hashes:
             from extractors.corpus.format_1 import format_1_hashes
 
-            for row, judgment in zip(rows[-len(judgments) :], judgments, strict=True):
-                row["format_1_hashes"] = format_1_hashes(judgment.record)
+            for row, record in zip(rows[-len(batch) :], batch, strict=True):
+                row["format_1_hashes"] = format_1_hashes(record)
     return pa.Table.from_pylist(rows, SCHEMA)
 
 

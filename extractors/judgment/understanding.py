@@ -20,6 +20,7 @@ from extractors.judgment.withheld import is_notice_of_withholding
 from extractors.rulebook import built_in
 from extractors.text.cleaning import clean, fold
 from extractors.text.redaction import redact
+from extractors.text.redaction.metadata import with_redacted_metadata
 from schemas.causes import TREES, cause_tree
 from schemas.records import Judgment, Record, Rejection, Sections, Span
 from schemas.rules import Rules
@@ -168,6 +169,7 @@ def _identified(record: Record) -> Judgment:
     text, folded = redact(whole), fold(whole)
     is_withheld = not record.fact and is_notice_of_withholding(folded)
     text_hash, content_hash = hashes_of(record, folded, title)
+    record = with_redacted_metadata(record)
     return Judgment(
         record=record,
         id=record.id or text_hash,

@@ -13,6 +13,7 @@ from extractors.readers.items import MAX_CHARACTERS, MAX_NESTING, Document, Item
 from extractors.readers.jsoncursor import DECODER, too_deep
 from extractors.readers.layouts import Layouts, Mapping, flattened, unknown_layout
 from extractors.readers.pages import html_text, is_html
+from extractors.text.redaction import redact
 from extractors.text.traditional import simplified
 from schemas.elements import CODED_LISTS
 from schemas.records import Record, Rejection
@@ -189,7 +190,7 @@ def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
     if len(record.text) + len(record.fact) + len(record.claim) > MAX_CHARACTERS:
         return Record(source, record.id, rejected=Rejection("too_large", f"over {MAX_CHARACTERS:,} characters"))
     if not (record.text or record.fact or record.is_hand_coded):
-        record.rejected = Rejection("withheld", withheld[:40] or "no text")
+        record.rejected = Rejection("withheld", redact(withheld)[:40] or "no text")
     _check_decoded(record)
     return record
 

@@ -21,10 +21,10 @@ _CHINA = timezone(timedelta(hours=8))
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
-def _number(numeral: str) -> int:
+def number_in(numeral: str) -> int:
     if "十" in numeral:
         tens, _, units = numeral.partition("十")
-        return 10 * (_number(tens) if tens else 1) + (_number(units) if units else 0)
+        return 10 * (number_in(tens) if tens else 1) + (number_in(units) if units else 0)
     return int("".join([str(_VALUES.get(character, character)) for character in numeral]))
 
 
@@ -47,7 +47,7 @@ def _iso(year: int, month: int, day: int) -> str:
 def written_date(text: str) -> str:
     match = WRITTEN_DATE.search(text)
     try:
-        return _iso(*map(_number, match.groups())) if match else ""
+        return _iso(*map(number_in, match.groups())) if match else ""
     except ValueError:
         return ""
 

@@ -34,7 +34,9 @@ def extraction_for(options: CorpusOptions, with_format_1_hashes: bool) -> Extrac
     rules = user_rules(options.rules, options.column)
     text, case_type = TextSettings(user_words=read_user_words(options.user_dict), rules=rules), ""
     if isinstance(options, BuildOptions):
-        text = text.model_copy(update={"mask": not options.as_published, "pseudonyms": not options.keep_names})
+        text = text.model_copy(
+            update={"mask": not options.as_published, "pseudonyms": not options.keep_names, "drop_particulars": True}
+        )
         case_type = options.case_type
     seed = options.seed if options.share < 1 else 0  # so that another seed alone extracts nothing again
     return Extraction(

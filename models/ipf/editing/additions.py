@@ -11,6 +11,7 @@ import pyarrow as pa
 from extractors.corpus.shards import extracted
 from extractors.text.cleaning import clean
 from extractors.text.redaction import redact
+from extractors.text.redaction.metadata import with_redacted_metadata
 from models.ipf.editing.drafts import Draft
 from models.ipf.store.volume import Volume
 from models.ipf.store.writing import write_volume
@@ -30,7 +31,7 @@ def _with(cases: pa.Table, **columns: Sequence[str]) -> pa.Table:
 
 def _redacted(record: Record) -> Record:
     texts: dict[str, Any] = {name: redact(clean(getattr(record, name))) for name in ("title", "text", "fact", "claim")}
-    return replace(record, **texts)
+    return replace(with_redacted_metadata(record), **texts)
 
 
 def read_cases(records: Sequence[Record], settings: TextSettings) -> pa.Table:

@@ -1,0 +1,101 @@
+"""What only its surroundings show to be personal: account handles, short numbers, passwords and e-mail addresses."""
+
+import re
+from collections.abc import Iterator
+
+from extractors.text.redaction.numbers import DIGIT, GAP, GAP_OR_DOT, UNIT, WRAP
+
+_ALNUM = "0-9A-Za-z０-９Ａ-Ｚａ-ｚ"
+_IS = '(?:分别|均)?[为是叫系：:（(“"‘「 \\n]{0,5}+'
+_NUMBERED = "(?:号码|号|[账帐][号户]名?|编号|名称?|I[Dd])"
+# Not a sum, a date or a time, as in 微信转了 or 账户2015.3.4, nor a piece of something longer.
+_NO_FIGURE = f"(?![{_ALNUM}年月时个条次]|[.．,，]{DIGIT}{{1,3}}(?!{DIGIT})|{UNIT}|[万亿块])"
+_NO_DATE = "(?!(?:19|20)\\d\\d[-./]\\d\\d?[-./])"
+_PIECE = f"[{_ALNUM}_×*＊]"
+_HANDLE = (
+    f"{_NO_DATE}(?=[×*]{{0,9}}[{_ALNUM}_])(?=(?:{_PIECE}|[-.@ \\n]){{5}})"
+    f"{_PIECE}{{1,40}}+(?:(?:{GAP}|[.．](?=[A-Za-z])){_PIECE}{{1,40}}+){{0,6}}{_NO_FIGURE}"
+)
+_SERVICE = (
+    "[QqＱｑ]{2}群?|扣扣|微信群?|[VvWw][Xx]|支付宝|财付通|陌陌|抖音|快手|微博|旺旺|淘宝|探探|钉钉|小红书|闲鱼|YY|公众"
+)
+_PAPERS = (
+    (
+    "护照|通行证|台胞证|回乡证|居住证|居留证|驾驶证|驾照|身份证|军官证|残疾证|证件"
+)
+    "|社保卡?|医保卡|银行卡|信用卡|存折"
+)
+_ACCOUNT = "[账帐]号|卡号|用户名|登[录陆]名|昵称|网名|I[Dd]号?"
+_NAMED_HANDLE = f"(?:(?:{_SERVICE}|{_PAPERS}|[账帐]户){_NUMBERED}{{1,2}}|{_ACCOUNT}|[QqＱｑ]{{2}}群?)"
+# With no word for "number", a few digits may be a sum (支付宝20000), and plain letters a product (微信WeChat).
+_UNMISTAKABLE = f"(?={DIGIT}{{7}}|[A-Za-z]{{1,20}}[0-9_]|[a-z]{{5}}|{DIGIT}{{1,6}}[×*]{{2}})"
+_HANDLE_CUE = f"(?:{_NAMED_HANDLE}{_IS}|(?:{_SERVICE}|{_PAPERS}|[账帐]户){_IS}{_UNMISTAKABLE})"
+_PHONE_CUE = f"(?:电话|手机|座机|固话|传真|小灵通|联系方式|号码|拨打|致电|(?i:tel))(?:号码?)?{_IS}"
+_LOCAL_NUMBER = f"{_NO_DATE}{DIGIT}(?:{GAP_OR_DOT}?{DIGIT}){{6,12}}{_NO_FIGURE}"
+_AND = '[”"]?[、，,和及或/][“"]?'
+_CUED = re.compile(f"{_HANDLE_CUE}(?P<handle>{_HANDLE})|{_PHONE_CUE}(?P<phone>{_LOCAL_NUMBER})")
+_MORE = {
+    "handle": re.compile(f"{_AND}(?![QqIVvWw][QqDdXx])(?={_PIECE}{{5}})({_HANDLE})"),
+    "phone": re.compile(f"{_AND}({_LOCAL_NUMBER})"),
+}
+_CUE_FOLLOWS = re.compile(f'[”"]?(?:(?:的|这个)(?:(?:{_SERVICE})(?:号|[账帐]号)|QQ)|[昵呢]称)')
+_BARE_HANDLE = re.compile(f"[{_ALNUM}_\\-]{{5,40}}")
+# Every cue ends in one of these, or in a letter, which is part of the run itself.
+_CUE_ENDS = frozenset('号码户名称群扣信宝通陌音手博旺探钉书鱼众照证件保卡折话机真式打电为是叫系：:“"‘「QqＱｑVvWwYITt')
+_LONGEST_CUE = 16
+
+_PASSWORD_TEXT = f"[{_ALNUM}][!#-'*+\\-./?@_~{_ALNUM}]{{2,39}}+(?:{WRAP}{DIGIT}{{1,6}}+(?![、.．]))?"
+_PASSWORD = re.compile(
+    f"(?:密码|口令|验证码)(?:[都也就]|[修更]?改|设[置定]?|重置)?成?"
+    f"{_IS}({_PASSWORD_TEXT}){_NO_FIGURE}"
+)
+_QUOTED_NAME = re.compile(
+    f"(?:[昵呢]称|网名|用户名|(?:{_SERVICE})(?:名[称字]?|号))"
+    f"[为是叫：:]{{0,2}}“([^“”。]{{1,24}})”"
+)
+_QUOTE_AFTER_CUE = re.compile("“(?<=[称名字号为是叫：:].)")
+
+_GAP = f"(?:{WRAP})?"
+_LABEL = f"[{_ALNUM}\\-]{{1,63}}+"
+_LOCAL_PIECE = f"[{_ALNUM}._．%+\\-]{{1,64}}+"
+# A space joins two pieces only beside a digit, since an English word may stand before an address.
+_MAILBOX = re.compile(f"{_LOCAL_PIECE}(?:(?:\\n *|(?<={DIGIT}) | (?={DIGIT})){_LOCAL_PIECE}){{0,2}}{_GAP}\\Z")
+# After a full stop or a space only a known ending counts, since the next sentence may begin with a letter.
+_ENDING = f"{_GAP}[.．。点]{_GAP}(?i:c{_GAP}o{_GAP}m|c{_GAP}n|net|org|edu|gov|hk|tw)(?![A-Za-z])"
+_DOMAIN = re.compile(f"[@＠]{_GAP}{_LABEL}(?:{WRAP}{_LABEL})??(?:{_ENDING}|[.．]{_LABEL}){{1,5}}")
+_AT = re.compile("[@＠]")
+
+
+def cued_handles(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Within a run of letters and digits, and in the list that it may open."""
+    if _CUE_FOLLOWS.match(text, end) and _BARE_HANDLE.fullmatch(text, start, end):
+        yield start, end
+    if text[start - 1 : start] not in _CUE_ENDS and text[start:end].isdigit():
+        return
+    for cued in _CUED.finditer(text, max(start - _LONGEST_CUE, 0), end + 5):
+        kind = cued.lastgroup or ""
+        if start < cued.end() <= end:
+            yield cued.span(kind)
+            position = cued.end()
+            while more := _MORE[kind].match(text, position):
+                yield more.span(1)
+                position = more.end()
+
+
+def passwords(text: str) -> Iterator[tuple[int, int]]:
+    if "码" in text or "口令" in text:
+        yield from (password.span(1) for password in _PASSWORD.finditer(text))
+
+
+def screen_names(text: str) -> Iterator[tuple[int, int]]:
+    if "“" in text and _QUOTE_AFTER_CUE.search(text):
+        yield from (name.span(1) for name in _QUOTED_NAME.finditer(text) if name[1].strip("×*某"))
+
+
+def email_addresses(text: str) -> Iterator[tuple[int, int]]:
+    if "@" not in text and "＠" not in text:
+        return
+    for at in _AT.finditer(text):
+        domain = _DOMAIN.match(text, at.start())
+        if domain and (mailbox := _MAILBOX.search(text, max(at.start() - 80, 0), at.start())):
+            yield mailbox.start(), domain.end()
