@@ -159,58 +159,48 @@ def descend(characters, labels, classes, weights, squares):
                     weights[slot] -= 0.25 * error / np.sqrt(squares[slot])
 
 
-def packed(weights):
-    """The table that is looked up. Of the features that share a place in it, the weightiest stays."""
-    rivals = (weights / kernels.SCALE).round().reshape(-1, 1 << kernels.CHECK_BITS)
-    checks = np.abs(rivals).argmax(1)
-    kept = rivals[np.arange(len(rivals)), checks].astype(np.int16)
-    return np.where(np.abs(kept) * kernels.SCALE >= LEAST_WEIGHT, kept << kernels.CHECK_BITS | checks, 0).astype(
-        np.int16
-    )
+def survivors(weights, squares):
+    """For each place in the table, which of the features that share it stays: the one that has mattered most."""
+    worth = np.where(np.abs(weights) >= LEAST_WEIGHT, np.abs(weights) * np.sqrt(squares), 0)
+    rivals = worth.reshape(-1, 1 << kernels.CHECK_BITS)
+    slots = np.arange(len(rivals)) << kernels.CHECK_BITS | rivals.argmax(1)
+    return slots[worth[slots] > 0]
 
 
-def fit(examples, texts, known, doubted, passes):
-    """A last pass moves only the weights that the table has room for."""
-    weights, squares = np.zeros(1 << kernels.BITS, np.float32), np.ones(1 << kernels.BITS, np.float32)
-    order = list(range(len(texts)))
+def fit(examples, texts, known, doubted, prior, passes):
+    """The last of several passes moves only the weights that the table has room for."""
+    weights, squares = prior.copy(), np.ones(len(prior), np.float32)
+    order, slots = list(range(len(texts))), None
     for number in range(passes):
         if number and number == passes - 1:
-            table = packed(weights)
-            is_kept = np.zeros(len(weights), bool)
-            places = np.flatnonzero(table)
-            is_kept[places << kernels.CHECK_BITS | table[places] & (1 << kernels.CHECK_BITS) - 1] = True
-            weights[~is_kept], squares[~is_kept] = 0, np.inf
+            slots, is_dropped = survivors(weights, squares), np.ones(len(weights), bool)
+            is_dropped[slots] = False
+            weights[is_dropped], squares[is_dropped] = 0, np.inf
         examples.chance.shuffle(order)
         for i in order:
             descend(*examples.of(texts[i], known[i], doubted[i]), character_classes(), weights, squares)
-    return packed(weights)
+    slots = survivors(weights, squares) if slots is None else slots
+    table, checks = np.zeros(len(weights) >> kernels.CHECK_BITS, np.int16), slots % (1 << kernels.CHECK_BITS)
+    table[slots >> kernels.CHECK_BITS] = (weights[slots] / kernels.SCALE).round().astype(
+        np.int64
+    ) << kernels.CHECK_BITS | checks
+    return table
 
 
-def with_dictionary(table, names):
+def dictionary_prior(names):
     """Goods and places (纤维素, 石板滩) stand where names do, and most are too rare to be learned from judgments."""
-    weights, places = np.zeros(1 << kernels.BITS, np.float32), np.flatnonzero(table)
-    checks = table[places] & (1 << kernels.CHECK_BITS) - 1
-    weights[places << kernels.CHECK_BITS | checks] = (table[places] >> kernels.CHECK_BITS) * kernels.SCALE
-    slots = np.empty(kernels.FEATURES, np.int64)
+    weights, slots = np.zeros(1 << kernels.BITS, np.float32), np.empty(kernels.FEATURES, np.int64)
     for line in (Path(find_spec("jieba").origin).parent / "dict.txt").read_text("utf-8").splitlines():
         word, frequency, kind = line.split()
+        if len(word) not in WHOLE_WORD or word in names or kind.startswith("nr"):
+            continue
         is_like_a_name = word[0] in lists()["surnames"][:30] and word[-1] not in lists()["body_endings"]
-        if (
-            1 < len(word) < 4
-            and word not in names
-            and not kind.startswith("nr")
-            and not (is_like_a_name and int(frequency) < 50)
-        ):
-            kernels.closing_slots(
-                kernels.padded(np.frombuffer(utf16(word), np.uint16)),
-                character_classes(),
-                kernels.MARGIN,
-                len(word),
-                slots,
-            )
-            if word[0] in lists()["surnames"] or int(frequency) >= 20:
-                weights[slots[WHOLE_WORD[len(word)]]] -= WORD_PENALTY
-    return packed(weights)
+        least = 50 if is_like_a_name else 0 if word[0] in lists()["surnames"] else 20
+        if int(frequency) >= least:
+            text = kernels.padded(np.frombuffer(utf16(word), np.uint16))
+            kernels.closing_slots(text, character_classes(), kernels.MARGIN, len(word), slots)
+            weights[slots[WHOLE_WORD[len(word)]]] = -WORD_PENALTY
+    return weights
 
 
 def unlabelled(found, known):
@@ -236,8 +226,9 @@ def main():
     )
     labelled = [own | titled(text) for text, own in zip(texts, parties, strict=True)]
     common = [unlabelled(*pair) for pair in zip(mostly_names(texts, labelled), labelled, strict=True)]
-    weights = fit(examples, texts, labelled, common, 1)
-    for passes in (1, 3):
+    prior = dictionary_prior(set().union(*labelled))
+    weights = fit(examples, texts, labelled, common, prior, 1)
+    for passes in (1, 4):
         maybe = [unlabelled(han_names(text, weights, DOUBTFUL), own) for text, own in zip(texts, labelled, strict=True)]
         spread = Counter(name for own in maybe for name in own)
         known, doubted = [], []
@@ -247,8 +238,8 @@ def main():
             known.append(own | (sure & (rare | usual)))
             doubted.append(unlabelled(rare | usual | sure, known[-1]))
         print(f"{sum(map(len, known)):,} names known, {sum(map(len, doubted)):,} in doubt", flush=True)
-        weights = fit(examples, texts, known, doubted, passes)
-    np.savez_compressed(WEIGHTS, weights=with_dictionary(weights, set().union(*labelled)))
+        weights = fit(examples, texts, known, doubted, prior, passes)
+    np.savez_compressed(WEIGHTS, weights=weights)
 
 
 if __name__ == "__main__":
