@@ -8,6 +8,7 @@ from extractors.judgment.understanding import Understander
 from extractors.people.listing import people_listed
 from extractors.people.pseudonyms import Pseudonyms, pseudonymised
 from extractors.text.masking import Masker
+from extractors.text.redaction import without_particulars
 from extractors.text.spelling import normalise
 from schemas.records import Judgment, Record
 from schemas.rules import TextSettings

@@ -9,10 +9,7 @@ NUMERALS = "一二三四五六七八九十"
 UNIT_STARTS = "号栋幢单室房楼座弄#＃门"
 
 _NUMBER = (
-    (
-    f"(?:[A-Z]?[\\d×]{{1,6}}+(?:[-—、][A-Z]?[\\d×]{{1,4}}+){{0,4}}[A-Z]?"
-)
-    f"|[{NUMERALS}][{NUMERALS}百零〇]{{0,4}}+|[A-Z])"
+    f"(?:[A-Z]?[\\d×]{{1,6}}+(?:[-—、][A-Z]?[\\d×]{{1,4}}+){{0,4}}[A-Z]?|[{NUMERALS}][{NUMERALS}百零〇]{{0,4}}+|[A-Z])"
 )
 _ROOM = f"室(?![\\d{NUMERALS}两]厅)"  # 3室2厅 counts rooms
 _UNIT = f"(?:号[楼院房]?|[#＃][楼]?|栋|幢|单元|{_ROOM}|房|楼|层|座|弄|巷|排|组|社|队|门|户)"
@@ -27,8 +24,7 @@ _AFTER_PLACE = re.compile(
 )
 # Whatever stands before it, each of these is a door's: building, unit, room, or a number within a lane or hamlet.
 _SURE = re.compile(
-    "号[楼院房]|[#＃]楼|单元|[\\d×]{3}[室房]|-\\d+[室房]"
-    "|[栋幢座楼层弄巷排组社队].*[\\d号室房户]$|号.*[栋幢室楼层]"
+    "号[楼院房]|[#＃]楼|单元|[\\d×]{3}[室房]|-\\d+[室房]|[栋幢座楼层弄巷排组社队].*[\\d号室房户]$|号.*[栋幢室楼层]"
 )
 _BUILDING = re.compile("[\\dA-Z][栋幢]")
 _DOOR = re.compile("[号#＃弄]|[\\dA-Z][栋幢室座]")

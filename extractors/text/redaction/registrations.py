@@ -17,7 +17,8 @@ _SERIAL = (
 _ENDS = "(?![A-Za-z\\d]|-\\d|[年元])"  # otherwise it is a model's or a contract's number
 _PLATE = re.compile(f"[{PROVINCES}×](?:[A-Za-z×]|\\d\\d(?=[-·])){_DOT}({_SERIAL}){_ENDS}")
 _IS = "(?:号码|编号|代[号码]|号|码)?[为是：（“]{0,3}+"
-_CUED_PLATE = f"(?:车牌|牌照|号牌|牌号|车号){_IS}[\u4e00-\u9fff]{{0,2}}?(?:[A-Z]{_DOT})?({_SIGN}{{5,8}}){_ENDS}"
+_PLATE_CUE = "(?:车牌|牌照|号牌|牌号|车号)"
+_CUED_PLATE = f"{_PLATE_CUE}{_IS}[\u4e00-\u9fff]{{0,2}}?(?:[A-Z]{_DOT})?({_SIGN}{{5,8}}){_ENDS}"
 _PART_NUMBER = f"(?:车架|发动机|车辆识别|电机|底盘|VIN){_IS}(?:后.位[为：]?)?([A-Za-z\\d×*][A-Za-z\\d×*\\-]{{4,24}}+)(?![年元余万])"
 _CUED = re.compile(f"{_CUED_PLATE}|{_PART_NUMBER}")
 _FRAME = re.compile("(?<![A-Z\\d])L[A-HJ-NPR-Z][A-HJ-NPR-Z\\d]{10}\\d{5}(?![A-Z\\d])")  # of a car made in China
