@@ -57,8 +57,51 @@ def test_a_lower_courts_sentence_is_no_fact():
     assert judgment.fact == f"原判认定：{FRAUD}"
 
 
-def test_findings_made_in_the_course_of_the_hearing():
-    assert "脚手架" in understood(findings="审理中查明，被告租走脚手架四十套。").fact
+@pytest.mark.parametrize(
+    "lead",
+    ["审理中查明，", "本院审理后查明：", "经审理，查明事实为：", "本案事实：", "法庭调查查明：", "双方无争议的事实："],
+)
+def test_other_openings_of_findings(lead):
+    assert "脚手架" in understood(findings=f"{lead}被告租走脚手架四十套。").fact
+
+
+@pytest.mark.parametrize(
+    "digression",
+    [
+        "公诉机关认定被告人具有坦白情节，可判处一年以下有期徒刑。",
+        "公诉机关的量刑意见是有期徒刑十个月。",
+        "其行为符合诈骗罪的构成要件，请依法裁判。",
+        "被告人骗取他人财物，数额较大，应依照刑法第二百六十六条之规定处罚。",
+        "值班律师提出被告人家有幼子，请求从宽。",
+        "辩方提出，被告人家有幼子。",
+        "被告人称其系自首，与到案经过不符，本院不予确认。",
+        "就自首一节，因其系被抓获，故不能认定。",
+        "证据：1.户籍信息；2.转账记录。",
+        "前列事实，有户籍信息、转账记录可证。",
+        "公诉机关向法庭提交了户籍信息、转账记录。",
+    ],
+)
+def test_other_digressions(digression):
+    told = f"经审理查明，{FRAUD}"
+    assert understood(CRIMINAL, account="", defence="", findings=told + digression).fact == told
+
+
+@pytest.mark.parametrize("notice", ["被告经公告送达传票，期满未来应诉。", "被告没有到庭。", "被告未予答辩。"])
+def test_other_notices_of_default(notice):
+    assert understood(findings=CIVIL["findings"] + notice).fact == understood().fact
+
+
+@pytest.mark.parametrize(
+    ("told", "is_claim"),
+    [
+        ("请求被告返还塔吊。", True),
+        ("请法院判令被告返还塔吊。", True),
+        ("请求被告返还塔吊。后双方协商未果。", False),
+    ],
+)
+def test_a_prayer_is_told_from_an_earlier_demand(told, is_claim):
+    judgment = understood(claim="", account=f"原告诉称：被告欠租不付，{told}")
+    assert ("返还塔吊" in judgment.claim, "返还塔吊" in judgment.fact) == (is_claim, not is_claim)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +117,9 @@ def test_shortened_causes(court, written, official):
     assert [path[-1] for path in judgment.cause_paths] == [official]
 
 
-@pytest.mark.parametrize("notice", ["本案以调解方式结案，依法不予公开。", "因涉及国家秘密，不予上网公布"])
+@pytest.mark.parametrize(
+    "notice", ["本案以调解方式结案，依法不予公开。", "因涉及国家秘密，不予上网公布", "不公开（未成年人犯罪）"]
+)
 def test_a_ground_for_withholding_in_a_sentence(notice):
     assert read(notice).rejected.reason == "withheld"
 

@@ -70,7 +70,7 @@ _EXHIBIT = re.compile(
 # A date, a sum or a sequel before a digression in one sentence is worth keeping, unless someone is arguing from it.
 _EVENT_SIGN = re.compile(rf"{_DATE}|\d[余多万]*(?:元|克|时|mg|毫克)|[轻重]微?伤|死亡|{_SEQUEL.pattern}")
 _ARGUES = re.compile(
-    r"(?:机关|院|此|并|^)\s*认为|辩[护称解]|经查，|所提|证[实言]|证据(?<!伪造证据)(?<!毁灭证据)|(?:^|\s)(?:关于|对于|针对|鉴于)|以非法占有为目的，[^\d]*$"
+    r"(?:机关|院|此|并|^)\s*认为|辩[护称解]|经查，|所提|称其系|一节，|证[实言]|证据(?<!伪造证据)(?<!毁灭证据)|(?:^|\s)(?:关于|对于|针对|鉴于)|以非法占有为目的，[^\d]*$"
 )
 _ALLEGES = re.compile(r"\s*[^，。]{0,24}(?:检察院|公诉机关)指控[：，]")
 _CLAUSES = re.compile(r".*(?:[，； ]|(?<!\d)\.)")

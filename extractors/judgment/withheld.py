@@ -17,7 +17,7 @@ _GROUNDS = (
 )
 _FOR_THAT_REASON = f"^[^。]{{0,10}}(?:{_GROUNDS})[^。]{{0,12}}不(?:予|宜)?(?:公开|公布|上网)(?:公开|公布)?。?$"
 _NOTICE = re.compile(
-    rf"{'|'.join(_SAYS_SO)}|{_FOR_THAT_REASON}|^(?:(?:{_GROUNDS})的?(?:或者?)?)+。?$|^不公开(?:理由|原因)"
+    rf"{'|'.join(_SAYS_SO)}|{_FOR_THAT_REASON}|^(?:(?:{_GROUNDS})的?(?:或者?)?)+。?$|^不予?公开(?:理由|原因|（)"
 )
 _DECIDES = re.compile("本院认为|(?:判决|裁定)如下|查明|诉称")
 
