@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_uppercase, digits
 
 from extractors.text.redaction.edits import Edit
 
@@ -33,6 +34,8 @@ _OPENS_WITH_NUMBER = re.compile("[^号栋幢单室楼]*号(?!楼|院.{1,4}[号�
 _NOT_A_DOOR = re.compile("(?<=号)(?:文|令|线|公告|通知|证据|[民刑]事|判决|裁定|决定|[车机井桥]|地块|柴油|汽油)")
 _COUNTED = ("楼", "房", "别墅", "厂房")  # 2栋楼房 is two buildings
 _DASHED = re.compile("(?<![\\d\\-×])[A-Z]?\\d{1,3}(?:-\\d{1,4}){2,3}(?![\\d\\-年月日元万])")
+_UNMASKED = re.compile(f"[\\dA-WYZ{NUMERALS}]")
+_IN_ADDRESS = frozenset(f"{digits}{ascii_uppercase}{NUMERALS}{UNIT_STARTS}百零〇×-—、院元层巷排组社队第")
 _REACH = 24
 
 
@@ -48,22 +51,28 @@ def _is_door(text: str, address: re.Match[str]) -> bool:
     return bool(_BUILDING.search(address[0])) and not text.startswith(_COUNTED, end)
 
 
+def _address_over(text: str, start: int, unit: int) -> re.Match[str] | None:
+    for first in range(start, unit):
+        address = _ADDRESS.match(text, first)
+        if address and address.end() > unit:
+            return address
+    return None
+
+
 def door_edits(text: str, units: list[int]) -> Iterator[Edit]:
     """`units` are the places where a number is followed by what may be a door's unit."""
     position = 0
     for unit in units:
         if unit < position:
             continue
-        start = max(unit - _REACH, position)
-        for address in _ADDRESS.finditer(text, start, unit + 3 * _REACH):
-            if address.start() > unit:
-                break
-            if address.end() > unit:
-                position = address.end()
-                blank = _DIGITS.sub("×", address[0])
-                if _DIGITS.search(address[0].replace("×", "").replace("X", "")) and _is_door(text, address):
-                    yield Edit(*address.span(), blank)
-        if unit >= position and text[unit] == "-":
+        start = unit
+        while start > max(position, unit - _REACH) and text[start - 1] in _IN_ADDRESS:
+            start -= 1
+        if address := _address_over(text, start, unit):
+            position = address.end()
+            if _UNMASKED.search(address[0]) and _is_door(text, address):
+                yield Edit(*address.span(), _DIGITS.sub("×", address[0]))
+        elif text[unit] == "-":
             dashed = _DASHED.search(text, max(unit - 4, 0), unit + _REACH)
             if dashed and _AFTER_PLACE.search(text, max(dashed.start() - 6, 0), dashed.start()):
                 position = dashed.end()

@@ -37,18 +37,21 @@ _MORE = {
 }
 _CUE_FOLLOWS = re.compile(f'[”"]?(?:(?:的|这个)(?:(?:{_SERVICE})(?:号|[账帐]号)|QQ)|[昵呢]称)')
 _BARE_HANDLE = re.compile(f"[{_ALNUM}_\\-]{{5,40}}")
-# Every cue ends in one of these, or in a letter, which is part of the run itself.
-_CUE_ENDS = frozenset('号码户名称群扣信宝通陌音手博旺探钉书鱼众照证件保卡折话机真式打电为是叫系：:“"‘「QqＱｑVvWwYITt')
+# Every cue holds one of these, and they are far quicker to look for.
+_HINT = re.compile(
+    "[QqＱｑ扣信宝付陌抖手博旺探钉书鱼众照证卡折账帐名称话机真灵式码拨致]|YY|I[Dd]|[VvWw][Xx]|[Tt][Ee][Ll]"
+)
 _LONGEST_CUE = 16
 
 _PASSWORD_TEXT = f"[{_ALNUM}][!#-'*+\\-./?@_~{_ALNUM}]{{2,39}}+(?:{WRAP}{DIGIT}{{1,6}}+(?![、.．]))?"
-_PASSWORD = re.compile(
-    f"(?:密码|口令|验证码)(?:[都也就]|[修更]?改|设[置定]?|重置)?成?{_IS}({_PASSWORD_TEXT}){_NO_FIGURE}"
-)
-_QUOTED_NAME = re.compile(
-    f"(?:[昵呢]称|网名|用户名|(?:{_SERVICE})(?:名[称字]?|号))[为是叫：:]{{0,2}}“([^“”。]{{1,24}})”"
-)
-_QUOTE_AFTER_CUE = re.compile("“(?<=[称名字号为是叫：:].)")
+_PASSWORD_IS = f"(?:[都也就]|[修更]?改|设[置定]?|重置)?成?{_IS}({_PASSWORD_TEXT}){_NO_FIGURE}"
+# Each starts with a literal, which the engine finds quickest.
+_PASSWORDS = {
+    "码": re.compile(f"码(?:(?<=密码)|(?<=验证码)){_PASSWORD_IS}"),
+    "令": re.compile(f"令(?<=口令){_PASSWORD_IS}"),
+}
+_QUOTED = re.compile("“(?<=[称名字号为是叫：:]“)([^“”。]{1,24})”")
+_NAME_CUE = re.compile(f"(?:[昵呢]称|网名|用户名|(?:{_SERVICE})(?:名[称字]?|号))[为是叫：:]{{0,2}}$")
 
 _GAP = f"(?:{WRAP})?"
 _LABEL = f"[{_ALNUM}\\-]{{1,63}}+"
@@ -65,7 +68,7 @@ def cued_handles(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Within a run of letters and digits, and in the list that it may open."""
     if _CUE_FOLLOWS.match(text, end) and _BARE_HANDLE.fullmatch(text, start, end):
         yield start, end
-    if text[start - 1 : start] not in _CUE_ENDS and text[start:end].isdigit():
+    if not _HINT.search(text, max(start - 9, 0), end):
         return
     for cued in _CUED.finditer(text, max(start - _LONGEST_CUE, 0), end + 5):
         kind = cued.lastgroup or ""
@@ -78,13 +81,17 @@ def cued_handles(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def passwords(text: str) -> Iterator[tuple[int, int]]:
-    if "码" in text or "口令" in text:
-        yield from (password.span(1) for password in _PASSWORD.finditer(text))
+    for character, pattern in _PASSWORDS.items():
+        if character in text:
+            yield from (password.span(1) for password in pattern.finditer(text))
 
 
 def screen_names(text: str) -> Iterator[tuple[int, int]]:
-    if "“" in text and _QUOTE_AFTER_CUE.search(text):
-        yield from (name.span(1) for name in _QUOTED_NAME.finditer(text) if name[1].strip("×*某"))
+    if "“" not in text:
+        return
+    for name in _QUOTED.finditer(text):
+        if name[1].strip("×*某") and _NAME_CUE.search(text, max(name.start() - 8, 0), name.start()):
+            yield name.span(1)
 
 
 def email_addresses(text: str) -> Iterator[tuple[int, int]]:

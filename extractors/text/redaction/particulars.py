@@ -10,20 +10,19 @@ from extractors.text.redaction.edits import Edit, edited
 from extractors.text.redaction.registrations import registration_edits
 from extractors.text.redaction.starring import redact
 
-# A dash is part of a number, a unit may be a door's, and a measure shows a number to be a sum or a date.
-_CLASSES = Classifier(d=f"{digits}{ascii_letters}×*·•.—", n=NUMERALS, u=UNIT_STARTS, m="年元万余")
+_CLASSES = Classifier(d=f"{digits}{ascii_letters}*·•.—-", x="×", n=NUMERALS, u=UNIT_STARTS, m="年元万余")
 _UNIT = re.compile(b"u(?<=[dn]u)")
-_RUN = re.compile(b"dddd++(?!m)")
+_RUN = re.compile(b"dddd++(?!m)")  # not a sum or a year
 _DASH = re.compile("-(?<=\\d-)(?=\\d{1,4}-)")
 
 
 def _edits(text: str, date: str) -> list[Edit]:
-    classes = _CLASSES(text.replace("-", "."))
+    classes = _CLASSES(text)
     edits = list(birth_edits(text, date))
     units = [unit.start() for unit in _UNIT.finditer(classes)]
     if "-" in text:
         units = sorted(units + [dash.start() for dash in _DASH.finditer(text)])
-    edits += registration_edits(text, [run.span() for run in _RUN.finditer(classes)])
+    edits += registration_edits(text, [run.span() for run in _RUN.finditer(classes.replace(b"x", b"d"))])
     edits += door_edits(text, units)
     return edits
 
@@ -36,10 +35,16 @@ def _once(text: str, date: str) -> str:
 
 def without_particulars(text: str, date: str = "") -> str:
     """`date` is the judgment's, as ISO, and tells ages."""
-    # Taking one thing out can bring a cue and a number together.
-    while text and (shorter := _once(text, date)) != text:
-        text = shorter
-    return text
+    if not text:
+        return text
+    published = _once(text, date)
+    if published == text:
+        return text
+    # Taking one thing out can bring a cue and a number together, though only in the same sentence.
+    changed = set(published.split("。")).difference(text.split("。"))
+    if holds_identifier("。".join(sorted(changed))):
+        return without_particulars(published, date)
+    return published
 
 
 def holds_identifier(text: str) -> bool:
