@@ -90,6 +90,8 @@ class Citation(Result):
     source: str | None
     title: str | None
     court: str | None
+    province: str | None
+    court_level: str | None
     case_number: str | None
     date: str | None
     instance: str | None

@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import orjson
 
 from schemas.causes import CausePath
+from schemas.decisions import Order, Party, Sentence
 
 SECTIONS = ("narrative", "claim", "account", "defence", "findings", "reasoning", "verdict", "headnote")
 
@@ -62,11 +63,6 @@ class Span(NamedTuple):
     template: str
 
 
-class Party(NamedTuple):
-    name: str
-    role: str
-
-
 Sections = dict[str, list[Span]]
 """By name. A section can come in several parts, such as one defence for each defendant."""
 
@@ -87,6 +83,10 @@ def declared(kept: Kept = Kept.NOWHERE, blank: Callable[[], Any] = str) -> Any:
     return field(default_factory=blank, metadata={"kept": kept})
 
 
+def _unknown() -> None:
+    return None
+
+
 Text = TypeVar("Text", bound=str | None)
 _CITED = Kept.CASEBASE | Kept.CITED
 
@@ -104,6 +104,8 @@ class Particulars(Generic[Text]):
     source: str = declared(Kept.KEYS | Kept.DATASET | _CITED)
     title: Text = declared(_CITED)
     court: Text = declared(Kept.KEYS | Kept.DATASET | _CITED)
+    province: Text = declared(_CITED)
+    court_level: Text = declared(_CITED)
     case_number: Text = declared(Kept.KEYS | Kept.DATASET | _CITED)
     date: Text = declared(Kept.KEYS | Kept.DATASET | _CITED)
     case_type: Text = declared(Kept.KEYS | Kept.CASEBASE)
@@ -116,7 +118,14 @@ class Particulars(Generic[Text]):
     cause_paths: list[CausePath] = declared(Kept.KEYS | Kept.CASEBASE, list)
     parties: list[Party] = declared(blank=list)
     defendants: list[str] = declared(blank=list)
-    articles: list[str] = declared(Kept.DATASET, list)
+    judges: list[str] = declared(blank=list)
+    """The presiding judge first."""
+    orders: list[Order] = declared(blank=list)
+    sentences: list[Sentence] = declared(blank=list)
+    claimed: float | None = declared(Kept.CASEBASE, _unknown)
+    awarded: float | None = declared(Kept.CASEBASE, _unknown)
+    """Yuan, without costs or interest still to run."""
+    articles: list[str] = declared(Kept.DATASET | Kept.CASEBASE, list)
 
 
 def fields_kept(where: Kept = ~Kept.NOWHERE) -> tuple[str, ...]:

@@ -4,7 +4,8 @@ import re
 
 from extractors.judgment.causes import CauseReader
 from extractors.judgment.civil_causes import opening_words
-from schemas.records import Judgment, Party
+from schemas.decisions import Party
+from schemas.records import Judgment
 
 MOST_PARTIES = 1000
 _TITLES = {

@@ -11,6 +11,7 @@ from extractors.judgment.completeness import is_cut_short
 from extractors.judgment.facts import civil_fact, criminal_fact, is_lay, whole_story
 from extractors.judgment.identity import hashes_of
 from extractors.judgment.markers import Anchors, MarkerFinder
+from extractors.judgment.orders.splitting import read_orders
 from extractors.judgment.outcomes import read_outcome
 from extractors.judgment.parties import read_defendants, read_parties
 from extractors.judgment.sections import inner_sections, outer_sections, retold_claim
@@ -106,6 +107,7 @@ class Understander:
     def _read_decision(self, judgment: Judgment) -> None:
         record = judgment.record
         judgment.case_type = judgment.case_type or self._case_type(judgment)
+        judgment.orders = read_orders(judgment)
         judgment.outcome = (
             record.outcome
             or judgment.outcome
