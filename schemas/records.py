@@ -153,7 +153,10 @@ class Judgment(Particulars[str]):
 
     def passage(self, section: str) -> str:
         """A section's folded text."""
-        parts = [self.folded[span.start : span.end] for span in self.sections.get(section, ())]
+        spans = self.sections.get(section, ())
+        if len(spans) == 1 and not self.is_laid_out:  # as most are, and this is asked a dozen times a document
+            return self.folded[spans[0].start : spans[0].end]
+        parts = [self.folded[span.start : span.end] for span in spans]
         if self.is_laid_out and section != "head":  # in the head, the breaks are what divides the parties
             parts = ["".join(part.split()) for part in parts]
         return "\n".join(parts)

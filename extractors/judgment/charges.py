@@ -11,7 +11,7 @@ from schemas.records import Judgment
 
 # A name may hold 犯 and 罪 itself (侵犯著作权罪, 传授犯罪方法罪), and 再犯 or 犯罪 introduces none.
 _CHARGE = r"[^。；：，\s]{2,50}?罪(?![方所分证活嫌])"
-_COMMITTED = rf"(?<![再侵累主从罪案])犯{{1,2}}(?!罪|应当)((?>{_CHARGE})(?:[、和](?>{_CHARGE}))*?)罪?"
+_COMMITTED = rf"犯(?<![再侵累主从罪案]犯)犯?(?!罪|应当)((?>{_CHARGE})(?:[、和](?>{_CHARGE}))*?)罪?"
 _CONVICTION = re.compile(
     rf"{_COMMITTED}(?=(?:（[^）]{{1,12}}）)?[，。；：\s]{{0,2}}(?:依法)?(?:分别)?(?:判|免|单处|处|改判|并处|有期|拘役|管制|罚金|从轻))"
 )
@@ -35,6 +35,9 @@ _ANOTHER_SENTENCE = re.compile("撤销|原判|原犯|曾因|前罪")
 _APPROVAL = re.compile(r"(?<![不予])核准(?:(?!撤销)[^。])*")
 # 犯盗窃罪、犯诈骗罪 repeats the verb, and 盗窃罪和诈骗罪 has no comma.
 _BETWEEN_CHARGES = re.compile("罪(?:[、和及]?犯(?!罪)|[和及])")
+# A stop, or an item's number. The first character is matched before anything is asked of it, which is quicker.
+_NUMERALS = "一二三四五六七八九十"
+_BETWEEN_ORDERS = re.compile(rf"[。{_NUMERALS}](?:(?<=。)|(?<![^\s；：].)[{_NUMERALS}]{{0,2}}、)")
 _CONSTITUTES = re.compile(rf"(?:[已均]|行为|分别)构成了?((?>{_CHARGE})(?:[、和](?>{_CHARGE}))*)")
 _NOT_THE_COURTS_VIEW = re.compile("辩|提出|指控|所提|上诉称|是否|不构成")
 _AFTER_TITLE_CHARGES = re.compile(r"等|…|\.\.|[一二再]审|刑事|$")
@@ -126,7 +129,7 @@ def _title(judgment: Judgment, names: CauseNames) -> Finding:
 def _convictions(verdict: str) -> list[str]:
     """What a verdict convicts of. Each clause counts up to where it turns to an earlier or a quashed sentence."""
     names = []
-    for order in re.split(r"。|(?<![^\s；：])[一二三四五六七八九十]{1,3}、", verdict):
+    for order in _BETWEEN_ORDERS.split(verdict):
         quashed = False
         for clause in order.split("；"):
             turn = _NOT_THIS_VERDICT.search(clause)

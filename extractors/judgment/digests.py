@@ -6,6 +6,8 @@ Such a digest is an editor's account of a whole lawsuit under fixed headings. It
 import re
 from typing import NamedTuple
 
+import regex
+
 from extractors.judgment import heading
 from extractors.judgment.causes import CauseReader, Finding
 from extractors.judgment.history import Citation, Decision, decisions, indexed, last_lawsuit
@@ -31,7 +33,8 @@ _HEADING = re.compile(
     rf"(?:[【\[〔] ?|[一二三四五六七]、|(?<!\S)(?:#{{1,6}} |\*\*))?(?P<name>{_NAMES})"
     r"(?: ?(?P<close>[】\]〕]|\*\*))?(?P<colon> ?：)?"
 )
-_STORY = re.compile("基 {0,2}本 {0,2}案 {0,2}情|简要案情")
+# Every document is searched for this, and a literal is found far faster than a choice of words.
+_STORY = regex.compile("情(?<=基 {0,2}本 {0,2}案 {0,2}情|简要案情)")
 _OPENING = 4000  # characters within which the story begins, after a guiding case's headnote
 _INDEX = 1000  # characters from the end within which the index begins
 _IN_A_SENTENCE = re.compile("[，。、；的]|是(?!否)|中[，的]|不[一同当]|[与和及](?:裁判|理由|结果)")

@@ -26,12 +26,14 @@ _AFTERMATH = (
     r"(?:另外?，?|此外，)?(?:(?:案发|事发|破案|案破|事故发生|作案|归案|到案)后"
     r"|在?(?:本案|本院|案件|[一二]审)[^，。]{0,6}(?:期间|过程中|中)，|在?(?:审理|诉讼|侦查|审查起诉)(?:期间|过程中|阶段|中)，)"
 )
-# Two quick tests that spare most sentences of a catalogue the slower ones.
+_COUNT = rf"{_NUMBER}|第[一二三四五六七八九十\d]{{1,3}}[起笔节宗]"
+_LATER = f"{_AFTERMATH}|{_DATE}|另，|被告人|上诉人"
+# A quick test that spares most sentences of a catalogue the slower ones.
 _FIRST_CHARACTERS = "0-9（(一二三四五六七八九十⑴-⒛㈠-㈩①-⑳第本原另又再还同此经审庭案事破作归到在诉侦当次被上×X*"
-_NOT_AN_EXHIBIT = "(?![^。证]{0,200}+证[实言人据])"
+_NOT_AN_EXHIBIT = "(?![^。证]{0,200}+证[实言人据])"  # reads the whole sentence, so it is asked last
 _RESUMES = re.compile(
-    rf"[。\n 　](?=[{_FIRST_CHARACTERS}])(?:(?P<found>{_ALSO_FOUND})|{_NOT_AN_EXHIBIT}"
-    rf"(?:(?P<count>{_NUMBER}|第[一二三四五六七八九十\d]{{1,3}}[起笔节宗])|(?P<later>{_AFTERMATH}|{_DATE}|另，|被告人|上诉人)))"
+    rf"[。\n 　](?=[{_FIRST_CHARACTERS}])(?:(?P<found>{_ALSO_FOUND})"
+    rf"|(?={_COUNT}|{_LATER}){_NOT_AN_EXHIBIT}(?:(?P<count>{_COUNT})|(?P<later>{_LATER})))"
 )
 # The heading of another count, such as 二、盗窃事实, and not of another kind of evidence or of a question of law.
 _COUNT_HEADING = re.compile(
@@ -40,7 +42,8 @@ _COUNT_HEADING = re.compile(
 # A count with no number. In a witness's story, the accused does something with or to the witness (其).
 _DATED_DEED = re.compile(rf"{_DATE}[^，。]{{0,30}}，(?:被告人|上诉人)(?![^，。]{{0,12}}[让叫找向给和与对带约]其)")
 _IS_ALSO_FOUND = re.compile(_ALSO_FOUND)
-_OPENS_WITH_DATE = re.compile(rf"[^。]{{0,40}}?{_DATE}")
+_DATE_IS_NEAR = "(?=[^。年月]{0,45}+[年月])"  # quicker than trying a date at every place
+_OPENS_WITH_DATE = re.compile(rf"{_DATE_IS_NEAR}[^。]{{0,40}}?{_DATE}")
 _NAMES_ACCUSED = re.compile("被告人|上诉人|被告单位|罪犯")
 _SEQUEL = re.compile("投案|自首|抓获|归案|到案|退[赃赔还缴出回]|赔偿|谅解|发还|追[回缴]|和解|调解|如实供述")
 # 证 in a permit or an identity card is no proof.

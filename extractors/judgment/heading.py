@@ -1,6 +1,7 @@
 """What kind of document this is, and how to cite it: court, number, date, type and instance."""
 
 import re
+from collections.abc import Iterator
 
 from extractors.judgment.sections import trimmed
 from extractors.text.cleaning import compact, fold
@@ -24,6 +25,8 @@ _NAMES_THE_CASE = re.compile(r"\s*+[^。，\n]{2,200}纠纷[^。，\n]{0,8}[，�
 _BENCH = re.compile(r"审\s{0,4}判\s{0,4}[长员]|执\s{0,4}行\s{0,4}[长员]|书\s{0,4}记\s{0,4}员")
 # A date in a sentence, such as the first day of a term, has a preposition before it or more words after it.
 _SIGNED = re.compile(rf"(?<![于自至从到在即止]){WRITTEN_DATE.pattern}(?=\s|$|法官|代?理?书 *记|本件|附|（?院印)")
+_AFTER_YEAR = re.compile("年(?=.{1,2}月)")  # a literal, which is found far faster than the digits before it
+_YEAR_DIGITS = 4
 _COURT = re.compile(r"[^\W\d书a-zA-Z_]{2,30}法院$")
 _HEADING_REACH = 200  # characters, which leaves room for a title above
 _IN_ANY_CASE = re.compile("结案|监外执行|收监执行")  # which sound like enforcement, but a criminal court issues too
@@ -124,9 +127,15 @@ def with_head(folded: str, sections: Sections) -> Sections:
     return {name: spans for name, spans in (sections | cut).items() if spans}
 
 
+def _signed_dates(folded: str, start: int) -> Iterator[re.Match[str]]:
+    for year in _AFTER_YEAR.finditer(folded, start + _YEAR_DIGITS):
+        if signed := _SIGNED.match(folded, year.start() - _YEAR_DIGITS):
+            yield signed
+
+
 def signature_start(folded: str, start: int) -> int:
     """Where the judges' names begin, or the date if they are left out."""
-    signature = _BENCH.search(folded, start) or _SIGNED.search(folded, start)
+    signature = _BENCH.search(folded, start) or next(_signed_dates(folded, start), None)
     return signature.start() if signature else len(folded)
 
 
@@ -136,7 +145,7 @@ def _signed_date(judgment: Judgment, has_heading: bool) -> str:
     decided = judgment.sections.get("verdict") or judgment.sections.get("reasoning")
     if not decided and not has_heading:
         return ""
-    dates = [signed[0] for signed in _SIGNED.finditer(judgment.folded, decided[0].start if decided else 0)]
+    dates = [signed[0] for signed in _signed_dates(judgment.folded, decided[0].start if decided else 0)]
     in_words = [date for date in dates if not date[0].isdecimal()]  # as courts sign, and as lists of payments are not
     if in_words:
         return written_date(in_words[0])

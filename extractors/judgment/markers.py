@@ -14,8 +14,9 @@ from schemas.rules import Marker
 REACH = 200
 _PARTS = {"<start>": r"(?<![^。\s！？])", "<lead>": r"(?<![^。\s！？])[^。\s！？]{0,80}+"}
 _END = itemgetter(2)  # the scan reports anchors in the order in which they end
+_CONCURRENT = False  # letting other threads run during a match takes as long as a short match does
 
-Matcher = Callable[[str, int, int], regex.Match[str] | None]
+Matcher = Callable[[str, int, int, bool], regex.Match[str] | None]
 
 
 class Hit(NamedTuple):
@@ -80,10 +81,10 @@ class Anchors:
             if not wanted[index] or left < start:
                 continue
             for kind, name, weak, before, after in wanted[index]:
-                following = after(text, right, right + REACH) if after else None
+                following = after(text, right, right + REACH, _CONCURRENT) if after else None
                 if after and not following:
                     continue
-                preceding = before(text, max(left - REACH, 0), left) if before else None
+                preceding = before(text, max(left - REACH, 0), left, _CONCURRENT) if before else None
                 if before and not preceding:
                     continue
                 first = max(preceding.start(), start) if preceding else left

@@ -31,6 +31,7 @@ _HEADING = re.compile(
     r"(?=  |$(?<=果|款|过|息))",
     re.MULTILINE,
 )
+_HAS_HEADINGS = re.compile("\n(?:审理经过|本院查明  |本院认为  )")
 
 
 def _blank(match: re.Match[str] | regex.Match[str]) -> str:
@@ -59,7 +60,7 @@ def _without_furniture(text: str) -> str:
         text = text[:-100] + _SELLER.sub(_blank, text[-100:])
     if "页" in text:
         text = _PAGE_NUMBER.sub(_blank, text)
-    if "\n" in text and any(cue in text for cue in ("\n审理经过", "\n本院查明  ", "\n本院认为  ")):
+    if _HAS_HEADINGS.search(text):
         text = _HEADING.sub(_blank, text)
     return _PARAGRAPH_JOIN.sub("\n", text)
 
