@@ -295,6 +295,15 @@ def test_a_civil_table(resave):
     assert judgment.parties == [("某物业公司", "plaintiff"), ("皇甫砚", "defendant")]
 
 
+@pytest.mark.parametrize("opening", ["本院认为，", "本院经审查认为，"])
+@pytest.mark.parametrize("result", ["裁判结果", "判决主文"])
+def test_reasoning_without_a_label_ends_a_tables_facts(opening, result):
+    judgment = read(SMALL_CLAIM.replace("裁判理由\n", opening).replace("判决主文", result))
+    assert judgment.passage("narrative") == judgment.fact == "皇甫砚自去年一月起未再交费，经两次书面催告仍未交纳。"
+    assert judgment.passage("reasoning").startswith(f"{opening}服务虽有瑕疵")
+    assert judgment.passage("verdict").startswith("皇甫砚于十日内")
+
+
 @pytest.mark.parametrize("resave", RESAVED)
 def test_the_head_is_found_without_a_procedure_marker(resave):
     judgment = read(resave(WITHDRAWAL))

@@ -76,6 +76,17 @@ def _labels(text: str, must_stand_apart: bool) -> list[_Label]:
     return labels
 
 
+def _with_opinion(labels: list[_Label], as_prose: Sections, verdict: _Label) -> list[_Label]:
+    """A form may give its reasoning no label, and open it with 本院认为 (this court holds) as prose does."""
+    if "reasoning" not in as_prose or any(label.kind == "reasoning" for label in labels):
+        return labels
+    start, _, template = as_prose["reasoning"][0]
+    follows_facts = all(label.end <= start for label in labels if label.kind in _TOLD)
+    if template != "court-holds" or not follows_facts or start >= verdict.start:
+        return labels
+    return sorted([*labels, _Label(start, start, "reasoning")])
+
+
 def table_sections(text: str, as_prose: Sections) -> Sections | None:
     """The sections of a table, or None for prose. Its `narrative` is the cells that tell facts."""
     has_order = "verdict" in as_prose
@@ -87,7 +98,7 @@ def table_sections(text: str, as_prose: Sections) -> Sections | None:
         return None
     verdict = next(label for label in labels if label.kind == "verdict")
     signature = signature_start(text, verdict.end)
-    labels = [label for label in labels if label.start < signature]
+    labels = _with_opinion([label for label in labels if label.start < signature], as_prose, verdict)
     sections: Sections = {"head": trimmed(text, 0, labels[0].start, "table")}
     for (_, start, kind), end in zip(labels, [*(later.start for later in labels[1:]), signature], strict=True):
         if kind == "allegation" and (indictment := _INDICTMENT.match(text, start, end)):
