@@ -186,3 +186,30 @@ def test_a_judgment_in_a_word_table():
     (record,) = records("a.docx", as_zip(members))
     judgment = read(record.text)
     assert (judgment.fact, judgment.outcome) == (FRAUD, "convicted")
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_fact"),
+    [
+        ("西岭区人民法院于2020年4月1日以诈骗罪判处司马岚有期徒刑一年。", False),
+        ("西岭区人民法院认定司马岚犯诈骗罪，判处有期徒刑一年。判决已生效。", False),
+        ("法院最终判决：司马岚犯诈骗罪，判处有期徒刑一年。", False),
+        ("一审以诈骗罪判处其有期徒刑一年。宣判后，司马岚上诉。二审裁定驳回上诉，维持原判。", False),
+        ("司马岚曾被某县人民法院以盗窃罪判处有期徒刑一年。", True),
+        ("某县人民法院以盗窃罪判处其有期徒刑一年。出狱当月，其又收取孙某500元。", True),
+    ],
+)
+def test_a_loosely_worded_order_ends_a_digests_story(ending, is_fact):
+    judgment = read("司马岚诈骗案", "关键词 刑事 诈骗罪", "基本案情", FRAUD + ending, "裁判理由", "这是欺骗。")
+    assert judgment.fact == (FRAUD + ending if is_fact else FRAUD)
+
+
+def test_an_approval_that_gives_no_sentence_for_each_charge():
+    verdict = "核准某中级人民法院认定被告人王某犯故意杀人罪、放火罪，数罪并罚，决定执行死刑的刑事判决。"
+    assert [path[-1] for path in understood(CRIMINAL, verdict=verdict).cause_paths] == ["故意杀人罪", "放火罪"]
+
+
+@pytest.mark.parametrize("stray", ["A&B", "&nbsp;", "\x0c"])
+def test_a_stray_character_in_xml_costs_no_record(stray):
+    rows = "".join(f"<row><title>{stray}</title><text><![CDATA[{row['text']}]]></text></row>" for row in ROWS)
+    assert outcomes("a.xml", f"<rows>{rows}</rows>") == [row["text"] for row in ROWS]

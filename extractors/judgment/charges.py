@@ -66,8 +66,8 @@ def _verdict(judgment: Judgment, names: CauseNames) -> Finding:
     verdict = judgment.passage("verdict")
     convictions = _convictions(verdict)
     if "核准" in verdict:
-        approved = _SENTENCED_FOR.findall("。".join(_APPROVAL.findall(verdict)))
-        convictions = approved + convictions
+        approval = "。".join(_APPROVAL.findall(verdict))
+        convictions = _SENTENCED_FOR.findall(approval) + convictions or _BARE_CONVICTION.findall(approval)
     if not convictions and judgment.instance in ("appeal", "retrial") and ("维持" in verdict or "准许" in verdict):
         lower = verdict + "。" + judgment.passage("procedure") + judgment.passage("lower-opinion")
         convictions = _convictions(lower.replace("原判", "")) or _SENTENCED_FOR.findall(lower)

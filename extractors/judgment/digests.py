@@ -10,7 +10,7 @@ import regex
 
 from extractors.judgment import heading
 from extractors.judgment.causes import CauseReader, Finding
-from extractors.judgment.history import Citation, Decision, decisions, indexed, last_lawsuit
+from extractors.judgment.history import Citation, Decision, closing_decision, decisions, indexed, last_lawsuit
 from extractors.judgment.sections import trimmed
 from extractors.judgment.unbroken import Unbroken
 from extractors.text.cleaning import compact, fold
@@ -213,6 +213,8 @@ def _cut_lawsuit(
     """The story and the result as narrative, history and verdict, and the decisions that they tell of."""
     story, result = Unbroken(text, *parts["story"]), Unbroken(text, *parts.get("result", (0, 0)))
     in_story, in_result = decisions(story.text), decisions(result.text)
+    if not result.text.strip() and (not in_story or in_story[0].is_review):
+        in_story = closing_decision(story.text[: in_story[0].start] if in_story else story.text) + in_story
     numbers = {citation.number for citation in (*listed, *(decision.citation for decision in in_result))} - {""}
     own = [decision for decision in in_story if decision.citation.number in numbers]
     if not result.text.strip() or (in_result and in_result[0].is_review):

@@ -17,8 +17,11 @@ _DECIDES = re.compile(
     # With no number: 一审法院判决：, 法院依法裁定驳回.
     r"|(?:法院|[一二再]审|日)(?:经审理|经复核|审理后|据此|依法|遂|，){0,3}(?:判决|裁定)"
     r"(?:(?:如下)?：|，?(?=驳回|维持|撤销|核准|准许|被告))"
-    # 一审法院以盗窃罪判处. An earlier conviction names its court, and not the instance.
-    r"|[一二]审(?:法院)?(?:据此|依法|遂)?(?=以[^，。]{2,30}罪，?(?:分别)?判处)"
+)
+# With no number and no colon: 某法院判令, 一审以盗窃罪判处. Earlier cases are told so too, mostly with 被 or 曾.
+_DECIDES_LOOSELY = re.compile(
+    r"(?:^|(?<=。))[^。，被曾]{0,30}?(?:法院|[一二]审)(?:于[^。，]{4,14}日)?(?:经审理|据此|依法|最终|遂|，){0,3}"
+    r"(?:判[决令](?![书后的生认])[：，]?|(?=(?:以|认定[^。，]{2,20}犯)[^，。]{2,30}罪，?(?:分别)?判处))"
 )
 _COURT = re.compile(r"[\u4e00-\u9fff]{2,40}?法院")
 _BEFORE_COURT = re.compile(r".*(?:向|诉至|报请|撤销|维持|不服|经(?![济开])|由|后(?!旗))")  # but 经济开发区, 后旗
@@ -124,6 +127,17 @@ def decisions(text: str) -> list[Decision]:
         citation = Citation(_court_before(text, match.end()), number, written_date("".join(dates[-1:])), instance)
         found.append(Decision(start, match.end(), end, citation, instance != "first", match["kind"] == "调解"))
     return found
+
+
+def closing_decision(text: str) -> list[Decision]:
+    """A loosely worded decision is this lawsuit's only if the story ends with it, or with what became of it."""
+    for match in _DECIDES_LOOSELY.finditer(text, max(len(text) - _LONGEST_LEAD, 0)):
+        end = text.find("。", match.end()) + 1 or len(text)
+        if not text[end:].strip() or _AFTER_ORDER.match(text, end):
+            instance = _instance_by_order(text[match.start() : end], bool(_REVIEWS.search(text, match.end(), end)))
+            citation = Citation(_court_before(text, match.end()), "", written_date(match[0]), instance)
+            return [Decision(match.start(), match.end(), end, citation, instance != "first", False)]
+    return []
 
 
 def _instance_by_order(told: str, reviews: bool) -> str:

@@ -1,10 +1,11 @@
 """XML: records, Word's and LibreOffice's documents, and Excel's sheets."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, ParseError
 
 from extractors.readers.items import Unreadable
 from extractors.readers.layouts import Layouts
@@ -21,8 +22,22 @@ _NOT_BODY = frozenset((
 ))  # fmt: skip
 
 
+# What scripts that write XML by hand leave unescaped. Within CDATA an ampersand is in order.
+_BARE_AMPERSAND = re.compile(
+    r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.DOTALL
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
 def parse_xml(text: str) -> Element:
-    """Names lose their namespaces."""
+    """Names lose their namespaces. A stray ampersand or control character does not cost every record."""
+    try:
+        return _parsed(text)
+    except ParseError:
+        return _parsed(_BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", _CONTROL.sub(" ", text)))
+
+
+def _parsed(text: str) -> Element:
     from defusedxml.ElementTree import iterparse
 
     depth = 0
