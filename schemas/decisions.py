@@ -7,6 +7,10 @@ from typing import NamedTuple
 class Party(NamedTuple):
     name: str
     role: str
+    kind: str = "person"
+    """Or `organisation`."""
+    firm: str | None = None
+    """Where counsel practises."""
 
 
 @dataclass(slots=True)

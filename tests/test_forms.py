@@ -292,7 +292,7 @@ def test_a_civil_table(resave):
     assert (causes(judgment), judgment.outcome, judgment.date) == (["物业服务合同纠纷"], "partly upheld", "2022-03-04")
     assert judgment.fact == "皇甫砚自去年一月起未再交费，经两次书面催告仍未交纳。"
     assert judgment.claim == "支付物业费九百元。"
-    assert judgment.parties == [("某物业公司", "plaintiff"), ("皇甫砚", "defendant")]
+    assert [party[:2] for party in judgment.parties] == [("某物业公司", "plaintiff"), ("皇甫砚", "defendant")]
 
 
 @pytest.mark.parametrize("opening", ["本院认为，", "本院经审查认为，"])

@@ -29,7 +29,11 @@ def test_what_cites_a_case():
         "2021-10-21",
     )
     assert (judgment.case_type, judgment.document_type, judgment.instance) == ("civil", "judgment", "first")
-    assert judgment.parties == [("张某", "plaintiff"), ("赵某", "counsel"), ("李某", "defendant")]
+    assert [party[:2] for party in judgment.parties] == [
+        ("张某", "plaintiff"),
+        ("赵某", "counsel"),
+        ("李某", "defendant"),
+    ]
     assert understood(CRIMINAL).articles == ["《刑法》第二百六十四条", "《刑法》第一百三十三条之一"]
 
 

@@ -28,3 +28,7 @@ def cited_articles(reasoning: str) -> list[str]:
 def listed_articles(listed: list[str]) -> list[str]:
     """A source's own list. CAIL2018 gives bare numbers of the Criminal Law."""
     return list(dict.fromkeys(_article("刑法", entry) if entry.isdecimal() else entry for entry in listed))
+
+
+def is_procedural(article: str) -> bool:
+    return "诉讼" in article

@@ -73,7 +73,7 @@ def read_parties(head: str) -> list[Party]:
             continue
         first = _FIRST_ROLE.search(aside) if aside else None
         name = _name(written, title in ("被告人", "罪犯") or "被告人" in aside)
-        party = Party(name, _ROLES[first[1] if first else title])
+        party = Party(name, _ROLES[first[1] if first else title], "organisation" if len(name) > 4 else "person")
         if _ABOUT_SOMEONE.match(written[len(name) :] or written[-4:]) or "辩护" in name or party in parties:
             continue
         # A second sentence on the same person, such as their arrest, may mask the name that the first gave.
