@@ -17,50 +17,51 @@ NUMBERS_AT = CHARACTERS_AT + CHARACTER_TALLIES
 SKETCH_BYTES = NUMBERS_AT + NUMBER_TALLIES
 _MULTIPLIERS, _OFFSETS = np.random.RandomState(0).randint(0, 1 << 32, (2, HASHES), np.uint32) | np.uint32(1)
 MASKS = "某×*xX○〇□■✱∗╳Ⅹ#"
-_MASKS = tuple(map(ord, MASKS))
+_LAST = 0xFFFF  # stands for every character beyond it too
+_IS_MASK = np.isin(np.arange(_LAST + 1), list(map(ord, MASKS)))
 _ORDINALS = tuple(map(ord, "甲乙丙丁戊己庚辛"))  # 张某甲, 张某乙
 _UNITS = tuple(map(ord, "年月日时元号"))
 _MIX = 0x2545F4914F6CDD1D
 
 
-@njit(inline="always")
-def _tally(out: np.ndarray, start: int, size: int, value: int) -> None:
+@njit
+def _tally(tallies: np.ndarray, start: int, size: int, value: int) -> None:
     """In two places, so that one collision cannot hide a sibling's name."""
     mixed = np.uint64(value) * np.uint64(_MIX)  # unsigned, since the compiler assumes that signed products never wrap
     mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(_MIX)
     for shift in (32, 48):
-        place = start + ((np.int64(mixed >> np.uint64(shift)) & 0xFFFF) * size >> 16)
-        out[place] += out[place] < 255
+        tallies[start + ((np.int64(mixed >> np.uint64(shift)) & 0xFFFF) * size >> 16)] += 1
 
 
 @njit(nogil=True, cache=True)
 def _sketch(characters: np.ndarray, story: int) -> np.ndarray:
-    out = np.zeros(SKETCH_BYTES, np.uint8)
+    tallies = np.zeros(SKETCH_BYTES, np.uint32)  # wider than a byte, so that counting needs no check
     least = np.full(HASHES, 0xFFFFFFFF, np.uint32)
     window = seen = number = 0
     masked = False
     for i in range(len(characters)):
         character = np.int64(characters[i])
         character -= 0xFEE0 * (0xFF00 < character < 0xFF5F)
-        if character in _MASKS or (masked and character in _ORDINALS):
+        if _IS_MASK[min(character, _LAST)] or (masked and character in _ORDINALS):
             masked = True
         elif 48 <= character <= 57 or 97 <= character | 32 <= 122:
             number = number * 131 + (character | 32)
             if not masked:  # what comes before a mask is real, and the 1 of 张某1 is not
-                _tally(out, CHARACTERS_AT, CHARACTER_TALLIES, character | 32)
+                _tally(tallies, CHARACTERS_AT, CHARACTER_TALLIES, character | 32)
         elif 0x4E00 <= character <= 0x9FFF:
             # Only a Chinese character ends a number, so that punctuation cannot change one. A unit is part of it.
             if number and not masked:
-                _tally(out, NUMBERS_AT, NUMBER_TALLIES, number * 131 + character * (character in _UNITS))
+                _tally(tallies, NUMBERS_AT, NUMBER_TALLIES, number * 131 + character * (character in _UNITS))
             number, masked = 0, False
-            _tally(out, CHARACTERS_AT, CHARACTER_TALLIES, character)
+            _tally(tallies, CHARACTERS_AT, CHARACTER_TALLIES, character)
             window, seen = window << 16 | character, seen + 1
             if seen >= SHINGLE and i < story:
                 shingle = np.uint32(((window ^ window >> 29) * _MIX) >> 32 & 0xFFFFFFFF)
                 for k in range(HASHES):
                     least[k] = min(least[k], np.uint32(shingle * _MULTIPLIERS[k] + _OFFSETS[k]))
-    out[:CHARACTERS_AT].view(np.uint16)[:] = least >> 1
-    return out
+    packed = np.minimum(tallies, 255).astype(np.uint8)
+    packed[:CHARACTERS_AT].view(np.uint16)[:] = least >> 1
+    return packed
 
 
 def sketch(story: str, rest: str) -> bytes:

@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from operator import itemgetter
 from typing import NamedTuple
 
 import regex
@@ -13,7 +12,6 @@ from schemas.rules import Marker
 
 REACH = 200
 _PARTS = {"<start>": r"(?<![^。\s！？])", "<lead>": r"(?<![^。\s！？])[^。\s！？]{0,80}+"}
-_END = itemgetter(2)  # the scan reports anchors in the order in which they end
 _CONCURRENT = False  # letting other threads run during a match takes as long as a short match does
 
 Matcher = Callable[[str, int, int, bool], regex.Match[str] | None]
@@ -69,13 +67,14 @@ class Anchors:
         self, text: str, found: list[tuple[int, int, int]], wanted: Callable[[tuple[str, ...], bool], _ByAnchor]
     ) -> None:
         self._text, self._found, self._wanted = text, found, wanted
+        self._ends = [end for _, _, end in found]  # ascending, as the scan reports them
 
     def hits(
         self, kinds: tuple[str, ...], start: int, end: int, backwards: bool = False, strong: bool = False
     ) -> Iterator[Hit]:
         """Markers whose anchors lie in a range. Patterns run only as far as the caller reads."""
         text, found, wanted = self._text, self._found, self._wanted(kinds, strong)
-        places = range(bisect_right(found, start, key=_END), bisect_right(found, end, key=_END))
+        places = range(bisect_right(self._ends, start), bisect_right(self._ends, end))
         for place in reversed(places) if backwards else places:
             index, left, right = found[place]
             if not wanted[index] or left < start:
