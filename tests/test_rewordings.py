@@ -213,3 +213,16 @@ def test_an_approval_that_gives_no_sentence_for_each_charge():
 def test_a_stray_character_in_xml_costs_no_record(stray):
     rows = "".join(f"<row><title>{stray}</title><text><![CDATA[{row['text']}]]></text></row>" for row in ROWS)
     assert outcomes("a.xml", f"<rows>{rows}</rows>") == [row["text"] for row in ROWS]
+
+
+@pytest.mark.parametrize(
+    "later", ["一审判决结果：给付九千元。", "原审法院判决李某给付九千元。", "李某不服，上诉至本院，称原判偏袒。"]
+)
+def test_a_civil_appeals_history_is_no_fact(later):
+    head, told = "临泽市中级人民法院\n民事判决书\n（2020）甘99民终7号", "原判认定，李某租用塔吊三个月未付款。"
+    assert understood(head=head, claim="", account="", defence="", findings=f"{told}\n{later}").fact == told
+
+
+@pytest.mark.parametrize("extra", ["原告提供了合同一份、欠条一张，本院予以采信。", "\n裁判分析过程"])
+def test_what_follows_civil_findings(extra):
+    assert understood(findings=CIVIL["findings"] + extra).fact == understood().fact
