@@ -16,7 +16,7 @@ _RUN = re.compile(b"dddd++(?!m)")  # not a sum or a year
 _DASH = re.compile("-(?<=\\d-)(?=\\d{1,4}-)")
 
 
-def _edits(text: str, date: str) -> list[Edit]:
+def particular_edits(text: str, date: str) -> list[Edit]:
     classes = _CLASSES(text)
     edits = list(birth_edits(text, date))
     units = [unit.start() for unit in _UNIT.finditer(classes)]
@@ -29,7 +29,7 @@ def _edits(text: str, date: str) -> list[Edit]:
 
 def _once(text: str, date: str) -> str:
     text = redact(text)
-    edits = _edits(text, date)
+    edits = particular_edits(text, date)
     return edited(text, edits) if edits else text
 
 
