@@ -49,7 +49,9 @@ def survivors(texts):
     print(f"{len(texts):,} documents; {sum(map(holds_identifier, published))} would fail the gate.")
     for name, pattern in BROAD.items():
         before = sum(len(re.findall(pattern, text)) for text, _ in texts)
-        left = [text[max(hit.start() - 8, 0) : hit.end() + 6] for text in published for hit in re.finditer(pattern, text)]
+        left = [
+            text[max(hit.start() - 8, 0) : hit.end() + 6] for text in published for hit in re.finditer(pattern, text)
+        ]
         print(f"{name}: {before:,} in redacted text, {len(left):,} in published text: {some(left, SHOWN)}")
 
 

@@ -30,6 +30,7 @@ CUED = [
     "QQ【20017】", "qq：【200017】", "微信号【fiction_user01】", "微信号为“【fiction-user】”", "微信【wxid_00aa11】", "微信号【fiction_\nuser01】",
     "支付宝账号【fiction88】", "陌陌号【20000017】", "抖音号：【dy2000017】", "QQ号码分别为【200017】、【200018】", "用【fiction01】的微信号",
     "昵称“【青岚小鱼】”", "密码【8642】", "密码为【Abc@1234】", "密码改为“【135790】”", "港澳通行证号码【C12345678】", "台胞证【01234567】",
+    "微信号是 【Fiction-User.01】", "护照（号码【K1234567】）", "电话【+86 (10) 8765 4321】", "微信昵称为【小鱼儿】", "手机【139/0000/1234】",
     "驾驶证号【99010012】", "护照号码：【PE1234567】", "卡号【62×××45】", "微信号【fiction01】，QQ【200017】",
 ]  # fmt: skip
 KEPT = [
@@ -79,6 +80,10 @@ def test_no_line_break_hides_an_identifier(secret, data):
         ("1990年8月生一女，已成年", "1990年生一女，已成年"),
         ("分别于2010年2月14日、2012年3月1日生育二子", "分别于2010年、2012年生育二子"),
         ("育有一子丁某（2010年2月14日），在读", "育有一子丁某（2010年），在读"),
+        ("丁某，女，2011年4月9日，学生", "丁某，女，现年10岁，学生"),
+        ("2019年5月1日案发。丁某（2011年4月9日生）在场", "2019年5月1日案发。丁某（时年8岁）在场"),
+        ("2010年2月14日生丁某，2012年3月1日次子", "生丁某（现年11岁），次子（现年9岁）"),
+        ("栖霞新城1＃、2＃工地", "栖霞新城×＃、×＃工地"),
         ("住青岚县栖霞路12号3栋2单元501室。", "住青岚县栖霞路×号×栋×单元×室。"),
         ("在望禾村3组45号家中", "在望禾村×组×号家中"),
         ("栖霞小区五号楼二单元501的房屋", "栖霞小区×号楼×单元×的房屋"),
@@ -124,6 +129,11 @@ def test_events_counts_and_case_numbers_stay_in_what_is_published(kept):
 )
 def test_nothing_that_is_published_holds_an_identifier(pieces):
     assert not holds_identifier(without_particulars("".join(pieces), "2021-05-06"))
+
+
+@pytest.mark.parametrize("piece", ["QQ1", "1号、", "2011年4月9日、", "密码1", "云A1"])
+def test_long_repeats_come_to_an_end(piece):
+    assert not holds_identifier(without_particulars(f"栖霞路{piece * 2000}生育一子"))
 
 
 @pytest.mark.parametrize("drop_particulars", [False, True])

@@ -30,6 +30,7 @@ _BORN = (
     "生(?<![发产学医卫先终陌考招民]生)(?<!计划生)"
     f"(?:于|(?<=出生)(?!医学|证|地)|育(?!保|险|津|证|费|服务|政策|能力|医|待遇|指标|手术)"
     f"|下(?![车班楼午落去来到达降])|[有养](?={_CHILD}|[\\d四五六七八])|日(?=[为是：]?\\d)"
+    f"|(?<=日生)(?=了|.某)"
     f"|(?={_CHILD})|(?<=[\\d日号月一二三四五六七八九十）]生)(?=[，。；、）（人的]|[男汉现系住]|$))"
 )
 _BIRTH_WORDS = (
@@ -38,6 +39,11 @@ _BIRTH_WORDS = (
     ("育", re.compile(f"育(?<![生抚养教]育)有?(?={_CHILD})")),
     ("娩", re.compile("娩")),
     ("诞", re.compile("诞[下生]")),
+    ("次", re.compile("次(?<=日次)[子女]")),
+    ("喜", re.compile("喜得")),
+    # A person's details may leave out the word: 男，某日，汉族 (male, that day, Han).
+    ("男", re.compile("男，(?<=[，（]男，)")),
+    ("女", re.compile("女，(?<=[，（]女，)")),
     ("族", re.compile("族(?<=[\\d日]，.族)")),
 )
 # Between a date and the birth stand only who and where. Any of these means that the date is another event's.
@@ -49,6 +55,7 @@ _DATE_FOLLOWS = re.compile("(?:日期|时间|年月日?)?(?:应?[为是系]|[于
 _NAMED_CHILD = re.compile(f"{_CHILD}[^，。；（）\\d]{{0,7}}\\d?[（，](?:[男女]，)?(?=[^，。；）]{{6,14}}[，。；）])")
 _OTHER_RECKONING = re.compile("，即?[农阴公阳]历[是为]?")
 _BORN_ALONE = re.compile("生(?:[，。；、）人]|$)")
+_SEXES = ("男，", "女，")
 _JOINS_DATES = ("、", "和", "及")
 _CLAUSE_END = re.compile("[^，。；（）、]{0,16}(?=[，。；]|$)")
 _STOPS = "，。；、）"
@@ -81,6 +88,9 @@ def _in_words(when: str, age: int) -> str:
 
 def _dates_of(text: str, word: re.Match[str]) -> list[re.Match[str]]:
     """The dates of the births that a word such as 出生 (born) or 生育 (bore) tells of."""
+    if word[0] in _SEXES:
+        detail = _DATE.match(text, word.end())
+        return [detail] if detail and text[detail.end() : detail.end() + 1] in _STOPS else []
     lead = _DATE_FOLLOWS.match(text, word.end())
     is_own_birth = word[0] in ("生", "生于", "生日")
     # A name may end in 生, as in 王春生于某日借款 (Wang Chunsheng borrowed on that day).
@@ -105,9 +115,11 @@ def _dates_of(text: str, word: re.Match[str]) -> list[re.Match[str]]:
 
 
 def _event_near(text: str, date: re.Match[str], born: Day, births: set[int]) -> Day | None:
-    """The last event told before a date of birth in its sentence, or else the first told after it."""
+    """The last event told before a date of birth, or else the next. Outside brackets, in the same sentence."""
     start = max(date.start() - 200, 0)
-    start = max(text.rfind("。", start, date.start()), start)
+    is_aside = text.rfind("（", start, date.start()) > text.rfind("）", start, date.start())
+    if not is_aside:
+        start = max(text.rfind("。", start, date.start()), start)
     rest = text[date.end() : date.end() + 80].partition("。")[0]
     before = reversed(list(_DATE.finditer(text, start, date.start())))
     after = _DATE.finditer(text, date.end(), date.end() + len(rest))
@@ -126,7 +138,7 @@ def _edits(text: str, date: re.Match[str], word: re.Match[str], judged: Day | No
         first = word.start() - 1 if text.endswith("出", 0, word.start()) else word.start()
     elif text.startswith(("出生", "生于"), end) or _BORN_ALONE.match(text, end):
         last = text.index("生", end) + 1
-    is_own_birth = (first, last) != (start, end) or word[0] == "族"
+    is_own_birth = (first, last) != (start, end) or word[0] in (*_SEXES, "族")
     if text.endswith("于", 0, first):
         first -= 1
     stands_alone = is_own_birth and text[last : last + 1] in _STOPS

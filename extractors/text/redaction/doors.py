@@ -17,10 +17,10 @@ _UNIT = f"(?:号[楼院房]?|[#＃][楼]?|栋|幢|单元|{_ROOM}|房|楼|层|座
 _PART = f"{_NUMBER}{_UNIT}"
 # A flat's number may end an address with no unit, unless it measures something.
 _LAST = "(?:[-之]?\\d{1,4}+(?:-\\d{1,4}+){0,3}(?![\\d.,、%年月日时点元万余多平米㎡套间个人名次户件台辆]))?"
-_ADDRESS = re.compile(f"(?<![\\dA-Za-z.×{NUMERALS}]){_PART}(?:[-第附副甲乙东西南北负]?{_PART}){{0,7}}{_LAST}")
+_ADDRESS = re.compile(f"(?<![\\dA-Za-wyz.×{NUMERALS}]){_PART}(?:[-第附副甲乙东西南北负]?{_PART}){{0,7}}{_LAST}")
 _DIGITS = re.compile(f"[\\dA-Z{NUMERALS}百零〇×]+(?:[-—、][\\dA-Z×]+)*")
 _AFTER_PLACE = re.compile(
-    "(?:[路街道巷弄村组屯里苑园区寓厦城镇湾庄庭府邸郡居坊段院楼舍乡队社条坡岗桥]|胡同|广场|中心|花都|公馆|门牌号?为?)"
+    "(?:[路街道巷弄村组屯里苑园区寓厦城镇湾庄庭府邸郡居坊段楼舍乡队社条坡岗桥]|(?<!法)院|[xX]|胡同|广场|中心|花都|公馆|门牌号?为?)"
     "[东西南北中]?[第甲乙附]?$"
 )
 # Whatever stands before it, each of these is a door's: building, unit, room, or a number within a lane or hamlet.
@@ -31,7 +31,9 @@ _BUILDING = re.compile("[\\dA-Z][栋幢]")
 _DOOR = re.compile("[号#＃弄]|[\\dA-Z][栋幢室座]")
 _PAPER_BEFORE = re.compile("(?:[月初终再执申监特破恢异复辖更〕\\]]|[字）]第)$")  # a day, or a case's or paper's number
 _OPENS_WITH_NUMBER = re.compile("[^号栋幢单室楼]*号(?!楼|院.{1,4}[号栋幢单室])")
-_NOT_A_DOOR = re.compile("(?<=号)(?:文|令|线|公告|通知|证据|[民刑]事|判决|裁定|决定|[车机井桥]|地块|柴油|汽油)")
+_NOT_A_DOOR = re.compile(
+    "(?<=号)(?:文(?:件|[》，。的]|$)|令|线|公告|通知|证据|[民刑]事|判决|裁定|决定|车(?![库位])|[机井桥]|地块|柴油|汽油)"
+)
 _COUNTED = ("楼", "房", "别墅", "厂房")  # 2栋楼房 is two buildings
 _DASHED = re.compile("(?<![\\d\\-×])[A-Z]?\\d{1,3}(?:-\\d{1,4}){2,3}(?![\\d\\-年月日元万])")
 _UNMASKED = re.compile(f"[\\dA-WYZ{NUMERALS}]")
@@ -61,7 +63,7 @@ def _address_over(text: str, start: int, unit: int) -> re.Match[str] | None:
 
 def door_edits(text: str, units: list[int]) -> Iterator[Edit]:
     """`units` are the places where a number is followed by what may be a door's unit."""
-    position = 0
+    position, last_door = 0, None
     for unit in units:
         if unit < position:
             continue
@@ -70,7 +72,9 @@ def door_edits(text: str, units: list[int]) -> Iterator[Edit]:
             start -= 1
         if address := _address_over(text, start, unit):
             position = address.end()
-            if _UNMASKED.search(address[0]) and _is_door(text, address):
+            is_listed = last_door == address.start() - 1 and text[address.start() - 1] in "、和及"
+            if _UNMASKED.search(address[0]) and (is_listed or _is_door(text, address)):
+                last_door = address.end()
                 yield Edit(*address.span(), _DIGITS.sub("×", address[0]))
         elif text[unit] == "-":
             dashed = _DASHED.search(text, max(unit - 4, 0), unit + _REACH)

@@ -7,14 +7,14 @@ from extractors.text.redaction.numbers import DIGIT, GAP, GAP_OR_DOT, UNIT, WRAP
 
 _ALNUM = "0-9A-Za-z０-９Ａ-Ｚａ-ｚ"
 _IS = '(?:分别|均)?[为是叫系：:（(“"‘「 \\n]{0,5}+'
-_NUMBERED = "(?:号码|号|[账帐][号户]名?|编号|名称?|I[Dd])"
+_NUMBERED = "(?:[（(的]?(?:号码|号|[账帐][号户]名?|编号|名称?|I[Dd]))"
 # Not a sum, a date or a time, as in 微信转了 or 账户2015.3.4, nor a piece of something longer.
 _NO_FIGURE = f"(?![{_ALNUM}年月时个条次]|[.．,，]{DIGIT}{{1,3}}(?!{DIGIT})|{UNIT}|[万亿块])"
 _NO_DATE = "(?!(?:19|20)\\d\\d[-./]\\d\\d?[-./])"
 _PIECE = f"[{_ALNUM}_×*＊]"
 _HANDLE = (
     f"{_NO_DATE}(?=[×*]{{0,9}}[{_ALNUM}_])(?=(?:{_PIECE}|[-.@ \\n]){{5}})"
-    f"{_PIECE}{{1,40}}+(?:(?:{GAP}|[.．](?=[A-Za-z])){_PIECE}{{1,40}}+){{0,6}}{_NO_FIGURE}"
+    f"{_PIECE}{{1,40}}+(?:(?:{GAP}|[.．](?=[A-Za-z])|(?<=[A-Za-z])[.．]){_PIECE}{{1,40}}+){{0,6}}{_NO_FIGURE}"
 )
 _SERVICE = (
     "[QqＱｑ]{2}群?|扣扣|微信群?|[VvWw][Xx]|支付宝|财付通|陌陌|抖音|快手|微博|旺旺|淘宝|探探|钉钉|小红书|闲鱼|YY|公众"
@@ -28,7 +28,8 @@ _NAMED_HANDLE = f"(?:(?:{_SERVICE}|{_PAPERS}|[账帐]户){_NUMBERED}{{1,2}}|{_AC
 _UNMISTAKABLE = f"(?={DIGIT}{{7}}|[A-Za-z]{{1,20}}[0-9_]|[a-z]{{5}}|{DIGIT}{{1,6}}[×*]{{2}})"
 _HANDLE_CUE = f"(?:{_NAMED_HANDLE}{_IS}|(?:{_SERVICE}|{_PAPERS}|[账帐]户){_IS}{_UNMISTAKABLE})"
 _PHONE_CUE = f"(?:电话|手机|座机|固话|传真|小灵通|联系方式|号码|拨打|致电|(?i:tel))(?:号码?)?{_IS}"
-_LOCAL_NUMBER = f"{_NO_DATE}{DIGIT}(?:{GAP_OR_DOT}?{DIGIT}){{6,12}}{_NO_FIGURE}"
+_PREFIX = f"(?:[+＋]?86 ?[（(]{DIGIT}{{2,4}}[）)] ?)?"
+_LOCAL_NUMBER = f"{_NO_DATE}{_PREFIX}{DIGIT}(?:{GAP_OR_DOT}?{DIGIT}){{6,12}}{_NO_FIGURE}"
 _AND = '[”"]?[、，,和及或/][“"]?'
 _CUED = re.compile(f"{_HANDLE_CUE}(?P<handle>{_HANDLE})|{_PHONE_CUE}(?P<phone>{_LOCAL_NUMBER})")
 _MORE = {
@@ -51,6 +52,7 @@ _PASSWORDS = {
     "令": re.compile(f"令(?<=口令){_PASSWORD_IS}"),
 }
 _QUOTED = re.compile("“(?<=[称名字号为是叫：:]“)([^“”。]{1,24})”")
+_UNQUOTED = re.compile('昵称[为是叫：:]{1,2}+([^，,。；;、（(）)“"的]{1,10})(?=[，,。；;、（(）)的])')
 _NAME_CUE = re.compile(f"(?:[昵呢]称|网名|用户名|(?:{_SERVICE})(?:名[称字]?|号))[为是叫：:]{{0,2}}$")
 
 _GAP = f"(?:{WRAP})?"
@@ -87,6 +89,8 @@ def passwords(text: str) -> Iterator[tuple[int, int]]:
 
 
 def screen_names(text: str) -> Iterator[tuple[int, int]]:
+    if "昵" in text:
+        yield from (name.span(1) for name in _UNQUOTED.finditer(text) if name[1].strip("×*某"))
     if "“" not in text:
         return
     for name in _QUOTED.finditer(text):

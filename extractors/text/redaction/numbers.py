@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 DASHES = "-－‐‑‒–—―−﹣~～"
-DOTS = ".．·•"
+DOTS = ".．·•/_"
 MASKS = "*＊×xXｘＸ"
 DIGIT = "[0-9０-９]"
 WRAP = "[ \\n\u3000]{1,8}+"  # spaces, or a line break with its indent

@@ -35,16 +35,13 @@ def _once(text: str, date: str) -> str:
 
 def without_particulars(text: str, date: str = "") -> str:
     """`date` is the judgment's, as ISO, and tells ages."""
-    if not text:
-        return text
-    published = _once(text, date)
-    if published == text:
-        return text
-    # Taking one thing out can bring a cue and a number together, though only in the same sentence.
-    changed = set(published.split("。")).difference(text.split("。"))
-    if holds_identifier("。".join(sorted(changed))):
-        return without_particulars(published, date)
-    return published
+    while text and (published := _once(text, date)) != text:
+        # Taking one thing out can bring a cue and a number together, though only in the same sentence.
+        changed = set(published.split("。")).difference(text.split("。"))
+        text = published
+        if not holds_identifier("。".join(sorted(changed))):
+            break
+    return text
 
 
 def holds_identifier(text: str) -> bool:

@@ -11,11 +11,11 @@ _SIGN = "[A-Z\\d×*xｘ]"
 _DOT = "[·•.\\-—]?"
 # Five signs, or six for a new-energy car, or four before a class such as 挂 (trailer) or 警 (police).
 _SERIAL = (
-    f"{_SIGN}{{5,6}}|{_SIGN}{{3,4}}(?=[挂警学领港澳号]|[轿货客汽]?车|[小轻中重大]型)"
+    f"{_SIGN}{{5,6}}|{_SIGN}{{4}}(?=[，。；、）”])|{_SIGN}{{3,4}}(?=[挂警学领港澳号]|[轿货客汽]?车|[小轻中重大]型)"
     f"|(?={_SIGN}{{0,5}}[×*]){_SIGN}{{2,8}}"
 )
 _ENDS = "(?![A-Za-z\\d]|-\\d|[年元])"  # otherwise it is a model's or a contract's number
-_PLATE = re.compile(f"[{PROVINCES}×](?:[A-Za-z×]|\\d\\d(?=[-·])){_DOT}({_SERIAL}){_ENDS}")
+_PLATE = re.compile(f"[{PROVINCES}×](?:[A-Za-z×]|(?<=WJ.)|\\d\\d(?=[-·])){_DOT}({_SERIAL}){_ENDS}")
 _IS = "(?:号码|编号|代[号码]|号|码)?[为是：（“]{0,3}+"
 _PLATE_CUE = "(?:车牌|牌照|号牌|牌号|车号)"
 _CUED_PLATE = f"{_PLATE_CUE}{_IS}[\u4e00-\u9fff]{{0,2}}?(?:[A-Z]{_DOT})?({_SIGN}{{5,8}}){_ENDS}"
@@ -30,12 +30,15 @@ _DEED = re.compile(
     f"[^，。；、\\dA-Z×*]{{0,10}})({_DEED_NUMBER})(?![年元条款页）])"
 )
 _HINT = re.compile("[牌架机别盘证用N]|车号|不动产")  # every cue holds one, and they are far quicker to look for
+_LONGEST_WORD = 8
 _REACH = 32
 
 
 def _blanked(match: re.Match[str], blank: str) -> Iterator[Edit]:
     group = match.lastindex or 0
-    if any(map(str.isdigit, match[group])) or (match[group].strip("×*xXｘ") and "×" in match[group]):
+    number = match[group]
+    is_a_word = number.isalpha() and len(number) < _LONGEST_WORD
+    if number.strip("×*xXｘ-") and not is_a_word:
         yield Edit(*match.span(group), blank)
 
 

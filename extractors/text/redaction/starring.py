@@ -9,9 +9,10 @@ from extractors.text.redaction.numbers import DASHES, DOTS, MASKS, personal_numb
 
 _WIDE = "".join(chr(ord(narrow) + 0xFEE0) for narrow in ascii_letters + digits)
 # One cheap scan finds runs of what numbers and handles are written with; only those are looked at closely.
-_CLASSES = Classifier(d=f"{digits}{ascii_letters}{_WIDE}{DASHES}{DOTS}{MASKS} \n\u3000_+＋()（）", u="元年")
+_CLASSES = Classifier(d=f"{digits}{ascii_letters}{_WIDE}{DASHES}{DOTS}{MASKS} \n\u3000+＋()（）", u="元年")
 _RUN = re.compile(b"ddddd(?:d{6,}+|d*+(?!u))")  # a short one before a unit is a sum or a year
 _SHORTEST_NUMBER = 9
+_LONGEST_WITH_HANDLE = 300  # a longer run is a table or foreign text
 
 
 def personal_spans(text: str) -> list[tuple[int, int]]:
@@ -20,7 +21,8 @@ def personal_spans(text: str) -> list[tuple[int, int]]:
         start, end = run.span()
         if end - start >= _SHORTEST_NUMBER:
             spans += personal_numbers(text, start, end)
-        spans += cued_handles(text, start, end)
+        if end - start <= _LONGEST_WITH_HANDLE:
+            spans += cued_handles(text, start, end)
     return spans
 
 
