@@ -42,7 +42,7 @@ def _sketch(characters: np.ndarray, story: int) -> np.ndarray:
     for i in range(len(characters)):
         character = np.int64(characters[i])
         character -= 0xFEE0 * (0xFF00 < character < 0xFF5F)
-        if _IS_MASK[min(character, _LAST)] or (masked and character in _ORDINALS):
+        if _IS_MASK[np.minimum(character, _LAST)] or (masked and character in _ORDINALS):
             masked = True
         elif 48 <= character <= 57 or 97 <= character | 32 <= 122:
             number = number * 131 + (character | 32)
