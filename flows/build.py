@@ -1,27 +1,31 @@
 """The `dataset` flow: sources to dataset, then a model and a case base as subflows."""
 
-from collections.abc import Sequence
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import flows.runtime  # noqa: F401 (first, since it names a file of the user's that hides a package)
 from extractors.corpus.bundles import plan_bundles
+from extractors.corpus.cache import BUILD_CACHE
 from extractors.corpus.cutting import size_of
 from extractors.corpus.stages import DATASET_FILES
 from extractors.dataset.assembly import assemble, planned_columns
 from extractors.dataset.filters import assign
+from extractors.dataset.settings import publishable
+from extractors.dataset.withholding import PRIVATE, Shown, Withholder
 from extractors.dataset.writing import write_bundle
-from extractors.readers.sources import SourceFile, find_files
+from extractors.readers.sources import find_files
 from extractors.rulebook import read_scheme
 from flows.casebase import casebase_of_build
 from flows.evaluate import show_evaluation
 from flows.reports.dataset import write_card_and_report
 from flows.runtime.running import as_flow, run, say, show_bars, step
 from flows.runtime.workers import Job, Workers, workers
-from flows.stages.extraction import Corpus, extract_corpus, extraction_for
+from flows.stages.extraction import Corpus, extract_corpus, extraction_for, restore_erased
 from flows.stages.validation import validate
 from flows.train import train
+from models.ipf.editing.caches import erasing_afterwards
 from models.ipf.editing.carrying import needs_format_1_hashes
 from schemas.causes import load_path
 from schemas.errors import UserError
@@ -36,6 +40,7 @@ _MADE: tuple[type[DatasetManifest | ModelManifest | CasebaseManifest], ...] = (
     ModelManifest,
     CasebaseManifest,
 )
+SOURCES_SHOWN = 10
 SAMPLE = Path(__file__).parent / "sample"
 # Where a run happens, and what it goes on to do, change nothing in the dataset.
 _NOT_SETTINGS = {
@@ -73,37 +78,41 @@ def _destination(options: BuildOptions) -> Path:
     return out
 
 
-def _make_dataset(
-    folder: Path, files: Sequence[SourceFile], corpus: Corpus, options: BuildOptions, pool: Workers
-) -> DatasetManifest:
+def _make_dataset(folder: Path, corpus: Corpus, options: BuildOptions, pool: Workers) -> DatasetManifest:
     store, text = corpus.store, corpus.extraction.text
     funnel = step(
         "filter, deduplicate and split", assign, corpus.keys, store, corpus.shards, corpus.extraction.selector, options
     )
+    withholder = Withholder(folder.with_name(PRIVATE), options.keep_names)
+    shown = step("withhold ids and file names", Shown, funnel, withholder)
     bundles = plan_bundles(
-        store, DATASET_FILES, corpus.shards, corpus.keys, planned_columns(funnel.cases), text.model_dump_json()
+        store, DATASET_FILES, corpus.shards, corpus.keys, planned_columns(shown.cases), text.model_dump_json()
     )
-    jobs = (
+    jobs = [
         Job(None if store.is_intact("bundles", name) else partial(write_bundle, store.folder, name, text))
         for name in bundles
-    )
+    ]
+    if any(job.call for job in jobs):
+        restore_erased(corpus, funnel.cases, pool)
     pool.run("segment and write bundle", jobs, len(bundles), "bundle")
     store.keep_only("bundles", bundles)
     with publishing(folder, DatasetManifest) as generation:
         made = generation.folder
+        measured = step("assemble", assemble, made, store, list(bundles), shown, corpus.read)
+        data = sorted((made / "data").iterdir())
         manifest = DatasetManifest(
             fictional=not options.sources,
-            inputs=[{"name": file.name, "bytes": size_of(file)} for file in files],
+            inputs=[{"name": withholder.source(file.name), "bytes": size_of(file)} for file in corpus.files],
             settings=DatasetSettings(**options.model_dump(exclude=_NOT_SETTINGS)),
-            text=text,
+            text=publishable(text, data),
             shards=len(corpus.shards),
             shards_reused=corpus.reused,
-            **step("assemble", assemble, made, store, list(bundles), funnel, corpus.read),
+            **measured,
         )
-        data = sorted((made / "data").iterdir())
         manifest.validation = validate(data, made / "rejected.parquet", manifest, pool, store.path("spool", ""))
-        step("write card and report", write_card_and_report, made, manifest, corpus, funnel.cases)
+        step("write card and report", write_card_and_report, made, manifest, corpus, shown.cases)
         generation.publish(manifest)
+    shown.write_look_up()
     store.keep_only("spool", ())
     return manifest
 
@@ -115,13 +124,13 @@ def build(options: BuildOptions) -> dict[str, Any]:
     files = find_files(options.sources or [str(SAMPLE / f"{options.case_type}.jsonl")])
     extraction = extraction_for(options, needs_format_1_hashes(out / "casebase"))
     read_scheme(options.scheme)  # a mistake in it should not wait for the training to end
-    for source in options.sources:
-        say(f"Reading {expanded(source).absolute()}")
-    say(f"Building in {out}")
-    with locked(out / "dataset"):
+    for source in options.sources[:SOURCES_SHOWN]:  # a file's name may name a party, so not to the run's log
+        print(f"Reading {expanded(source).absolute()}", file=sys.stderr)
+    say(f"Building in {out} from {len(files):,} files.")
+    with locked(out / "dataset"), erasing_afterwards(out / "casebase"):
         with workers(options.workers, options.dask) as pool:
-            corpus = extract_corpus(files, out / ".causeway-cache", extraction, pool)
-            manifest = _make_dataset(out / "dataset", files, corpus, options, pool)
+            corpus = extract_corpus(files, out / BUILD_CACHE, extraction, pool)
+            manifest = _make_dataset(out / "dataset", corpus, options, pool)
         counts, reasons = manifest.counts, manifest.rejected_by_reason
         show_bars("funnel", "From read to kept, by reason", {"read": counts.read, **reasons, "kept": counts.kept})
         show_bars("causes", "Cases by cause", {load_path(path)[-1]: n for path, n in manifest.cause_paths.items()})

@@ -18,7 +18,8 @@ from extractors.readers.sources import find_files
 from extractors.rulebook import read_scheme
 from flows.runtime.running import as_flow, run, say, show_bars, step
 from flows.runtime.workers import Job, Workers, workers
-from flows.stages.extraction import Corpus, extract_corpus, extraction_for
+from flows.stages.extraction import Corpus, extract_corpus, extraction_for, restore_erased
+from models.ipf.editing.caches import erasing_afterwards, own_cache
 from models.ipf.editing.carrying import HandWork, carry_over, needs_format_1_hashes
 from models.ipf.editing.rebuilding import rebuild
 from models.ipf.store.indexing import index_bundle
@@ -84,6 +85,7 @@ def _make(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) ->
     bundles = plan_bundles(
         store, VOLUMES, corpus.shards, corpus.keys, funnel.cases.select("shard", "row", "id"), settings
     )
+    restore_erased(corpus, funnel.cases, pool)
     _index(bundles, store, scheme, text, pool)
     manifest = CasebaseManifest(
         fictional=not options.sources,
@@ -112,16 +114,16 @@ def casebase(options: CasebaseOptions) -> dict[str, str]:
         extraction_for(options, needs_format_1_hashes(out)),
     )
     say(f"Building the case base {out}")
-    with locked(out), workers(options.workers, options.dask) as pool:
-        _make(
-            out, corpus or extract_corpus(files, out.with_name(f".{out.name}.cache"), extraction, pool), options, pool
-        )
+    with locked(out), erasing_afterwards(out), workers(options.workers, options.dask) as pool:
+        _make(out, corpus or extract_corpus(files, own_cache(out), extraction, pool), options, pool)
     return {"casebase": str(out)}
 
 
 def casebase_of_build(corpus: Corpus, out: Path, options: BuildOptions) -> dict[str, str]:
     """Run the flow on what a build has already extracted."""
     shared = options.model_dump(include=set(CasebaseOptions.model_fields) - {"out"})
+    if not (out / ".gitignore").exists():
+        (out / ".gitignore").write_text("# It holds people's names as published.\n/casebase/\n", encoding="utf-8")
     token = _EXTRACTED.set(corpus)
     try:
         return run(casebase, **shared, out=str(out / "casebase"), model=str(out / "model"))

@@ -14,6 +14,7 @@ from schemas.storage.publishing import check_replaceable, publishing
 if TYPE_CHECKING:
     from models.predictor.model import Model
 
+NAMES_KEPT = "This dataset has no pseudonyms, so {} will name people. To publish, build it again without --keep-names."
 HEADLINE = (
     "accuracy",
     "macro_precision",
@@ -64,6 +65,8 @@ def evaluate(options: EvaluateOptions) -> dict[str, str]:
     out = Path(options.out).absolute() if options.out else folder.with_name(f"{folder.name}-evaluation")
     say(f"Evaluating {folder} on {Path(options.dataset).absolute()}")
     model, dataset = Model.load(options.model), Dataset(options.dataset)
+    if not dataset.manifest.text.pseudonyms:
+        say(NAMES_KEPT.format("the report"))
     check_replaceable(out, EvaluationManifest)
     with publishing(out, EvaluationManifest) as generation:
         evaluate_into(generation.folder, model, dataset)

@@ -7,7 +7,7 @@ from pathlib import Path
 import flows.runtime  # noqa: F401 (first, since it names a file of the user's that hides a package)
 from extractors.corpus.cache import Cache
 from extractors.corpus.stages import TRAINING
-from flows.evaluate import evaluate_into
+from flows.evaluate import NAMES_KEPT, evaluate_into
 from flows.runtime.progress import Progress
 from flows.runtime.running import as_flow, say, step
 from flows.runtime.workers import workers
@@ -49,6 +49,8 @@ def train(options: TrainOptions) -> dict[str, str]:
     if dataset.manifest.fictional and previous and not previous.fictional:
         raise UserError(f"{out} was trained on real data, which the sample never replaces; choose another --out.")
     say(f"Training {name} on {dataset.folder.absolute()} into {out}")
+    if not dataset.manifest.text.pseudonyms:
+        say(NAMES_KEPT.format("the model's vocabulary and report"))
     with workers(None, None) as pool:
         files = [file for split in SPLITS for file in dataset.files(split)]
         validate(files, dataset.stored.path("rejected.parquet"), dataset.manifest, pool)

@@ -25,8 +25,12 @@ class Message(str):
         return message
 
 
+class Quoted(str):
+    """A source's own words, such as a file's name or a header. The terminal shows them, and Prefect is not told."""
+
+
 class UserError(Exception):
-    """One plain sentence that says what to change. It never quotes a judgment: Prefect stores messages.
+    """One plain sentence that says what to change. Prefect stores it, so a source's words come as `Quoted` values.
 
     One that the page can show is given as a template with {} and its values.
     """
@@ -34,6 +38,10 @@ class UserError(Exception):
     def __init__(self, template: str, *values: object) -> None:
         self.message = Message(str(template), *values)
         super().__init__(str(self.message))
+
+    def without_quotes(self) -> str:
+        values = ["…" if isinstance(value, Quoted) else value for value in self.message.values]
+        return str(Message(self.message.template, *values))
 
 
 def validated(shape: type[Shape], values: Mapping[str, Any], place: str | Path) -> Shape:
@@ -67,4 +75,5 @@ def system_failure(error: Exception) -> UserError | None:
         return None
     place = f" at {error.filename}" if isinstance(error, OSError) and error.filename else ""
     cause = os.strerror(number)
-    return UserError(f"The system refused{place} ({cause}); mend that and run the command again, which resumes.")
+    sentence = "The system refused{} ({}); mend that and run the command again, which resumes."
+    return UserError(sentence, Quoted(place) if place else "", cause)

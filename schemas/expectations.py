@@ -25,6 +25,8 @@ def _suites(valid_paths: Sequence[str], min_frequency: int) -> dict[str, dict[st
             "read = kept + rejected": expect.ExpectColumnPairValuesToBeEqual(column_A="read", column_B="accounted"),
             "no group in two splits": zero("straddling_groups"),
             "no cause name in the text": zero("naming_a_cause"),
+            "no identifier in the text": zero("holding_an_identifier"),
+            "no full name in the text": zero("naming_a_person"),
         },
         "causes": {
             "some cases": expect.ExpectTableRowCountToBeBetween(min_value=1),

@@ -99,6 +99,7 @@ class BuildOptions(CorpusOptions):
     split: Literal["stratified", "date", "source"] = option("stratified", "how to split 8:1:1 (default stratified)")
     as_published: bool = option(False, "skip masking and deduplication, to compare with published figures")
     keep_names: bool = option(False, "keep people's names as published, in place of pseudonyms")
+    license: str | None = option(None, "the dataset's licence, for its card, such as cc-by-4.0", "NAME")
     epochs: int | None = option(None, "most passes over the training split", "N", ge=1)
 
     @classmethod

@@ -39,7 +39,8 @@ class Extraction(Rule):
 class Shard(NamedTuple):
     name: str
     source_bytes: int
-    is_reused: bool
+    items: bytes | None
+    """Pickled, unless the cache has the shard. Raw input goes to a worker in memory, and never to the disk."""
 
 
 def _units(files: Sequence[SourceFile]) -> Iterator[list[SourceFile]]:
@@ -85,25 +86,21 @@ def _batches(unit: list[SourceFile], layouts: Layouts) -> Iterator[tuple[list[It
 
 
 def cut_shards(files: Sequence[SourceFile], store: Cache, extraction: Extraction) -> Iterator[Shard]:
-    """A shard that is not yet extracted is spooled to disk as it is yielded, so the caller sets the pace."""
+    """A shard that is not yet extracted is read as it is yielded, so the caller sets the pace."""
     settings, layouts, indexes = extraction.model_dump_json(), Layouts(extraction.text.rules.layout), []
-    store.keep_only("spool", ())
     for unit in _units(files):
         index = store.path("sources", SHARDS.key(settings, *map(_stamp, unit)))
         indexes.append(index.name)
         known = read_json(index) if index.exists() else None
         if known is not None and all(store.path("shards", name).exists() for name, _ in known):
-            yield from (Shard(name, size, True) for name, size in known)
+            yield from (Shard(name, size, None) for name, size in known)
             continue
         shards, reached = [], 0
         for items, position in _batches(unit, layouts):
-            spooled = pickle.dumps(items)
-            name = SHARDS.key(settings, spooled)
-            is_reused = store.path("shards", name).exists()
-            if not is_reused:
-                store.path("spool", name).write_bytes(spooled)
+            pickled = pickle.dumps(items)
+            name = SHARDS.key(settings, pickled)
             shards.append((name, max(position - reached, 0)))
             reached = max(position, reached)
-            yield Shard(*shards[-1], is_reused)
+            yield Shard(*shards[-1], None if store.path("shards", name).exists() else pickled)
         write_json(index, shards)
     store.keep_only("sources", indexes)

@@ -12,14 +12,14 @@ from extractors.corpus.selection import Selector
 from extractors.corpus.shards import read_shard, unread_in
 from extractors.readers.sources import NO_DOCUMENTS
 from schemas.causes import PATH_JOINER
-from schemas.errors import UserError
+from schemas.errors import Quoted, UserError
 from schemas.options import CorpusOptions
 from schemas.records import Kept, distinct_id, fields_kept
 from schemas.storage.dataset import REJECTED
 
 KEYS = (
     *fields_kept(Kept.KEYS), "reason", "detail", "related_numbers", "own_split", "defendant_count", "input_hash",
-    "names_own_cause", "was_masked", "is_hand_coded",
+    "names_own_cause", "was_masked", "is_hand_coded", "is_erased", "people_replaced",
 )  # fmt: skip
 
 
@@ -44,7 +44,7 @@ class Funnel:
     """The cases still standing, and those rejected so far."""
 
     def __init__(self, keys: pl.DataFrame, store: Cache, shards: Sequence[str]) -> None:
-        self.cases, self.store, self._shards = keys, store, shards
+        self.keys, self.cases, self.store, self._shards = keys, keys, store, shards
         self._rejected = [keys.clear().select("row", *REJECTED.names)]
 
     def reject(self, condition: pl.Expr, reason: str | pl.Expr, detail: str | pl.Expr = "") -> None:
@@ -92,10 +92,8 @@ class Funnel:
             first = next(row for table in tables for row in table.iter_rows(named=True))
             detail = f": {first['detail']}" if first["detail"] else ""
             advice = _ADVICE.get(reason, "run `causeway extract` on the sources to see how each is read")
-            raise UserError(
-                f"None of the {sum(counts.values()):,} documents can be kept, mostly for {reason} "
-                f"(first at {first['source']}{detail}); {advice}."
-            )
+            sentence = "None of the {:,} documents can be kept, mostly for {} (first at {}); {}."
+            raise UserError(sentence, sum(counts.values()), reason, Quoted(first["source"] + detail), advice)
 
 
 _ADVICE = {

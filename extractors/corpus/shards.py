@@ -38,9 +38,9 @@ SCHEMA = pa.schema(
         **columns_kept(),
         **dict.fromkeys(("reason", "detail", "own_split", "text", "sections", "coding", "fact", "claim"), pa.string()),
         **dict.fromkeys(("related_numbers", "templates"), STRINGS),
-        **dict.fromkeys(("names_own_cause", "was_masked", "is_hand_coded"), pa.bool_()),
+        **dict.fromkeys(("names_own_cause", "was_masked", "is_hand_coded", "is_erased"), pa.bool_()),
         **PENALTY,
-        "defendant_count": pa.int32(),
+        **dict.fromkeys(("defendant_count", "people_replaced"), pa.int32()),
         **dict.fromkeys(("input_hash", "number_hash"), pa.uint64()),
         "text_hash": pa.string(),
         "format_1_hashes": pa.list_(pa.string()),
@@ -75,6 +75,10 @@ def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, A
         "related_numbers": judgment.related_numbers,
         "templates": [f"{name}: {sections[name][0].template}" for name in SECTIONS if name in sections],
         "is_hand_coded": record.is_hand_coded,
+        "is_erased": False,
+        "people_replaced": sum(
+            own in prepared.fact or own in prepared.claim for own in prepared.pseudonyms.of.values()
+        ),
         "defendant_count": len(judgment.defendants),
         "input_hash": xxhash.xxh3_64_intdigest(f"{prepared.fact}\0{prepared.claim}".encode()),
         "text_hash": judgment.text_hash,
@@ -107,22 +111,23 @@ def _ruled_out(record: Record, extraction: Extraction) -> Rejection | None:
     return extraction.selector.by_metadata(record, preparer(extraction.text).causes)
 
 
-def extract_shard(cache: Path, name: str, extraction: Extraction) -> None:
+def extract_shard(cache: Path, name: str, items: bytes, extraction: Extraction) -> None:
     store, layouts = Cache(cache), Layouts(extraction.text.rules.layout)
-    spool = store.path("spool", name)
     if not store.path("shards", name).exists():  # a retried task may have finished before its worker died
         wanted, unread = [], []
-        for record in (record for item in pickle.loads(spool.read_bytes()) for record in parse(item, layouts)):
+        for record in (record for item in pickle.loads(items) for record in parse(item, layouts)):
             if rejection := _ruled_out(record, extraction):
                 unread.append({"id": id_of(record), "source": record.source, **rejection._asdict()})
             else:
                 wanted.append(record)
         shard = extracted(wanted, extraction.text, extraction.with_format_1_hashes)
-        tables = {"unread": pa.Table.from_pylist(unread, REJECTED), "shards": shard}
-        for kind, table in tables.items():  # the shard comes last, since it marks the work as done
-            with whole_file(store.path(kind, name)) as partial:
-                pq.write_table(table, partial, compression="lz4", use_dictionary=False, write_statistics=False)
-    spool.unlink(missing_ok=True)
+        write_shard(store, name, pa.Table.from_pylist(unread, REJECTED), "unread")
+        write_shard(store, name, shard)  # last, since it marks the work as done
+
+
+def write_shard(store: Cache, name: str, table: pa.Table, kind: str = "shards") -> None:
+    with whole_file(store.path(kind, name)) as partial:
+        pq.write_table(table, partial, compression="lz4", use_dictionary=False, write_statistics=False)
 
 
 def read_shard(store: Cache, name: str, columns: Sequence[str], kind: str = "shards") -> pa.Table:

@@ -15,6 +15,16 @@ from schemas.storage.dataset import REJECTED
 from schemas.storage.manifests import Check, DatasetManifest
 
 LEAK_RULES = ("no group in two splits", "no cause name in the text")
+IDENTIFIER_RULE, NAME_RULE = "no identifier in the text", "no full name in the text"
+
+
+def _waived(manifest: DatasetManifest) -> list[str]:
+    waived = list(LEAK_RULES) if manifest.settings.as_published else []
+    if manifest.personal_data is None:
+        waived.append(IDENTIFIER_RULE)
+    if not manifest.text.pseudonyms:
+        waived.append(NAME_RULE)
+    return waived
 
 
 def check_dataset(rejected: Path, manifest: DatasetManifest, profiles: Sequence[Path]) -> list[Check]:
@@ -30,6 +40,8 @@ def check_dataset(rejected: Path, manifest: DatasetManifest, profiles: Sequence[
         "accounted": len(cases) + (pq.read_metadata(rejected).num_rows if has_rejected else 0),
         "straddling_groups": len(cases.select("group", "split").unique()) - cases["group"].n_unique(),
         "naming_a_cause": cases["names_a_cause"].sum(),
+        "holding_an_identifier": cases["holds_an_identifier"].sum(),
+        "naming_a_person": cases["names_a_person"].sum(),
     }
     causes = (
         cases.fill_null("")
@@ -42,7 +54,7 @@ def check_dataset(rejected: Path, manifest: DatasetManifest, profiles: Sequence[
         {"totals": pl.DataFrame([totals]), "causes": causes},
         list(map(dump_path, tree.paths)),
         settings.min_frequency,
-        waived=LEAK_RULES if settings.as_published else (),
+        waived=_waived(manifest),
     )
     if failed := [f"“{check.rule}”" for check in checks if not check.success]:
         raise UserError(f"The dataset fails validation on {', '.join(failed)}; build it again from its sources.")

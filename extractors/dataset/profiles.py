@@ -9,14 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from extractors.preparation import preparer
-from extractors.text.masking import Masker
+from extractors.people.finding import names_in
+from extractors.preparation import Preparer, preparer
+from extractors.text.redaction import holds_identifier
 from schemas.buffers import string_buffers
 from schemas.causes import PATH_JOINER
 from schemas.columns import STRINGS
 from schemas.rules import TextSettings
 from schemas.storage.dataset import schema_of
 
+SURE_ODDS = 4  # far above those at which a name is replaced, so that no row of a sound build fails
 PROFILE = {
     "id": pl.String,
     "group": pl.String,
@@ -24,6 +26,8 @@ PROFILE = {
     "path": pl.String,
     "incomplete": pl.Boolean,
     "names_a_cause": pl.Boolean,
+    "holds_an_identifier": pl.Boolean,
+    "names_a_person": pl.Boolean,
     "split": pl.String,
 }
 
@@ -47,9 +51,19 @@ def _texts(cases: pa.RecordBatch, text: str, words: str) -> Iterator[list[str | 
         yield pc.binary_join(lists, "").to_pylist()
 
 
-def _profile(cases: pa.RecordBatch, masker: Masker, split: str) -> pl.DataFrame:
-    columns = (*_texts(cases, "fact", "tokens"), *_texts(cases, "claim", "claim_tokens"))
-    named = [any(text and masker.named(text) for text in texts) for texts in zip(*columns, strict=True)]
+def _names_a_person(claims: Sequence[str | None], facts: Sequence[str | None]) -> bool:
+    """Claim and fact are searched as one text, as they were when pseudonyms were given."""
+    wholes = {f"{claims[place] or ''}。{facts[place] or ''}" for place in (0, -1)}
+    return any(names_in(whole, least=SURE_ODDS) for whole in wholes)
+
+
+def _profile(cases: pa.RecordBatch, prepared_by: Preparer, split: str) -> pl.DataFrame:
+    facts = list(zip(*_texts(cases, "fact", "tokens"), strict=True))
+    claims = list(zip(*_texts(cases, "claim", "claim_tokens"), strict=True))
+    texts = [[text for text in (*fact, *claim) if text] for fact, claim in zip(facts, claims, strict=True)]
+    named = [any(map(prepared_by.masker.named, own)) for own in texts]
+    identified = [any(map(holds_identifier, own)) for own in texts]
+    people = list(map(_names_a_person, claims, facts)) if prepared_by.settings.pseudonyms else [False] * len(cases)
     keys = pl.DataFrame(pa.table(cases.select(["id", "group", "cause", "cause_path"])))
     sizes = (pc.binary_length(cases["fact"]), pc.list_value_length(cases["tokens"]), pc.binary_length(cases["claim"]))
     fact, tokens, claim = (pl.Series(size) for size in sizes)
@@ -63,6 +77,8 @@ def _profile(cases: pa.RecordBatch, masker: Masker, split: str) -> pl.DataFrame:
         | (tokens.fill_null(0) == 0)
         | claim.is_null(),
         names_a_cause=pl.Series(named),
+        holds_an_identifier=pl.Series(identified),
+        names_a_person=pl.Series(people),
         split=pl.lit(split),
     )
 
@@ -71,12 +87,12 @@ def profile_file(path: Path, settings: TextSettings, columns: Sequence[str], out
     """Write a file's rows without their text. A file that cannot be read as cases leaves no profile."""
     if not has_schema(path, schema_of(columns)):
         return
-    masker, split = preparer(settings).masker, path.name.partition("-")[0]
+    text, split = preparer(settings), path.name.partition("-")[0]
     read = ["id", "group", "cause", "cause_path", "fact", "claim", "tokens", "claim_tokens"]
     try:
         with pq.ParquetFile(path) as file:
             profiles = [
-                _profile(batch, masker, split) for batch in file.iter_batches(512, columns=read, use_threads=False)
+                _profile(batch, text, split) for batch in file.iter_batches(512, columns=read, use_threads=False)
             ]
     except (OSError, pa.ArrowException):
         return

@@ -12,6 +12,7 @@ import xxhash
 
 from extractors.corpus.bundles import planned_rows
 from extractors.corpus.cache import Cache
+from extractors.dataset.citations import with_bare_citations
 from extractors.preparation import Preparer, preparer
 from schemas.buffers import string_buffers
 from schemas.records import Kept, fields_kept
@@ -20,7 +21,9 @@ from schemas.storage.dataset import CASES, PENALTY, SPLITS
 from schemas.storage.files import write_json
 
 HASH_MODULUS = 1 << 128
-_FROM_SHARD = ("fact", "claim", "templates", *fields_kept(Kept.DATASET), *PENALTY)
+_PARTICULARS = [name for name in fields_kept(Kept.DATASET) if name != "source"]  # the plan has that as it is shown
+_FROM_SHARD = ("fact", "claim", "templates", *_PARTICULARS, *PENALTY)
+_BLANKED = r"\*{3,}"  # one or two may be a multiplication, or the court's mask in a name
 _DICTIONARY = [f"{name}.list.element" for name in ("tokens", "claim_tokens", "cause_path", "causes", "articles")]
 
 
@@ -46,8 +49,10 @@ def write_bundle(cache: Path, name: str, settings: TextSettings) -> None:
 def _write_splits(folder: Path, batches: Iterable[pa.Table], text: Preparer) -> None:
     writers: dict[str, pq.ParquetWriter] = {}
     hashes, lengths, templates = dict.fromkeys(SPLITS, 0), [], []
+    blanked = 0
     with ExitStack() as stack:
-        for planned in batches:
+        for planned in map(with_bare_citations, batches) if text.settings.pseudonyms else batches:
+            blanked += sum(int(pl.Series(planned[own]).str.count_matches(_BLANKED).sum()) for own in ("fact", "claim"))
             templates.append(pl.Series(planned["templates"].combine_chunks().flatten()))
             for split in SPLITS:
                 rows = planned.filter(pc.equal(planned["split"], split))
@@ -73,6 +78,7 @@ def _write_splits(folder: Path, batches: Iterable[pa.Table], text: Preparer) -> 
         folder / "summary.json",
         {
             "hashes": {split: hashes[split] for split in writers},
+            "blanked": blanked,
             "lengths": pl.concat(lengths).value_counts().rows(),
             "templates": pl.concat(templates).value_counts().rows(),
         },

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from schemas.errors import UserError
+from schemas.errors import Quoted, UserError
 from schemas.paths import expanded
 from schemas.storage.folders import kind_of
 
@@ -38,7 +38,7 @@ def _walk(root: Path) -> Iterator[Path]:
 
 
 def _refuse(error: OSError) -> None:
-    raise UserError(f"Cannot list {error.filename}: {error.strerror}; mend its permissions or leave it out.")
+    raise UserError("Cannot list {}: {}; mend its permissions or leave it out.", Quoted(error.filename), error.strerror)
 
 
 def _printable(name: PurePath) -> str:
@@ -53,7 +53,7 @@ def _expand(source: str) -> list[Path]:
     matches = glob.glob(str(path).replace("[", "[[]"), recursive=True)  # noqa: PTH207 - since the pattern is absolute
     if found := [Path(match) for match in sorted(matches) if not is_clutter(Path(match).name)]:
         return found
-    raise UserError(f"The source {path} does not exist; check the path.")
+    raise UserError("The source {} does not exist; check the path.", Quoted(path))
 
 
 def find_files(sources: Sequence[str]) -> list[SourceFile]:
@@ -62,7 +62,7 @@ def find_files(sources: Sequence[str]) -> list[SourceFile]:
     for root in (root for source in sources for root in _expand(source)):
         paths = list(_walk(root)) if root.is_dir() else [root]
         if not paths:
-            raise UserError(f"The source {root} holds no files; give a file, folder or zip of judgments.")
+            raise UserError("The source {} holds no files; give a file, folder or zip of judgments.", Quoted(root))
         for path in paths:
             files.setdefault(path.resolve(), SourceFile(path, _printable(path.relative_to(root.parent))))
     return list(files.values())

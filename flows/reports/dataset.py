@@ -1,5 +1,6 @@
 """The dataset card and report."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from extractors.corpus.shards import read_shard
-from flows.reports import marked, render
+from flows.reports import render
 from flows.stages.extraction import Corpus
 from schemas.causes import CausePath, load_path
 from schemas.records import SECTIONS, load_sections
@@ -16,6 +17,10 @@ from schemas.storage.manifests import DatasetManifest
 
 SHOWN_EXTRACTIONS = 12
 LONGEST_PIECE = 700
+_LICENCE_ID = re.compile(
+    r"mit|unlicense|unknown|other|cc|odbl|odc-by|pddl|c-uda|gfdl|[al]?gpl|openrail|bsd(?:-[23]-clause)?"
+    r"|(?:cc0|cc-by(?:-nc)?(?:-sa|-nd)?|apache|[al]?gpl|mpl|afl|cdla-(?:sharing|permissive))-\d\.\d"
+)
 PAPER_TABLE_2 = {  # Liu et al., CCL 2019: cases, mean words, leaf causes, parent causes, minimum frequency
     "CAIL": (147_992, 225, 171, 26, 30),
     "PKU": (170_143, 344, 80, 22, 30),
@@ -35,19 +40,28 @@ def _tree(cause_paths: Mapping[str, int]) -> list[tuple[CausePath, int]]:
     )
 
 
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_PIECE else f"{text[:400]} […] {text[-200:]}"
+
+
 def _extractions(corpus: Corpus, cases: pl.DataFrame) -> Iterator[dict[str, Any]]:
-    """From the narrative to the verdict: the party paragraphs stay out of the dataset's folder."""
-    for case in cases.bottom_k(SHOWN_EXTRACTIONS, by="content_hash").iter_rows(named=True):
-        shard = read_shard(corpus.store, corpus.shards[case["shard"]], ["content_hash", "text", "sections"])
+    """Only the text that the dataset publishes, and that the gate has seen. Of the other sections, their size."""
+    for case in cases.filter(~pl.col("is_erased")).bottom_k(SHOWN_EXTRACTIONS, by="content_hash").iter_rows(named=True):
+        shard = read_shard(corpus.store, corpus.shards[case["shard"]], ["content_hash", "claim", "fact", "sections"])
         row = shard.slice(shard["content_hash"].index(case["content_hash"]).as_py(), 1).to_pylist()[0]
-        sections = load_sections(row["sections"])
-        spans = [(span.start, span.end, name) for name in SECTIONS for span in sections.get(name, ())]
-        pieces = [
-            (piece if len(piece) <= LONGEST_PIECE else f"{piece[:400]} […] {piece[-200:]}", names[-1])
-            for piece, names in marked(row["text"], spans)
-            if names and piece.strip()
-        ]
-        yield case | {"pieces": pieces}
+        sections = load_sections(row["sections"] or "{}")
+        found = [(name, sum(span.end - span.start for span in sections[name])) for name in SECTIONS if name in sections]
+        yield case | {"claim": _shortened(row["claim"]), "fact": _shortened(row["fact"]), "found": found}
+
+
+def _licence(given: str) -> dict[str, str]:
+    """The card's front matter. Hugging Face knows a licence by a lower-case id, and any other as `other`."""
+    name = "-".join(re.findall(r"[a-z0-9.]+", given.lower()))
+    if not given:
+        return {}
+    if given.isascii() and _LICENCE_ID.fullmatch(name):
+        return {"license": name}
+    return {"license": "other", "license_name": name or "custom"}
 
 
 def write_card_and_report(folder: Path, manifest: DatasetManifest, corpus: Corpus, cases: pl.DataFrame) -> None:
@@ -60,11 +74,14 @@ def write_card_and_report(folder: Path, manifest: DatasetManifest, corpus: Corpu
         parents,
         manifest.settings.min_frequency,
     )
+    licence = manifest.settings.model_dump().get("license") or ""
     values = {
         **manifest.model_dump(),
         "tree": tree,
         "table_2": {"This dataset": ours, **PAPER_TABLE_2},
         "sections": SECTIONS,
+        "licence": _licence(licence),
+        "licence_in_words": " ".join(licence.replace("`", "'").split()),
     }
     (folder / "README.md").write_text(render("card.md", **values), encoding="utf-8")
     report = render("dataset.html", **values, extractions=list(_extractions(corpus, cases)))

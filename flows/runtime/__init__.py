@@ -1,6 +1,7 @@
 """What flows run on: Prefect's server, workers and progress."""
 
 import os
+from pathlib import Path
 
 from causeway.packages import reach_or_exit
 
@@ -16,5 +17,8 @@ NO_TELEMETRY = {
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
 }
 os.environ.update(NO_TELEMETRY)
+# A profile may name a database or a server of the user's own, so Prefect is shown a file that does not exist.
+os.environ["PREFECT_PROFILES_PATH"] = str(Path(__file__).with_name("no-profiles.toml"))
+os.environ.pop("PREFECT_PROFILE", None)
 # A proxy would otherwise be sent the requests meant for the local server.
 os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))

@@ -5,6 +5,8 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar
 
 from prefect import Flow, Task, get_run_logger
@@ -19,6 +21,33 @@ Given = TypeVar("Given", bound=Options)
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
+NOT_RECORDED = ("sources", "column")  # file names and headers, which may name a party
+
+
+@dataclass
+class _Handover:
+    """What passes between a caller and its flow without Prefect's knowledge."""
+
+    values: dict[str, Any]
+    failure: UserError | None = None
+
+
+_HANDOVER: ContextVar[_Handover | None] = ContextVar("handover", default=None)
+
+
+class _UnquotedError(UserError):
+    """Takes an error through Prefect, which stores what a task raises."""
+
+    whole: UserError
+
+
+def _unquoted(error: UserError) -> _UnquotedError:
+    if isinstance(error, _UnquotedError):
+        return error
+    unquoted = _UnquotedError(error.without_quotes())
+    unquoted.whole = error
+    return unquoted
+
 
 def say(message: str) -> None:
     """To the terminal and to the run's log."""
@@ -31,11 +60,11 @@ def plain_errors() -> Iterator[None]:
     """Libraries quote the text that they trip on, so their errors are printed here and passed on by kind alone."""
     try:
         yield
-    except UserError:
-        raise
+    except UserError as error:
+        raise _unquoted(error) from None
     except Exception as error:
         if failure := system_failure(error):
-            raise failure from None
+            raise _unquoted(failure) from None
         traceback.print_exc()
         raise UserError(f"Causeway itself failed with {type(error).__name__}; run it again to resume.") from None
 
@@ -45,10 +74,16 @@ def as_flow(shape: type[Given], name: str) -> Callable[[Callable[[Given], Any]],
 
     def decorate(function: Callable[[Given], Any]) -> Flow[..., Any]:
         def body(**values: Any) -> Any:
+            handover = _HANDOVER.get()
             try:
                 with plain_errors():
-                    return function(shape.given(**values))
+                    return function(shape.given(**(handover.values if handover else values)))
             except UserError as error:
+                whole = _unquoted(error).whole
+                if handover:
+                    handover.failure = whole
+                elif str(whole) != str(error):  # a deployment's run, whose terminal is that of `up`
+                    print(whole, file=sys.stderr)
                 get_run_logger().error(str(error))
                 return Failed(message=str(error))
 
@@ -61,16 +96,29 @@ def as_flow(shape: type[Given], name: str) -> Callable[[Callable[[Given], Any]],
         body.__module__ = function.__module__
         described = "".join(f"\n    {key}: {field.description}" for key, field in shape.model_fields.items())
         body.__doc__ = f"{function.__doc__}\n\nArgs:{described}"
-        return Flow(body, name=name, description=function.__doc__, validate_parameters=False, persist_result=False)
+        return Flow(
+            body,
+            name=name,
+            description=function.__doc__,
+            validate_parameters=False,
+            persist_result=False,
+            log_prints=False,
+        )
 
     return decorate
 
 
 def run(command: Flow[..., Any], **values: Any) -> Any:
     """Call a flow, or a subflow, and raise its failure as the sentence that it ended with."""
-    state = command(**values, return_state=True)
+    handover = _Handover(values)
+    token = _HANDOVER.set(handover)
+    try:
+        recorded = {name: value for name, value in values.items() if name not in NOT_RECORDED}
+        state = command(**recorded, return_state=True)
+    finally:
+        _HANDOVER.reset(token)
     if not state.is_completed():
-        raise UserError(state.message)
+        raise handover.failure or UserError(state.message)
     return state.result()
 
 
@@ -79,7 +127,7 @@ def named_task(name: str, call: Callable[[], Result], **settings: Any) -> Task[[
         with plain_errors():
             return call()
 
-    return Task(guarded, name=name, cache_policy=NO_CACHE, persist_result=False, **settings)
+    return Task(guarded, name=name, cache_policy=NO_CACHE, persist_result=False, log_prints=False, **settings)
 
 
 def step(name: str, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -29,7 +30,7 @@ _NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}  # loading the segmenter l
 
 class Job(NamedTuple):
     call: Callable[[], None] | None
-    """None for work that an earlier run finished. It must pickle, and take paths rather than text."""
+    """None for work that an earlier run finished. It must pickle."""
     size: float = 1
 
 
@@ -66,28 +67,40 @@ class _Processes:
         self._pool = self._start()
 
 
+class _Held:
+    """A job's call, let go once it is done: Prefect may keep a task for long, and a call may hold a shard of input."""
+
+    def __init__(self, call: Callable[[], None]) -> None:
+        self.call: Callable[[], None] | None = call
+
+    def __call__(self) -> None:
+        assert self.call
+        self.call()
+
+
 class Workers:
     def __init__(self, runner: TaskRunner[Any], count: int, processes: _Processes | None) -> None:
         self._runner, self._count, self._processes = runner, count, processes
 
     def run(self, title: str, jobs: Iterable[Job], total: float, unit: str) -> None:
-        """Jobs are drawn only as workers come free, which bounds what a lazy iterable spools."""
+        """Jobs are drawn only as workers come free, which bounds what a lazy iterable holds."""
         started = time.monotonic()
-        pending: deque[tuple[Any, float]] = deque()
+        pending: deque[tuple[Any, _Held, float]] = deque()
         with Progress(title, total, unit) as progress:
 
             def finish_oldest() -> None:
-                future, size = pending.popleft()
+                future, call, size = pending.popleft()
                 future.result()
+                call.call = None
                 progress.advance(size)
 
             for number, job in enumerate(jobs, 1):
                 if job.call is None:
                     progress.advance(job.size)
                     continue
-                call = partial(self._processes.call, job.call) if self._processes else job.call
+                call = _Held(partial(self._processes.call, job.call) if self._processes else job.call)
                 task = named_task(title, call, task_run_name=f"{title} {number}")
-                pending.append((self._runner.submit(task, {}), job.size))
+                pending.append((self._runner.submit(task, {}), call, job.size))
                 if len(pending) > 2 * self._count:
                     finish_oldest()
             while pending:
@@ -117,6 +130,7 @@ def _cluster(address: str) -> Iterator[Workers]:
         from prefect_dask import DaskTaskRunner
     except ImportError:
         raise UserError("--dask needs the dask extra; run `pip install '.[dask]'` in Causeway's folder.") from None
+    warnings.filterwarnings("ignore", "Sending large graph")  # a shard's input travels with its task, on purpose
     with DaskTaskRunner(address=address, client_kwargs={"timeout": 10}) as runner:
         try:
             client = runner.client

@@ -16,12 +16,14 @@ from extractors.readers.sources import SourceFile
 from extractors.rulebook import user_rules
 from flows.runtime.running import say, step
 from flows.runtime.workers import Job, Workers
+from schemas.errors import UserError
 from schemas.options import BuildOptions, CorpusOptions
 from schemas.rules import TextSettings
 from schemas.textfiles import read_user_words
 
 
 class Corpus(NamedTuple):
+    files: Sequence[SourceFile]
     store: Cache
     extraction: Extraction
     shards: list[str]
@@ -48,22 +50,39 @@ def extraction_for(options: CorpusOptions, with_format_1_hashes: bool) -> Extrac
     )
 
 
-def extract_corpus(files: Sequence[SourceFile], cache: Path, extraction: Extraction, pool: Workers) -> Corpus:
-    store, shards, reused = Cache(cache), [], []
+def _extract(files: Sequence[SourceFile], store: Cache, extraction: Extraction, pool: Workers) -> tuple[list[str], int]:
+    """Return the shards' names, and how many of them the cache had."""
+    shards, reused = [], []
 
     def jobs() -> Iterator[Job]:
-        for shard in cut_shards(files, store, extraction):
-            shards.append(shard.name)
-            reused.append(shard.is_reused)
-            yield Job(
-                None if shard.is_reused else partial(extract_shard, store.folder, shard.name, extraction),
-                shard.source_bytes,
-            )
+        for name, size, items in cut_shards(files, store, extraction):
+            shards.append(name)
+            reused.append(items is None)
+            yield Job(None if items is None else partial(extract_shard, store.folder, name, items, extraction), size)
 
     pool.run("extract shard", jobs(), sum(map(size_of, files)), "B")
+    return shards, sum(reused)
+
+
+def extract_corpus(files: Sequence[SourceFile], cache: Path, extraction: Extraction, pool: Workers) -> Corpus:
+    store = Cache(cache)
+    store.create()
+    store.keep_only("spool", ())
+    shards, reused = _extract(files, store, extraction, pool)
     for kind in ("shards", "unread"):
         store.keep_only(kind, shards)
     keys = step("gather keys", read_keys, store, shards)
     read = len(keys) + sum(map(len, unread_in(store, shards)))
-    say(f"Read {read:,} documents in {len(shards):,} shards, {sum(reused):,} of them from an earlier run.")
-    return Corpus(store, extraction, shards, sum(reused), read, keys)
+    say(f"Read {read:,} documents in {len(shards):,} shards, {reused:,} of them from an earlier run.")
+    return Corpus(files, store, extraction, shards, reused, read, keys)
+
+
+def restore_erased(corpus: Corpus, cases: pl.DataFrame, pool: Workers) -> None:
+    """Extract again the shards from which any of these cases was erased, since their text is needed after all."""
+    numbers = cases.filter("is_erased")["shard"].unique()
+    if numbers.is_empty():
+        return
+    for number in numbers:
+        corpus.store.discard("shards", corpus.shards[number])
+    if _extract(corpus.files, corpus.store, corpus.extraction, pool)[0] != corpus.shards:
+        raise UserError("A source changed while it was being read; run the command again.")

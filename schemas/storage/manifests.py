@@ -98,6 +98,8 @@ class DatasetManifest(Manifest):
     templates: dict[str, int]
     lengths: dict[str, Any]
     leakage: dict[str, int]
+    personal_data: dict[str, int] | None = None
+    """What was replaced and withheld. Format 1 has none, and is not held to the gate's rules on people."""
     validation: list[Check] = Field(default_factory=list)
 
 

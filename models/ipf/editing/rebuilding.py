@@ -1,10 +1,11 @@
 """Publish a case base built from its sources, with the hand work of the one before."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
 
 from extractors.corpus.cache import Cache
 from extractors.corpus.funnel import Funnel
@@ -13,6 +14,7 @@ from models.ipf.editing.additions import add_volume
 from models.ipf.editing.carrying import HandWork
 from models.ipf.editing.drafts import Draft
 from schemas.elements import Scheme
+from schemas.storage.dataset import REJECTED
 from schemas.storage.files import link_or_copy
 from schemas.storage.folders import Stored
 from schemas.storage.manifests import MANIFEST, CasebaseManifest, ModelManifest, VolumeEntry
@@ -38,6 +40,14 @@ def _add_again(draft: Draft, work: HandWork, source_ids: pl.Series) -> None:
                 edit.case = edit.case.model_copy(update={"id": now})
 
 
+def _left_out(funnel: Funnel) -> Iterator[pa.Table]:
+    """A removed case, and any repeat of it, is listed by its id alone: a file's name may tell whose it was."""
+    is_removed = pl.col("id").is_in(funnel.rejected.filter(reason="removed_by_hand")["id"].implode())
+    source = pl.when(is_removed).then(pl.lit("")).otherwise("source")
+    for table in funnel.all_rejected():
+        yield pl.DataFrame(table).with_columns(source=source).to_arrow().cast(REJECTED)
+
+
 def _copy_model(draft: Draft, folder: str) -> None:
     model = Stored(folder, ModelManifest)
     shutil.copyfile(model.folder / MANIFEST, draft.generation.path(f"model/{MANIFEST}"))
@@ -61,7 +71,7 @@ def rebuild(
         draft = Draft(generation, manifest, scheme, work.overlay)
         _link_volumes(draft, funnel.store, bundles)
         _add_again(draft, work, funnel.cases["id"])
-        write_rejected(funnel.all_rejected(), generation.path("rejected.parquet"))
+        write_rejected(_left_out(funnel), generation.path("rejected.parquet"))
         if model:
             _copy_model(draft, model)
         draft.publish()

@@ -7,12 +7,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from models.ipf.editing.caches import erase_from_caches
 from models.ipf.editing.drafts import Draft, changing, edit_of
 from models.ipf.editing.following import Candidate, follow
 from models.ipf.store.casebase import CaseBase
+from models.ipf.store.keywords import sweep_mirrors
 from models.ipf.store.overlay import CaseEdit, Identity
 from models.ipf.store.writing import erase
 from schemas.errors import UserError
+from schemas.paths import expanded
 from schemas.records import Record, distinct_id
 from schemas.rules import Rules
 
@@ -108,6 +111,8 @@ def remove_cases(folder: str | Path, ids: Sequence[str]) -> None:
             edits[case.id].state = "removed"
             edits[case.id].is_in_sources = not base.volumes[base.locate(number)[0]].entry.added
         _erase(base, draft, list(numbers.values()))
+    erase_from_caches(expanded(folder).resolve())
+    sweep_mirrors()
 
 
 def correct(

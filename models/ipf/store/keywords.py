@@ -1,5 +1,6 @@
 """Keywords and phrases, through tantivy. Queries are built from tokens and never parsed, so no typing is syntax."""
 
+import os
 import shutil
 import tempfile
 import weakref
@@ -16,6 +17,7 @@ from extractors.text.spelling import normalise
 HEAP_BYTES = 200_000_000
 # Tantivy watches each open index from a thread, with no setting against it. Further indexes are opened for each query.
 MOST_KEPT_OPEN = 32
+_MIRROR = "causeway-keywords-"
 _kept_open: dict[Path, tantivy.Searcher] = {}
 
 
@@ -66,11 +68,26 @@ def _discard(view: Path) -> None:
     shutil.rmtree(view, ignore_errors=True)
 
 
+def sweep_mirrors() -> None:
+    """Delete those that killed processes left, which may be copies of an index that has since lost a case."""
+    for view in Path(tempfile.gettempdir()).glob(f"{_MIRROR}*-*"):
+        owner = view.name.removeprefix(_MIRROR).partition("-")[0]
+        if owner.isdecimal() and int(owner) != os.getpid():
+            import psutil
+
+            if not psutil.pid_exists(int(owner)):
+                _discard(view)
+
+
+_sweep_once = cache(sweep_mirrors)
+
+
 class KeywordIndex:
     """Tantivy writes a lock file even to read, so it is shown a private folder that mirrors the index."""
 
     def __init__(self, folder: Path) -> None:
-        self._view = Path(tempfile.mkdtemp(prefix="causeway-keywords-"))
+        _sweep_once()
+        self._view = Path(tempfile.mkdtemp(prefix=f"{_MIRROR}{os.getpid()}-"))
         weakref.finalize(self, _discard, self._view)
         for file in folder.absolute().iterdir():
             if not file.name.startswith("."):  # locks, and the writer's own records

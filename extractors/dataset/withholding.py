@@ -1,0 +1,156 @@
+"""What a dataset says of its sources: stand-ins for ids, file names and details that may name someone."""
+
+import hmac
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from extractors.corpus.cache import make_private
+from extractors.corpus.funnel import Funnel
+from extractors.dataset.plainness import ORDINARY_ID, holds_personal_number, is_plain
+from extractors.text.redaction import redact
+from schemas.storage.dataset import REJECTED
+from schemas.storage.files import whole_file
+
+PRIVATE = ".causeway-private"
+LOOK_UP = pa.schema(dict.fromkeys(("id", "source", "real_id", "real_source", "real_detail"), pa.string()))
+NOT_SHOWN = "(not shown)"
+STAND_IN = "^hidden-[0-9a-f]{12}$"
+
+_COMPONENT = re.compile(r"[^/:!#]+")  # a folder, file, member, sheet or row
+_SUFFIX = re.compile(
+    r"\.(?:[ct]sv|jsonl?|parquet|xlsx?|docx?|pdf|txt|md|rtf|[xm]?html?|xml|zip|tar|gz)$", re.IGNORECASE
+)
+_ROW = r"^(?s)(.*?)((?::[0-9]{1,9})?)$"
+_QUOTING_REASONS = ("unknown_cause", "withheld")
+_CAUSE_REASONS = ("rare_cause", "cause_not_in_train")
+
+
+def _changed(values: pl.Series, change: Callable[[str], str]) -> dict[str, str]:
+    return {value: new for value in values.drop_nulls().unique() if (new := change(value)) != value}
+
+
+def _mapped(values: pl.Series, change: Callable[[str], str]) -> pl.Series:
+    return values.replace(_changed(values, change))
+
+
+def _key_in(folder: Path) -> bytes:
+    """Without a secret, anyone could test a guess at a name or a telephone number against its stand-in."""
+    make_private(folder)
+    if not (folder / "key").exists():
+        with whole_file(folder / "key") as partial:
+            partial.write_text(os.urandom(16).hex(), encoding="ascii")
+    return (folder / "key").read_bytes()
+
+
+class Withholder:
+    """`folder` is private, and lies beside the dataset. Where names are kept, only personal numbers are withheld."""
+
+    def __init__(self, folder: Path, keeps_names: bool) -> None:
+        self._folder, self._key, self._keeps_names = folder, _key_in(folder), keeps_names
+        self._component = lru_cache(4096)(self._component_of)
+
+    def _may_show(self, scrap: str) -> bool:
+        return not holds_personal_number(scrap) if self._keeps_names else is_plain(scrap)
+
+    def _stand_in(self, scrap: str) -> str:
+        return f"hidden-{hmac.digest(self._key, scrap.encode(), 'sha256').hex()[:12]}"
+
+    def _component_of(self, name: str) -> str:
+        if self._may_show(name):
+            return name
+        suffix = _SUFFIX.search(name)
+        return self._stand_in(name) + (suffix[0] if suffix else "")
+
+    def source(self, source: str) -> str:
+        return _COMPONENT.sub(lambda component: self._component(component[0]), source)
+
+    def _sources(self, sources: pl.Series) -> pl.Series:
+        files, rows = sources.str.extract_groups(_ROW).struct.unnest()
+        return _mapped(files, self.source) + rows
+
+    def _unfit(self, ids: pl.Series) -> list[str]:
+        return [name for name in ids.filter(~ids.str.contains(ORDINARY_ID)).unique() if not self._may_show(name)]
+
+    def ids(self, keys: pl.DataFrame) -> dict[str, str]:
+        """An extracted document that cannot show its id goes by its content's hash, as one without an id does."""
+        is_unfit = pl.col("id").is_in(pl.Series(self._unfit(keys["id"]), dtype=pl.String).implode())
+        unfit = keys.filter(is_unfit).select("id", "content_hash").unique().sort("id")
+        is_taken = pl.col("content_hash").is_in(keys["id"].implode())
+        is_shared = is_taken | (pl.len().over("content_hash") > 1)
+        numbered = pl.format("{}~c{}", "content_hash", pl.int_range(1, pl.len() + 1).over("content_hash"))
+        return dict(unfit.select("id", shown=pl.when(is_shared).then(numbered).otherwise("content_hash")).rows())
+
+    def cases(self, cases: pl.DataFrame, ids: dict[str, str]) -> pl.DataFrame:
+        return cases.with_columns(
+            real_id="id", real_source="source", id=pl.col("id").replace(ids), source=self._sources(cases["source"])
+        )
+
+    def _detail(self, reason: str, detail: str) -> str:
+        if reason in _CAUSE_REASONS or reason.startswith("clashes_with"):
+            return detail
+        if self._keeps_names:
+            return redact(detail)
+        if reason == "unknown_layout":  # the columns found are a row of data, where a table has no header
+            return NOT_SHOWN
+        is_ours = reason not in _QUOTING_REASONS and detail.isascii()
+        return detail if is_ours or is_plain(detail) else NOT_SHOWN
+
+    def rejected(self, rejected: pl.DataFrame, ids: dict[str, str]) -> pl.DataFrame:
+        """A document that was never extracted has no hash of its content, so its id gets a stand-in."""
+        shown = {name: ids.get(name) or self._stand_in(name) for name in self._unfit(rejected["id"])}
+        pairs = rejected.select("reason", "detail").drop_nulls().unique().rows()
+        details = pl.DataFrame(
+            [(why, how, ids.get(how, how) if why == "duplicate" else self._detail(why, how)) for why, how in pairs],
+            dict.fromkeys(("reason", "detail", "shown"), pl.String),
+            orient="row",
+        )
+        return rejected.join(details, on=("reason", "detail"), how="left", maintain_order="left").select(
+            "reason",
+            id=pl.col("id").replace(shown),
+            source=self._sources(rejected["source"]),
+            detail="shown",
+            real_id="id",
+            real_source="source",
+            real_detail="detail",
+        )
+
+    def write_look_up(self, cases: pl.DataFrame, rejected: Iterable[pl.DataFrame]) -> None:
+        """Every kept case, and each rejected document of which something is withheld."""
+        differs = pl.any_horizontal(pl.col(name) != pl.col(f"real_{name}") for name in ("id", "source", "detail"))
+        with whole_file(self._folder / "sources.parquet") as partial, pq.ParquetWriter(partial, LOOK_UP) as writer:
+            writer.write_table(_as(cases.with_columns(real_detail=pl.lit("")), LOOK_UP))
+            for frame in rejected:
+                writer.write_table(_as(frame.filter(differs), LOOK_UP))
+
+
+def _as(frame: pl.DataFrame, schema: pa.Schema) -> pa.Table:
+    return frame.select(schema.names).to_arrow().cast(schema)
+
+
+class Shown:
+    """A funnel's outcome as the dataset gives it."""
+
+    def __init__(self, funnel: Funnel, withholder: Withholder) -> None:
+        self._funnel, self._withholder = funnel, withholder
+        named = ("id", "content_hash")
+        self._ids = withholder.ids(pl.concat([funnel.keys.select(named), funnel.cases.select(named)]))
+        cases = funnel.cases.with_columns(pl.col("original").replace(self._ids))
+        self.cases = withholder.cases(cases, self._ids)
+
+    def _rejected(self) -> Iterator[pl.DataFrame]:
+        for table in self._funnel.all_rejected():
+            if table:
+                yield self._withholder.rejected(pl.DataFrame(table), self._ids)
+
+    def all_rejected(self) -> Iterator[pa.Table]:
+        return (_as(frame, REJECTED) for frame in self._rejected())
+
+    def write_look_up(self) -> None:
+        self._withholder.write_look_up(self.cases, self._rejected())
