@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import settings
 
@@ -39,6 +40,20 @@ def write_lines(path, records):
 
 def manifest_of(folder):
     return json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+
+
+def found_in(folder, sought):
+    """Which of these any file holds, in its name or bytes, unpacked if it is Parquet, as UTF-8 or as JSON escapes."""
+    found = set()
+    for path in (path for path in folder.rglob("*") if path.is_file()):
+        data = path.read_bytes()
+        if data.startswith(b"PAR1"):
+            rows = pq.read_table(path).to_pylist()
+            joined = ["".join(row[name]) for row in rows for name in ("tokens", "claim_tokens") if name in row]
+            data += str([rows, joined]).encode()
+        data += str(path.relative_to(folder)).encode()
+        found |= {word for word in sought if word.encode() in data or json.dumps(word)[1:-1].encode() in data}
+    return found
 
 
 def serverless():

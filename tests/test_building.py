@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ import pytest
 from schemas.errors import system_failure
 from schemas.storage.publishing import locked
 from tests import fiction
-from tests.conftest import CAUSEWAY, manifest_of, serverless, write_lines
+from tests.conftest import CAUSEWAY, found_in, manifest_of, serverless, write_lines
 
 ONLY = ("--only", "dataset")
 
@@ -164,25 +165,63 @@ sys.addaudithook(note)
 """
 
 
-def test_no_text_reaches_prefect_and_no_connection_leaves_the_machine(tmp_path):
-    marker = "zqxjmarker"
+NAMES = ["王建国", "李秀英", "赵志强", "孙丽华", "zhouguilan", "吴海涛", "郑晓峰"]
+NUMBERS = ["13900001234", "13900005678", "990101199003074518", "lisi@example.com"]
+MARKER = "zqxjmarker"
+
+
+def planted_sources(folder):
+    """People in the text, titles, metadata, ids, names of files and members, broken rows and a table's first row."""
+    told = f"证人王建国证实，被告李秀英的电话是13900001234，身份证号990101199003074518，{MARKER}。"
     records = [
-        record | {"text": record["text"].replace("\n本院认为", f"{marker}。\n本院认为")} for record in fiction.civil(60)
+        record
+        | {"text": record["text"].replace("\n本院认为，", f"{told}\n本院认为，证人王建国所述属实，")}
+        | {"title": f"赵志强诉李秀英{record['cause']}一审民事判决书"}
+        for record in fiction.civil(66)
     ]
-    source = write_lines(tmp_path / "cases.jsonl", records)
-    source.write_text(source.read_text(encoding="utf-8") + f'{{"id": "x", "text": "{marker}\n', encoding="utf-8")
+    records[0] |= {"id": "赵志强诉李秀英"}
+    records[1] |= {"id": "13900005678", "court": "示例省望禾县人民法院 孙丽华 13900005678"}
+    records[2] |= {"id": "zhouguilan", "case_number": "联系人孙丽华 lisi@example.com"}
+    rejected = [
+        records[0] | {"id": "赵志强诉李秀英（副本）"},
+        {"id": "孙丽华", "text": "", "不公开理由": "孙丽华申请，电话13900005678"},
+        {"id": "吴海涛盗窃", "text": "吴海涛盗窃。", "case_type": "刑事"},
+        {"id": "3", "text": "原告诉称：被告欠钱不还。本院认为，应当还。", "cause": "孙丽华的事", "case_type": "民事"},
+    ]
+    source = write_lines(folder / "吴海涛的案卷/赵志强诉李秀英.jsonl", [*records[:-1], *rejected])
+    source.write_text(source.read_text(encoding="utf-8") + f'{{"id": "孙丽华", "text": "{MARKER}\n', encoding="utf-8")
+    (folder / "郑晓峰.csv").write_text("郑晓峰,13900005678\n孙丽华,13900001234\n", encoding="utf-8")
+    with zipfile.ZipFile(folder / "more.zip", "w") as archive:
+        archive.writestr("郑晓峰/13900005678.txt", records[-1]["text"])
+    return sorted(folder.iterdir())
+
+
+def test_no_person_reaches_the_outputs_or_prefect_and_no_connection_leaves_the_machine(tmp_path):
+    sources, out, home = planted_sources(tmp_path / "sources"), tmp_path / "out", tmp_path / "home"
+    (tmp_path / "words.txt").write_text("王建国\n郑晓峰\n生意周转\n", encoding="utf-8")
     (tmp_path / "sitecustomize.py").write_text(WATCHER)
+    home.mkdir()
+    theirs = tmp_path / "theirs.db"
+    profile = f'active = "own"\n[profiles.own]\nPREFECT_API_DATABASE_CONNECTION_URL = "sqlite+aiosqlite:///{theirs}"\n'
+    (home / "profiles.toml").write_text(profile)
     environment = serverless() | {
-        "PREFECT_HOME": str(tmp_path / "home"),
+        "PREFECT_HOME": str(home),
         "PYTHONPATH": str(tmp_path),
         "CONNECTIONS": str(tmp_path / "log"),
     }
-    command = [sys.executable, "-m", "flows.build", "civil", source, "--out", tmp_path / "out", "--epochs", "1"]
-    subprocess.run(command, env=environment, check=True)
-    stored = b"".join(path.read_bytes() for path in (tmp_path / "home").rglob("*") if path.is_file())
-    assert b"broken_row" in stored
-    assert b"extract shard" in stored
-    assert marker.encode() not in stored
-    assert marker not in json.dumps(manifest_of(tmp_path / "out/dataset"))
-    assert marker in (tmp_path / "out/dataset/report.html").read_text(encoding="utf-8")
+    flags = ["--out", out, "--epochs", "1", "--user-dict", tmp_path / "words.txt"]
+    subprocess.run([sys.executable, "-m", "flows.build", "civil", *sources, *flags], env=environment, check=True)
+
+    assert found_in(home, ["broken_row", "extract shard", MARKER, *NAMES, *NUMBERS]) == {"broken_row", "extract shard"}
+    assert not theirs.exists()
+    assert found_in(out / "dataset", [MARKER, *NAMES, *NUMBERS]) == {MARKER}
+    assert found_in(out / "model", ["生意周转", *NAMES, *NUMBERS]) == {"生意周转"}
+    assert found_in(out / "casebase", ["王建国", "990101199003074518"]) == {"王建国"}
+    assert MARKER not in json.dumps(manifest_of(out / "dataset"))
     assert set(map(json.loads, (tmp_path / "log").read_text().splitlines())) == {"127.0.0.1"}
+
+    look_up = pl.read_parquet(out / ".causeway-private/sources.parquet")
+    kept = pl.read_parquet(out / "dataset/data/*.parquet").join(look_up, on="id")
+    assert kept.filter(real_id="zhouguilan")["real_source"].to_list() == ["吴海涛的案卷/赵志强诉李秀英.jsonl:3"]
+    (copied,) = pl.read_parquet(out / "dataset/rejected.parquet").filter(reason="duplicate")["detail"]
+    assert copied in kept["id"]

@@ -144,7 +144,7 @@ def test_siblings_without_case_numbers_are_told_from_copies(build):
         records[0] | {"id": own, "text": text.replace("\n本院认为", f"{own}。\n本院认为"), "case_number": "民事判决书"}
         for own in told
     ]
-    kept, rejected = build([*records[1:], *suit, suit[0] | {"id": "copy"}])
+    kept, rejected = build([*records[1:], *suit, suit[0] | {"id": "copy"}], "--keep-names")
     assert len(rejected) == 1
     assert kept.filter(pl.col("id").is_in([*told, "copy"]))["group"].value_counts()["count"].to_list() == [4]
 
@@ -227,10 +227,10 @@ def test_as_published_keeps_the_leaks_and_says_so(build, tmp_path):
 
 def test_judgment_text_stays_text_in_the_report(build, tmp_path):
     build(
-        [record | {"text": record["text"].replace("本院认为", "本院认为<img src=x>")} for record in fiction.civil(60)]
+        [record | {"text": record["text"].replace("\n本院认为", "<img>。\n本院认为")} for record in fiction.civil(60)]
     )
     report = (tmp_path / "out/dataset/report.html").read_text(encoding="utf-8")
-    assert "&lt;img src=x&gt;" in report
+    assert "&lt;img&gt;" in report
     assert "<img" not in report
 
 
@@ -251,6 +251,8 @@ CORRUPTIONS = {
     "read = kept + rejected": lambda cases, _: cases[1:],
     "no group in two splits": lambda cases, test: cases.with_columns(group=pl.lit(test["group"][0])),
     "no cause name in the text": first_changed("tokens", pl.lit(["居间", "合同", "纠纷"])),
+    "no identifier in the text": first_changed("claim", pl.lit("请拨打13900001234。")),
+    "no full name in the text": first_changed("tokens", pl.lit(["被告", "王建国", "向", "原告", "借款", "。"])),
 }
 
 

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from extractors.people.finding import names_in
 from extractors.preparation import Preparer, preparer
-from extractors.text.redaction import holds_identifier
+from extractors.text.redaction import redact
 from schemas.buffers import string_buffers
 from schemas.causes import PATH_JOINER
 from schemas.columns import STRINGS
@@ -62,7 +62,7 @@ def _profile(cases: pa.RecordBatch, prepared_by: Preparer, split: str) -> pl.Dat
     claims = list(zip(*_texts(cases, "claim", "claim_tokens"), strict=True))
     texts = [[text for text in (*fact, *claim) if text] for fact, claim in zip(facts, claims, strict=True)]
     named = [any(map(prepared_by.masker.named, own)) for own in texts]
-    identified = [any(map(holds_identifier, own)) for own in texts]
+    identified = [any(redact(text) != text for text in own) for own in texts]
     people = list(map(_names_a_person, claims, facts)) if prepared_by.settings.pseudonyms else [False] * len(cases)
     keys = pl.DataFrame(pa.table(cases.select(["id", "group", "cause", "cause_path"])))
     sizes = (pc.binary_length(cases["fact"]), pc.list_value_length(cases["tokens"]), pc.binary_length(cases["claim"]))

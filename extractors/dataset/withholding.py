@@ -98,7 +98,7 @@ class Withholder:
         if self._keeps_names:
             return redact(detail)
         if reason == "unknown_layout":  # the columns found are a row of data, where a table has no header
-            return NOT_SHOWN
+            return detail.partition("; found")[0]
         is_ours = reason not in _QUOTING_REASONS and detail.isascii()
         return detail if is_ours or is_plain(detail) else NOT_SHOWN
 
