@@ -5,8 +5,9 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from extractors.judgment.understanding import Understander
+from extractors.people.finding import names_in
 from extractors.people.listing import people_listed
-from extractors.people.pseudonyms import Pseudonyms, pseudonymised
+from extractors.people.pseudonyms import SURE_ODDS, Pseudonyms, pseudonymised
 from extractors.text.masking import Masker
 from extractors.text.redaction import without_particulars
 from extractors.text.spelling import normalise
@@ -25,6 +26,7 @@ class Prepared(NamedTuple):
     names_own_cause: bool
     was_masked: bool
     pseudonyms: Pseudonyms
+    lost_particulars: bool
 
 
 class Preparer:
@@ -61,9 +63,17 @@ class Preparer:
         pseudonyms = Pseudonyms()
         if self.settings.pseudonyms:
             (claim, fact), pseudonyms = pseudonymised([claim, fact], *people_listed(judgment))
+        before = [claim, fact]
         if self.settings.drop_particulars:
-            fact, claim = without_particulars(fact, judgment.date), without_particulars(claim, judgment.date)
-        return Prepared(fact, claim, named, was_masked, pseudonyms)
+            claim, fact = self._without_particulars(before, judgment.date)
+        return Prepared(fact, claim, named, was_masked, pseudonyms, lost_particulars=[claim, fact] != before)
+
+    def _without_particulars(self, texts: list[str], date: str) -> list[str]:
+        """Taking one out can lay bare a name beside it, at which the gate would stop the whole build."""
+        bare = [without_particulars(text, date) for text in texts]
+        if bare != texts and self.settings.pseudonyms and names_in("。".join(bare), SURE_ODDS):
+            return self._without_particulars(pseudonymised(bare)[0], date)
+        return bare
 
     def with_words(self, cases: "pa.Table") -> "pa.Table":
         """Add `tokens` and `claim_tokens` to a table of prepared `fact` and `claim`."""

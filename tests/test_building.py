@@ -166,13 +166,22 @@ sys.addaudithook(note)
 
 
 NAMES = ["王建国", "李秀英", "赵志强", "孙丽华", "zhouguilan", "吴海涛", "郑晓峰"]
-NUMBERS = ["13900001234", "13900005678", "990101199003074518", "lisi@example.com"]
+NUMBERS = [
+    "13900001234",
+    "13900005678",
+    "990101199003074518",
+    "lisi@example.com",
+    "A12345",
+    "1990年3月7日",
+    "wxid_k7d2",
+]
 MARKER = "zqxjmarker"
 
 
 def planted_sources(folder):
     """People in the text, titles, metadata, ids, names of files and members, broken rows and a table's first row."""
     told = f"证人王建国证实，被告李秀英的电话是13900001234，身份证号990101199003074518，{MARKER}。"
+    told += "李秀英，1990年3月7日出生，驾驶云A12345号轿车，微信号wxid_k7d2。"
     records = [
         record
         | {"text": record["text"].replace("\n本院认为，", f"{told}\n本院认为，证人王建国所述属实，")}

@@ -19,7 +19,7 @@ from schemas.storage.dataset import REJECTED
 
 KEYS = (
     *fields_kept(Kept.KEYS), "reason", "detail", "related_numbers", "own_split", "defendant_count", "input_hash",
-    "names_own_cause", "was_masked", "is_hand_coded", "is_erased", "people_replaced",
+    "names_own_cause", "was_masked", "is_hand_coded", "is_erased", "people_replaced", "lost_particulars",
 )  # fmt: skip
 
 

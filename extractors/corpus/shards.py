@@ -38,7 +38,9 @@ SCHEMA = pa.schema(
         **columns_kept(),
         **dict.fromkeys(("reason", "detail", "own_split", "text", "sections", "coding", "fact", "claim"), pa.string()),
         **dict.fromkeys(("related_numbers", "templates"), STRINGS),
-        **dict.fromkeys(("names_own_cause", "was_masked", "is_hand_coded", "is_erased"), pa.bool_()),
+        **dict.fromkeys(
+            ("names_own_cause", "was_masked", "is_hand_coded", "is_erased", "lost_particulars"), pa.bool_()
+        ),
         **PENALTY,
         **dict.fromkeys(("defendant_count", "people_replaced"), pa.int32()),
         **dict.fromkeys(("input_hash", "number_hash"), pa.uint64()),

@@ -97,9 +97,10 @@ def assemble(folder: Path, store: Cache, bundles: Sequence[str], shown: Shown, r
         "templates": dict(sorted(templates.items())),
         "lengths": _lengths(lengths),
         "personal_data": {
-            "cases_changed": int((cases["people_replaced"] > 0).sum()),
+            "cases_with_pseudonyms": int((cases["people_replaced"] > 0).sum()),
             "people_replaced": int(cases["people_replaced"].sum()),
-            "identifiers_blanked": blanked,
+            "numbers_starred": blanked,
+            "cases_that_lost_particulars": int(cases["lost_particulars"].sum()),
             "ids_withheld": int((cases["id"] != cases["real_id"]).sum()),
             "sources_withheld": int((cases["source"] != cases["real_source"]).sum()),
         },

@@ -11,14 +11,14 @@ import pyarrow.parquet as pq
 
 from extractors.people.finding import names_in
 from extractors.preparation import Preparer, preparer
-from extractors.text.redaction import redact
+from extractors.text.redaction import holds_identifier
 from schemas.buffers import string_buffers
 from schemas.causes import PATH_JOINER
 from schemas.columns import STRINGS
 from schemas.rules import TextSettings
 from schemas.storage.dataset import schema_of
 
-SURE_ODDS = 4  # far above those at which a name is replaced, so that no row of a sound build fails
+PLAIN_ODDS = 4  # well above those at which a build goes on searching, so that no row of a sound one fails
 PROFILE = {
     "id": pl.String,
     "group": pl.String,
@@ -54,7 +54,7 @@ def _texts(cases: pa.RecordBatch, text: str, words: str) -> Iterator[list[str | 
 def _names_a_person(claims: Sequence[str | None], facts: Sequence[str | None]) -> bool:
     """Claim and fact are searched as one text, as they were when pseudonyms were given."""
     wholes = {f"{claims[place] or ''}。{facts[place] or ''}" for place in (0, -1)}
-    return any(names_in(whole, least=SURE_ODDS) for whole in wholes)
+    return any(names_in(whole, least=PLAIN_ODDS) for whole in wholes)
 
 
 def _profile(cases: pa.RecordBatch, prepared_by: Preparer, split: str) -> pl.DataFrame:
@@ -62,7 +62,7 @@ def _profile(cases: pa.RecordBatch, prepared_by: Preparer, split: str) -> pl.Dat
     claims = list(zip(*_texts(cases, "claim", "claim_tokens"), strict=True))
     texts = [[text for text in (*fact, *claim) if text] for fact, claim in zip(facts, claims, strict=True)]
     named = [any(map(prepared_by.masker.named, own)) for own in texts]
-    identified = [any(redact(text) != text for text in own) for own in texts]
+    identified = [any(map(holds_identifier, own)) for own in texts]
     people = list(map(_names_a_person, claims, facts)) if prepared_by.settings.pseudonyms else [False] * len(cases)
     keys = pl.DataFrame(pa.table(cases.select(["id", "group", "cause", "cause_path"])))
     sizes = (pc.binary_length(cases["fact"]), pc.list_value_length(cases["tokens"]), pc.binary_length(cases["claim"]))

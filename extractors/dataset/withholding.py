@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from extractors.corpus.cache import make_private
 from extractors.corpus.funnel import Funnel
 from extractors.dataset.plainness import ORDINARY_ID, holds_personal_number, is_plain
-from extractors.text.redaction import redact
+from extractors.text.redaction import without_particulars
 from schemas.storage.dataset import REJECTED
 from schemas.storage.files import whole_file
 
@@ -96,7 +96,7 @@ class Withholder:
         if reason in _CAUSE_REASONS or reason.startswith("clashes_with"):
             return detail
         if self._keeps_names:
-            return redact(detail)
+            return without_particulars(detail)
         if reason == "unknown_layout":  # the columns found are a row of data, where a table has no header
             return detail.partition("; found")[0]
         is_ours = reason not in _QUOTING_REASONS and detail.isascii()
