@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from extractors.dataset.citations import with_bare_citations
-from extractors.dataset.plainness import is_plain
+from extractors.dataset.plainness import is_plain, is_plain_cause
 from extractors.dataset.withholding import Withholder
 from flows.reports import templates
 from flows.reports.dataset import _licence
@@ -27,7 +27,7 @@ ONLY = ("--only", "dataset", "--workers", 1)
     [
         "17", "123456789012345678901", "1580000000000000000", "a13900001234bcde", "6f9619ff-8b86-d011-b42d-00c04fc964ff",
         "（2022）示0103民初101号", "(2014)朝民初字第123号之一", "data_train.jsonl", "2021年01月裁判文书数据.csv",
-        "民间借贷纠纷.zip", "浙江省", "Sheet1", "case-2021-03-07",
+        "民间借贷纠纷.zip", "浙江省", "Sheet1", "2011年示民初字第17号", "+SJO2HkV7LiWu4G7uZlpgI3wj6v2H2SeuCD8WZURPZFE+uySJ7PzK==", "case-2021-03-07",
     ],
 )  # fmt: skip
 def test_ordinary_ids_and_names_of_files_are_plain(scrap):
@@ -44,6 +44,11 @@ def test_ordinary_ids_and_names_of_files_are_plain(scrap):
 )  # fmt: skip
 def test_what_may_name_someone_is_not_plain(scrap):
     assert not is_plain(scrap)
+
+
+@pytest.mark.parametrize(("label", "is_shown"), [("欠款纠纷", True), ("张三欠款纠纷", False), ("欠款的事", False)])
+def test_an_unknown_cause_is_shown_if_it_can_name_no_one(label, is_shown):
+    assert is_plain_cause(label) == is_shown
 
 
 def test_a_stand_in_is_stable_and_cannot_be_guessed(tmp_path):

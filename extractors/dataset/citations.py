@@ -7,7 +7,8 @@ import pyarrow as pa
 from extractors.dataset.plainness import is_plain
 
 _COURT = re.compile("[\u4e00-\u9fff（）()]{2,40}(?:法院|法庭|分院|[中高]院)")
-_NUMBER = re.compile(r"[（(〔\[【]\s?\d{2,4}\s?[）)〕\]】][^，。；,;：:号]{1,30}?\d\s?号(?:之[一二三四五六七八九十]+)?")
+_YEAR = r"(?:[（(〔\[【﹝]\s?\d{2,4}年?\s?[）)〕\]】﹞]|(?<!\d)(?:19|20)\d\d(?!\d))"
+_NUMBER = re.compile(rf"{_YEAR}[^，。；,;：:号]{{1,30}}?\d\s?号(?:之[一二三四五六七八九十]+)?")
 
 
 def _only(pattern: re.Pattern[str], written: str | None) -> str | None:

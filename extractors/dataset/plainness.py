@@ -6,19 +6,23 @@ A name finder is least sure on such scraps, so nothing is looked for here: what 
 import re
 from functools import cache
 
+from extractors.people.finding import lists
 from schemas.causes import TREES, cause_tree
 
-# Hashes, UUIDs and numbers too short for a telephone. Polars runs this too, so that few ids need a closer look.
-ORDINARY_ID = "^(?:[0-9]{0,10}|[0-9a-fA-F]{16}|[0-9a-fA-F]{32,}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})$"
+_HEX = "[0-9a-fA-F]"
+_SHORT_NUMBER = "[0-9]{0,10}"  # too short for a mobile
+_SHORT_HASH = "|".join(f"[0-9]{{{i}}}[a-fA-F]{_HEX}{{{15 - i}}}" for i in range(16))  # 16 digits may be a bank card
+_UUID = f"{_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}"
+_BASE_64 = "[0-9A-Za-z+/]{40,}={0,2}"  # the courts' site's, in which a run of letters can chance to read as pinyin
+# Polars runs this too, so that few ids need a closer look.
+ORDINARY_ID = f"^(?:{_SHORT_NUMBER}|{_SHORT_HASH}|{_HEX}{{32,}}|{_UUID}|{_BASE_64})$"
 _ORDINARY_ID = re.compile(ORDINARY_ID)
 
 _HAN = "[\u4e00-\u9fff]"
-_YEAR_IN_BRACKETS = r"[（(〔\[【][0-9]{4}[）)〕\]】]"
+_YEAR = r"(?:[（(〔\[【][0-9]{4}[）)〕\]】]|[0-9]{4}年)"
 # The word for the type of case keeps out （2021）张三诉李四1号.
 _COURT_AND_TYPE = f"{_HAN}{{1,6}}[0-9]{{0,4}}{_HAN}{{0,2}}[民刑行执商知赔破]{_HAN}{{0,4}}"
-_CASE_NUMBER = re.compile(
-    f"{_YEAR_IN_BRACKETS}{_COURT_AND_TYPE}[0-9]{{1,7}}(?:-[0-9]{{1,3}})?号(?:之[一二三四五六七八九十]+)?"
-)
+_CASE_NUMBER = re.compile(f"{_YEAR}{_COURT_AND_TYPE}[0-9]{{1,7}}(?:-[0-9]{{1,3}})?号(?:之[一二三四五六七八九十]+)?")
 
 _BIRTHDAY = "[0-9]{2}(?:0[1-9]|1[0-2])(?:[0-2][0-9]|3[01])"
 _PERSONAL_NUMBER = re.compile(
@@ -50,6 +54,7 @@ _WORDS = """
 山西 辽宁 吉林 黑龙江 江苏 浙江 安徽 福建 江西 山东 河南 湖北 湖南 广东
 海南 四川 贵州 云南 陕西 甘肃 青海 内蒙古 广西 西藏 宁夏 新疆 全国
 """
+_CAUSE_SHAPE = re.compile(f"(?:{_HAN}|、){{1,20}}(?:纠纷|争议|罪)")
 _HARMLESS_ALONE = set("年月日第号案罪批期卷表省市的及与某一二三四五六七八九十、，（）【】《》—：")
 
 
@@ -65,15 +70,19 @@ def holds_personal_number(scrap: str) -> bool:
     return bool(_PERSONAL_NUMBER.search(scrap) or _PERSONAL_NUMBER.search(_WITHIN_NUMBER.sub("", scrap)))
 
 
-def _has_only_known_words(scrap: str) -> bool:
+def _unknown_characters(scrap: str) -> set[str]:
     pairs = _known_pairs()
-    return scrap.isascii() or all(
-        character.isascii()
-        or character in _HARMLESS_ALONE
-        or scrap[i : i + 2] in pairs
-        or scrap[i - 1 : i + 1] in pairs
-        for i, character in enumerate(scrap)
+    in_no_word = (
+        own for i, own in enumerate(scrap) if scrap[i : i + 2] not in pairs and scrap[i - 1 : i + 1] not in pairs
     )
+    return {own for own in in_no_word if not own.isascii()} - _HARMLESS_ALONE
+
+
+def is_plain_cause(label: str) -> bool:
+    """A cause that no tree has, such as 欠款纠纷, has words of its own. It is shown if none can begin a name."""
+    if is_plain(label):
+        return True
+    return bool(_CAUSE_SHAPE.fullmatch(label)) and _unknown_characters(label).isdisjoint(lists()["surnames"] + "诉")
 
 
 def is_plain(scrap: str) -> bool:
@@ -81,4 +90,4 @@ def is_plain(scrap: str) -> bool:
         return True
     if holds_personal_number(scrap) or _PINYIN_NAME.search(_ENGLISH.sub("", scrap.lower())):
         return False
-    return _has_only_known_words(_CASE_NUMBER.sub(" ", scrap))
+    return scrap.isascii() or not _unknown_characters(_CASE_NUMBER.sub(" ", scrap))

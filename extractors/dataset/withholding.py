@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from extractors.corpus.cache import make_private
 from extractors.corpus.funnel import Funnel
-from extractors.dataset.plainness import ORDINARY_ID, holds_personal_number, is_plain
+from extractors.dataset.plainness import ORDINARY_ID, holds_personal_number, is_plain, is_plain_cause
 from extractors.text.redaction import without_particulars
 from schemas.storage.dataset import REJECTED
 from schemas.storage.files import whole_file
@@ -28,7 +28,6 @@ _SUFFIX = re.compile(
     r"\.(?:[ct]sv|jsonl?|parquet|xlsx?|docx?|pdf|txt|md|rtf|[xm]?html?|xml|zip|tar|gz)$", re.IGNORECASE
 )
 _ROW = r"^(?s)(.*?)((?::[0-9]{1,9})?)$"
-_QUOTING_REASONS = ("unknown_cause", "withheld")
 _CAUSE_REASONS = ("rare_cause", "cause_not_in_train")
 
 
@@ -99,7 +98,9 @@ class Withholder:
             return without_particulars(detail)
         if reason == "unknown_layout":  # the columns found are a row of data, where a table has no header
             return detail.partition("; found")[0]
-        is_ours = reason not in _QUOTING_REASONS and detail.isascii()
+        if reason == "unknown_cause":
+            return detail if is_plain_cause(detail) else NOT_SHOWN
+        is_ours = reason != "withheld" and detail.isascii()
         return detail if is_ours or is_plain(detail) else NOT_SHOWN
 
     def rejected(self, rejected: pl.DataFrame, ids: dict[str, str]) -> pl.DataFrame:
