@@ -1,11 +1,10 @@
 """Look a text over in one quick pass, so that a pattern runs only where it could match."""
 
 from codecs import utf_16_le_encode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 
 import numpy as np
-
-from extractors.text import kernels
 
 
 def utf16(text: str) -> bytes:
@@ -26,9 +25,7 @@ class Classifier:
             self._table[[ord(character) for character in characters]] = ord(name)
 
     def __call__(self, text: str) -> bytes:
-        spelt = bytearray(len(text))
-        kernels.spell(utf16(text), self._table, spelt)
-        return bytes(spelt)
+        return self._table.take(np.frombuffer(utf16(text), np.uint16)).tobytes()
 
 
 class Literals:
@@ -36,9 +33,16 @@ class Literals:
 
     def __init__(self, literals: Iterable[str], longest: bool = False) -> None:
         """All matches, or with `longest` the leftmost longest that do not overlap."""
-        listed = list(literals)
-        self._trie, self._longest = kernels.trie_of(utf16("".join(listed)), list(map(len, listed))), longest
+        self._literals, self._longest = list(literals), longest
+
+    @cached_property
+    def _search(self) -> Callable[[bytes], list[tuple[int, int, int]]]:
+        """Made at first use, so that a command that reads no text does not wait for Numba."""
+        from extractors.text import kernels
+
+        trie = kernels.trie_of(utf16("".join(self._literals)), list(map(len, self._literals)))
+        return partial(kernels.find, trie, self._longest)
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
         """The index, start and end of each match, in the order in which they end."""
-        return kernels.find(utf16(text), self._trie, self._longest)
+        return self._search(utf16(text))

@@ -1,4 +1,4 @@
-"""The compiled loops behind `characters`. Each takes a text as UTF-16.
+"""The compiled search behind `characters.Literals`. It takes a text as UTF-16.
 
 Literals are kept in a trie, which is one hash table: a node is a slot, and its key is its parent and its character.
 """
@@ -11,13 +11,6 @@ _KEYS, _LITERALS, _PAIRS = 0, 1, 2
 _NONE = -1
 _LEAST_SLOTS = 4096
 _MIX = 0x9E3779B  # small enough that no product overflows
-
-
-@njit(cache=True)
-def spell(data: bytes, classes: np.ndarray, out: bytearray) -> None:
-    characters, spelt = np.frombuffer(data, np.uint16), np.frombuffer(out, np.uint8)
-    for i in range(len(characters)):
-        spelt[i] = classes[characters[i]]
 
 
 @njit(inline="always")
@@ -70,7 +63,7 @@ def _next_candidate(trie: np.ndarray, characters: np.ndarray, start: int) -> int
 
 
 @njit(cache=True)
-def find(data: bytes, trie: np.ndarray, longest: bool) -> list[tuple[int, int, int]]:
+def find(trie: np.ndarray, longest: bool, data: bytes) -> list[tuple[int, int, int]]:
     """The index, start and end of each match, in the order in which they end, and then start."""
     characters = np.frombuffer(data, np.uint16)
     found = [(0, 0, 0) for _ in range(0)]  # an empty list whose type the compiler knows

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from extractors.judgment.coding import Coder
-from extractors.preparation import preparer
 from extractors.text.cleaning import fold
 from extractors.text.spelling import normalise
 from models.ipf import ranking
@@ -81,7 +80,7 @@ class QueryMaker:
         """Give the query its text similarity, of which every case has at least `floor`."""
         from models.ipf.store.postings import bm25, count_terms
 
-        words = preparer(self._base.settings).segmenter.cut_array(pa.array([text]))
+        words = self._base.preparer.segmenter.cut_array(pa.array([text]))
         scores = bm25([volume.postings for volume in self._base.volumes], count_terms(words)) + np.float32(floor)
         if query.own_number is not None:
             scores[query.own_number] = 0
@@ -101,7 +100,7 @@ class QueryMaker:
 
     def from_judgment(self, judgment: Judgment) -> Query:
         """A decided case states its cause. For any other, the model and the nearest cases each have a say."""
-        query, prepared = Query(), preparer(self._base.settings).prepare(judgment)
+        query, prepared = Query(), self._base.preparer.prepare(judgment)
         self.compare_text(query, f"{prepared.claim}\n{prepared.fact}")
         assert query.similarity is not None
         chances, types = self._neighbours(query.similarity)

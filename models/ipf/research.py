@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from extractors.preparation import preparer
 from models.ipf.queries import Query, QueryMaker
 from models.ipf.search import Ranked, citation, explain, rank_cases
 from models.ipf.store.casebase import CaseBase
@@ -32,7 +31,7 @@ def read_queries(path: str, base: CaseBase, on_remark: Callable[[str], None] = p
         if record.rejected:
             on_remark(f"The query at {record.source} was not read ({record.rejected}).")
         else:
-            yield preparer(base.settings).understand_new(record)
+            yield base.preparer.understand_new(record)
 
 
 class Researcher:
@@ -59,7 +58,7 @@ class Researcher:
                     return answer
 
     def understand(self, text: str) -> Judgment:
-        return preparer(self.base.settings).understand_text(text)
+        return self.base.preparer.understand_text(text)
 
     def case(self, identifier: str) -> dict[str, Any]:
         """A case whole, with its elements."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,9 @@ from schemas.errors import UserError, validated
 from schemas.storage.folders import Stored, read_whole
 from schemas.storage.manifests import MANIFEST, CasebaseManifest
 from schemas.textfiles import read_toml
+
+if TYPE_CHECKING:
+    from extractors.preparation import Preparer
 
 MOST_REMEMBERED = 512  # elements
 
@@ -51,6 +54,13 @@ class CaseBase:
     def scheme(self) -> Scheme:
         with self.stored.reading("scheme.toml") as path:
             return validated(Scheme, read_toml(path), path)
+
+    @cached_property
+    def preparer(self) -> "Preparer":
+        """Its patterns take a tenth of a second to compile, which a search by elements is spared."""
+        from extractors.preparation import preparer
+
+        return preparer(self.settings)
 
     @cached_property
     def model_folder(self) -> Path | None:

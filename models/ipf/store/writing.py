@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 import xxhash
 
 from extractors.judgment.coding import Coder
-from extractors.preparation import preparer
 from extractors.text.cleaning import fold
 from models.ipf.store.blocks import write_block
 from models.ipf.store.volume import CASES, ELEMENTS, Volume
@@ -72,6 +71,7 @@ def _write_postings(postings: "Postings", folder: Path) -> None:
 
 def write_volume(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, settings: TextSettings) -> None:
     """Each batch becomes a block. It has the columns INPUTS and, for cases added by hand, their `record`."""
+    from extractors.preparation import preparer
     from models.ipf.store.postings import count_terms, invert
 
     coder, segmenter, first = Coder(scheme), preparer(settings).segmenter, 0
