@@ -147,6 +147,8 @@ class Judgment(Particulars[str]):
     sections: Sections = field(default_factory=dict)
     related_numbers: list[str] = field(default_factory=list)
     """Case numbers of the same dispute at other instances."""
+    convicted_of: list[str] = field(default_factory=list)
+    """The charges that the verdict convicts of, as it writes them."""
     is_laid_out: bool = False
     """Whether pages or cells may have broken its lines in the middle of a sentence."""
     rejected: Rejection | None = None

@@ -10,13 +10,10 @@ _GRANTS = re.compile(
 _UPHOLDS_THE_REST = re.compile(
     "[；。][^；。]{0,40}驳回[^；。]{0,40}维持原判"
 )  # after one of several appellants withdraws
-_REVIEWS_A_SENTENCE = re.compile(r"(?:^|[、：，])\s*(?:全案)?(?P<refused>不予?)?核准")
-_CHARGED = re.compile("犯|(?:以|构成)[^。；]{2,40}罪")
-_SENTENCED = re.compile("判处|单处|免")
 _DISMISSAL = re.compile(r"(?:驳回|不准|不予)[^。；]*")
 
 
-def read_outcome(verdict: str, case_type: str, document_type: str, instance: str) -> str:
+def read_outcome(verdict: str, document_type: str, instance: str) -> str:
     if not verdict:
         return ""
     if document_type == "mediation":
@@ -24,10 +21,6 @@ def read_outcome(verdict: str, case_type: str, document_type: str, instance: str
     order = _COSTS.split(verdict, 1)[0] or verdict
     if ("撤回" in order[:80] or "撤诉" in order[:80]) and not _UPHOLDS_THE_REST.search(order):
         return "withdrawn"
-    if case_type == "criminal" and (review := _REVIEWS_A_SENTENCE.search(order)):
-        if "发回" in order:
-            return "remanded"
-        return "reversed" if review["refused"] or "撤销" in order or "改判" in order else "affirmed"
     if instance in ("appeal", "retrial"):
         if "发回" in order or "指令" in order:
             return "remanded"
@@ -35,14 +28,6 @@ def read_outcome(verdict: str, case_type: str, document_type: str, instance: str
             return "reversed"
         if "维持" in order or "驳回" in order:
             return "affirmed"
-    if case_type == "criminal":
-        return (
-            "convicted"
-            if _CHARGED.search(order) and _SENTENCED.search(order)
-            else "acquitted"
-            if "无罪" in order
-            else ""
-        )
     if document_type != "judgment":
         return "dismissed" if "驳回" in order or "不予受理" in order else ""
     if not _DISMISSAL.search(order):

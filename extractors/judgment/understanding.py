@@ -11,6 +11,8 @@ from extractors.judgment.completeness import is_cut_short
 from extractors.judgment.facts import civil_fact, criminal_fact, is_lay, whole_story
 from extractors.judgment.identity import hashes_of
 from extractors.judgment.markers import Anchors, MarkerFinder
+from extractors.judgment.orders.criminal import criminal_outcome
+from extractors.judgment.orders.sentences import read_sentences
 from extractors.judgment.orders.splitting import read_orders
 from extractors.judgment.outcomes import read_outcome
 from extractors.judgment.parties import read_defendants, read_parties
@@ -61,7 +63,7 @@ class Understander:
         for judgment in readable:
             if judgment.is_laid_out:
                 self._read_laid_out_narrative(judgment)
-        for step in (self._read_decision, self._read_parties, self._label):
+        for step in (self._read_parties, self._read_decision, self._read_defendants, self._label):
             for judgment in readable:
                 step(judgment)
         return judgments
@@ -108,17 +110,24 @@ class Understander:
         record = judgment.record
         judgment.case_type = judgment.case_type or self._case_type(judgment)
         judgment.orders = read_orders(judgment)
-        judgment.outcome = (
-            record.outcome
-            or judgment.outcome
-            or read_outcome(judgment.passage("verdict"), judgment.case_type, judgment.document_type, judgment.instance)
-        )
+        if judgment.case_type == "criminal":
+            outcome = self._read_criminal_verdict(judgment)
+        else:
+            outcome = read_outcome(judgment.passage("verdict"), judgment.document_type, judgment.instance)
+        judgment.outcome = record.outcome or judgment.outcome or outcome
         cited = cited_articles(judgment.passage("index")) if "index" in judgment.sections else []
         judgment.articles = cited or cited_articles(judgment.passage("reasoning")) or listed_articles(record.articles)
+
+    def _read_criminal_verdict(self, judgment: Judgment) -> str:
+        accused = [party.name for party in judgment.parties if party.role in ("defendant", "appellant")]
+        read_sentences(judgment, accused, self.causes["criminal"])
+        return criminal_outcome(judgment)
 
     def _read_parties(self, judgment: Judgment) -> None:
         head = judgment.passage("head")
         judgment.parties = read_parties(party_paragraphs(head) if judgment.is_laid_out else head)
+
+    def _read_defendants(self, judgment: Judgment) -> None:
         judgment.defendants = read_defendants(judgment, self.causes.get(judgment.case_type))
 
     def _case_type(self, judgment: Judgment) -> str:

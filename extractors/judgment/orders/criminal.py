@@ -1,0 +1,62 @@
+"""What each order of a criminal verdict does, and the outcome that they add up to."""
+
+import re
+
+from schemas.decisions import Order
+from schemas.records import Judgment
+
+_CLAUSE = "(?:^|[，；：、）])(?:依法|全案|并)?"
+_PUNISHED = "判处|单处|改判|免[予于除]|决定执行|合并执行|有期徒刑|拘役|管制[^刀]"
+# An order that does several things is named for the first of these.
+_ACTS = {
+    "commute": "减去|减为|予以(?:减刑|假释)|不予(?:减刑|假释)|准予(?:减刑|假释)",
+    "remand": "发回(?![被给])[^，。；]{0,30}(?:重审|审判|审理)|指令[^，。；]{0,30}(?:再审|审理)",
+    "revoke": "^(?:依法)?撤销(?![^即]*(?:项|即))[^。]{0,160}(?:缓刑|假释)",
+    "quash": f"{_CLAUSE}(?:撤销|变更|不予?核准)",
+    "affirm": f"维持|{_CLAUSE}核准",
+    "withdraw": "撤回(?:上诉|抗诉|起诉|自诉|对|申诉)|撤诉",
+    "acquit": "^(?!.*判处).*(?:无罪|不负刑事责任)",
+    "convict": rf"{_PUNISHED}|^[^，；]{{2,40}}犯[^，；]{{2,50}}罪[，。；]?$",
+    "dismiss": "^驳回",
+    "prohibit": "禁止",
+    "restitute": "退赔|退还|发还|返还|退缴",
+    "confiscate": "没收|追缴|上缴|销毁|收缴",
+    "pay": "赔偿|支付|赔付|给付",
+}
+_PATTERNS = {act: re.compile(pattern) for act, pattern in _ACTS.items()}
+_NOT_OPERATIVE = ("costs", "notice")
+
+
+def is_review(judgment: Judgment) -> bool:
+    return judgment.instance in ("appeal", "retrial") or any("核准" in order.text for order in judgment.orders)
+
+
+def act_of(order: Order, in_review: bool) -> str:
+    if order.act in _NOT_OPERATIVE:
+        return order.act
+    act = next((act for act, pattern in _PATTERNS.items() if pattern.search(order.text)), "other")
+    if act == "quash" and not in_review:  # a trial court sets aside nothing but an earlier probation or parole
+        return "convict" if _PATTERNS["convict"].search(order.text) else "revoke"
+    return act
+
+
+def criminal_outcome(judgment: Judgment) -> str:
+    acts = {order.act for order in judgment.orders}
+    if acts and judgment.document_type == "mediation":
+        return "settled"
+    if "withdraw" in acts and acts.isdisjoint(("affirm", "quash", "remand", "convict")):
+        return "withdrawn"
+    if is_review(judgment):
+        if "remand" in acts:
+            return "remanded"
+        if "quash" in acts or "revoke" in acts or any(_alters(order) for order in judgment.orders):
+            return "reversed"
+        if "affirm" in acts or "dismiss" in acts:
+            return "affirmed"
+    if "convict" in acts or judgment.sentences:
+        return "convicted"
+    return "acquitted" if "acquit" in acts else ""
+
+
+def _alters(order: Order) -> bool:
+    return order.act in ("convict", "affirm") and "改判" in order.text.partition("核准")[0]
