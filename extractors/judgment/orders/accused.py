@@ -11,12 +11,12 @@ _ASIDE = re.compile(rf"(?!（[^（）]{{2,4}}）[^，。；、（]{{0,16}}公司
 TITLE = "被告人|被告单位|被告|上诉人|上诉单位|申诉人|罪犯"
 _TITLES = re.compile(rf"(?:[暨即]?(?:原审|一审|附带民事诉讼|被(?=上诉))*(?:{TITLE}))+[：，]?")
 _CLAUSE_END = re.compile("[，。；：]")
-_VERBS = "判处|单处|并处|改判为?|处以|宣告|依法|从轻|减轻|分别|均|各|决定|合并|执行|适用|在法定刑以下"
+_VERBS = "判处|单处|处|并处|改判为?|处以|宣告|依法|从轻|减轻|分别|均|各|决定|合并|执行|适用|在法定刑以下"
 _AFTER_NAMES = re.compile(rf"(?:{_VERBS}|[二三四五六七八九两]人|的行为已?|的?定罪|[，：])+$")
 _BEFORE_NAMES = re.compile(rf"^.*(?:{_VERBS}|认定|判决|维持|[即对以])|^[一二三四五六七八九十\d]{{1,3}}[、.．]")
 _JOINS = re.compile("、|(?<=..)(?:以及|[和及与])(?=..)")
 _MASKED = re.compile(r"[^\W\d]{1,2}[某×xXＸｘ*＊]{1,3}.{0,2}")
-_NO_NAME = re.compile("[罪刑]|的|判决|所得|^(?:不服|上诉|或者)")
+_NO_NAME = re.compile("[罪刑]|的|判决|所得|^(?:不服|上诉|或者|[系是为])")
 _ORGANISATION = re.compile("(?:公司|厂|店|中心|社|院|会|局|所|站|部|处|队|校)$")
 LONGEST_PERSONAL_NAME = 14  # a transliterated one
 

@@ -32,7 +32,8 @@ _TOKENS = re.compile(
             COMMITTED + _AFTER_CHARGES + "(?P<unserved>尚?未执行|没有执行|的?[余残]刑|剩余)?",
             r"犯(?P<loose>[^。；：，罪]{2,20})(?=，判处)",  # a clerk left 罪 off
             _FOR,
-            rf"有(?:期?期?徒?徒?刑|期徒)(?:为|各|刑期)?(?P<imprisonment>{_TERMS})?",
+            rf"构成(?P<constitutes>(?>{CHARGE}))(?=，(?:依法|分别|各)*判处)",
+            rf"有(?:期?期?徒?徒?刑|期徒)(?:为|各|刑期|徒刑|有期徒刑|刑)?(?P<imprisonment>{_TERMS})?",
             rf"拘役(?:为|各|刑)?(?P<detention>{_TERMS})?",
             rf"管制(?!刀|器)(?:为|各)?(?P<surveillance>{_TERMS})?",
             "无期(?!限)(?:徒刑)?(?P<life>)",
@@ -277,7 +278,13 @@ class ConvictionReader:
 
 _PRINCIPAL = {*KINDS.values(), "exempt"}
 _SAME_AS = dict(
-    merged="total", combined="total", joined="total", not_liable="acquitted", varied="quashed", fine_first="fine"
+    constitutes="committed",
+    merged="total",
+    combined="total",
+    joined="total",
+    not_liable="acquitted",
+    varied="quashed",
+    fine_first="fine",
 )
 _SPACING = re.compile("[ \n]+")
 _ORDINALS = "一二三四五六七八九十"

@@ -2,10 +2,11 @@
 
 import re
 
+from extractors.judgment.orders.accused import ASIDE
 from schemas.decisions import Order
 from schemas.records import Judgment
 
-_CLAUSE = "(?:^|[，；：、）])(?:依法|全案|并)?"
+_CLAUSE = "(?:^|[，；：、])(?:依法|全案|并)?"
 _PUNISHED = "判处|单处|改判|免[予于除]|决定执行|合并执行|有期徒刑|拘役|管制[^刀]"
 # An order that does several things is named for the first of these.
 _ACTS = {
@@ -24,6 +25,7 @@ _ACTS = {
     "pay": "赔偿|支付|赔付|给付",
 }
 _PATTERNS = {act: re.compile(pattern) for act, pattern in _ACTS.items()}
+_ASIDES = re.compile(ASIDE)
 _NOT_OPERATIVE = ("costs", "notice")
 
 
@@ -32,9 +34,12 @@ def is_review(judgment: Judgment) -> bool:
 
 
 def act_of(order: Order, in_review: bool) -> str:
-    if order.act in _NOT_OPERATIVE:
+    text = _ASIDES.sub("", order.text) if "（" in order.text else order.text
+    if order.act in _NOT_OPERATIVE and not (order.text.startswith("（") and "判处" in text):
         return order.act
-    act = next((act for act, pattern in _PATTERNS.items() if pattern.search(order.text)), "other")
+    if not text.strip("。；"):
+        return "notice"
+    act = next((act for act, pattern in _PATTERNS.items() if pattern.search(text)), "other")
     if act == "quash" and not in_review:  # a trial court sets aside nothing but an earlier probation or parole
         return "convict" if _PATTERNS["convict"].search(order.text) else "revoke"
     return act
@@ -46,6 +51,8 @@ def criminal_outcome(judgment: Judgment) -> str:
         return "settled"
     if "withdraw" in acts and acts.isdisjoint(("affirm", "quash", "remand", "convict")):
         return "withdrawn"
+    if "commute" in acts and not judgment.sentences:
+        return ""
     if is_review(judgment):
         if "remand" in acts:
             return "remanded"

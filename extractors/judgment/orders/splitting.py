@@ -12,7 +12,8 @@ from schemas.records import Judgment
 _NUMBER = r"(?:[一二三四五六七八九十]{1,3}[、，．.]|\d{1,2}[、．.](?!\d))"
 _NUMBERED = re.compile(rf"\s*{_NUMBER}\s*")
 # A stop within brackets, as in a note on when a term begins, ends no order.
-_ENDS = re.compile(rf"（[^（）]{{0,300}}）|。|[；\n](?=\s*{_NUMBER})")
+_NEXT = rf"(?=\s*{_NUMBER}|(?<=[。止算纳清]）)\s*(?:被告|上诉人|原审被告))"
+_ENDS = re.compile(rf"（[^（）]{{0,300}}）(?P<closes>{_NEXT})?|。|[；\n](?=\s*{_NUMBER})")
 _COSTS = re.compile(
     r"[（]?(?:本案|本诉|反诉|[一二再]审|上诉|案件|的|减半|收取|应收|预交|财产){0,5}(?:受理费|诉讼费|保全费|公告费)"
 )
@@ -23,7 +24,7 @@ _NOTICE = re.compile(
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    stops = [match.end() for match in _ENDS.finditer(text, start, end) if not match[0].startswith("（")]
+    stops = [match.end() for match in _ENDS.finditer(text, start, end) if match[0][0] != "（" or match.lastgroup]
     for first, last in pairwise([start, *stops, end]):
         number = _NUMBERED.match(text, first, last)
         piece = text[number.end() if number else first : last].lstrip()
