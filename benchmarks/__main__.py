@@ -45,6 +45,7 @@ def commands(build):
     }
     once = {
         f"extract, {MANY} judgments": ["extract", many],
+        f"table, {MANY} judgments": ["table", many, "--out", WORK / "table.parquet"],
         f"segment, {MANY} judgments": ["segment", WORK / "long.txt"],
         "cases add, 1 judgment": ["cases", "add", base, one],
         "cases show": ["cases", "show", base, "6-0"],

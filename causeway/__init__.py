@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from causeway.results import Precedent as Precedent
     from causeway.results import Prediction as Prediction
     from causeway.results import to_json as to_json
+    from causeway.tables import codebook as codebook
+    from causeway.tables import table as table
     from schemas.errors import UserError as UserError
 
 _NAMES = {
@@ -35,6 +37,7 @@ _NAMES = {
     "causeway.extracting": ("extract",),
     "causeway.predicting": ("Model", "load_model"),
     "causeway.results": ("Case", "Judgment", "Precedent", "Prediction", "to_json"),
+    "causeway.tables": ("codebook", "table"),
     "schemas.errors": ("UserError",),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

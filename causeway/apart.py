@@ -10,8 +10,8 @@ from causeway.packages import reach_or_exit
 def main(letter: str, caller: str) -> None:
     reach_or_exit()
     from causeway.calls import public_call
+    from extractors.corpus.lifeline import end_with
     from flows.runtime.launch import launch
-    from flows.runtime.lifeline import end_with
     from schemas.errors import UserError
 
     end_with(int(caller))

@@ -1,37 +1,46 @@
 """Judgments as Causeway understands them."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import fields
-from itertools import chain, islice
+from functools import partial
+from itertools import chain
+from typing import Any
 
 from causeway.calls import Names, Place, Sources, public_call, public_steps, some_sources
-from causeway.results import CodedElement, Judgment, Quotation, SectionSpan
+from causeway.cores import start_worker
+from causeway.results import CodedElement, Judgment, Quotation, SectionSpan, to_json
+from extractors.corpus.parallel import Cores, Work, map_records
 from extractors.judgment.coding import Coder
-from extractors.preparation import Prepared, Preparer, preparer
-from extractors.readers import read_records
+from extractors.preparation import Prepared, preparer
 from extractors.readers.sources import find_files
 from extractors.rulebook import read_scheme, user_rules
 from extractors.text.cleaning import tidy
 from schemas import records
-from schemas.elements import Evidence, hand_coded
+from schemas.elements import Evidence, Scheme
 from schemas.options import ExtractOptions
 from schemas.rules import TextSettings
 
-BATCH = 32  # each step takes this many in turn, which keeps its tables in the processor's cache
 _DECLARED = [field.name for field in fields(records.Particulars)]
 _UNKNOWN_AS_NONE = [field.name for field in fields(records.Particulars) if field.type is records.Text]
 
 
-def _batches(read: Iterator[records.Record], text: Preparer, coder: Coder) -> Iterator[list[Judgment]]:
-    while judgments := text.understand_all(islice(read, BATCH)):
-        prepared = [text.prepare(judgment) for judgment in judgments]
-        evidence = [_evidence(judgment, coder) for judgment in judgments]
-        yield list(map(_given_out, judgments, prepared, evidence))
+class _Reader:
+    def __init__(self, settings: TextSettings, scheme: Scheme) -> None:
+        self._text, self._coder = preparer(settings), Coder(scheme)
+
+    def judgments(self, read: list[records.Record]) -> list[Judgment]:
+        judgments = self._text.understand_all(read)
+        prepared = [self._text.prepare(judgment) for judgment in judgments]
+        evidence = [self._coder.evidence_in(judgment) for judgment in judgments]
+        return list(map(_given_out, judgments, prepared, evidence))
+
+    def lines(self, read: list[records.Record]) -> str:
+        return "".join([to_json(judgment) + "\n" for judgment in self.judgments(read)])
 
 
-def _evidence(judgment: records.Judgment, coder: Coder) -> list[Evidence]:
-    by_hand = hand_coded(judgment.record.coding)
-    return by_hand or coder.code(judgment.folded, judgment.sections, judgment.cause_paths, judgment.case_type)
+def _work(settings: TextSettings, scheme: Scheme, as_lines: bool) -> Work[Any]:
+    reader = _Reader(settings, scheme)
+    return reader.lines if as_lines else reader.judgments
 
 
 def _given_out(judgment: records.Judgment, prepared: Prepared, evidence: list[Evidence]) -> Judgment:
@@ -65,6 +74,15 @@ def _whole(spans: list[records.Span]) -> SectionSpan:
     return SectionSpan(start=spans[0].start, end=spans[-1].end, template=spans[0].template, parts=parts)
 
 
+def extracted(options: ExtractOptions, as_lines: bool) -> Generator[Any, None, None]:
+    """Batches of judgments, or of their JSON lines, which are far cheaper for a worker to hand over."""
+    rules = user_rules(options.rules, options.column)
+    files = find_files(options.sources)  # a mistyped path fails here, and not at the first judgment
+    settings = TextSettings(rules=rules, pseudonyms=not options.keep_names, drop_particulars=True)
+    work = partial(_work, settings, read_scheme(options.scheme), as_lines)
+    return map_records(work, files, rules, Cores(options.workers, start_worker))
+
+
 @public_call()
 def extract(
     sources: Sources,
@@ -73,16 +91,10 @@ def extract(
     column: Names = (),
     scheme: Place | None = None,
     keep_names: bool = False,
+    workers: int | None = None,
 ) -> Iterator[Judgment]:
     """Every document of the files, folders or zips, one at a time. One that cannot be used says why in `rejected`."""
     options = ExtractOptions.given(
-        sources=some_sources(sources), rules=rules, column=column, scheme=scheme, keep_names=keep_names
+        sources=some_sources(sources), rules=rules, column=column, scheme=scheme, keep_names=keep_names, workers=workers
     )
-    reading = user_rules(options.rules, options.column)
-    find_files(options.sources)  # a mistyped path fails here, and not at the first judgment
-    text, coder = (
-        preparer(TextSettings(rules=reading, pseudonyms=not options.keep_names, drop_particulars=True)),
-        Coder(read_scheme(options.scheme)),
-    )
-    read = read_records(options.sources, reading)
-    return chain.from_iterable(public_steps(_batches(read, text, coder)))
+    return chain.from_iterable(public_steps(extracted(options, as_lines=False)))

@@ -67,14 +67,20 @@ class Selection(Options):
     instance: Annotated[list[Instance], _ONE_OR_MORE] = option([], "keep this instance")
 
 
-class CorpusOptions(Selection, ReadingOptions):
+class Cored(Options):
+    workers: int | None = option(None, "worker processes (default: one a core)", "N", ge=1)
+
+
+class Sampling(Cored, Selection, ReadingOptions):
     share: float = option(1.0, "extract only this seeded share of the documents, such as 0.01", "FRACTION", gt=0, le=1)
     sample: int | None = option(None, "keep a seeded sample of this many cases", "N", ge=1)
     max_per_cause: int | None = option(None, "keep at most this many cases of a cause", "N", ge=1)
     seed: int = option(0, "seed of sampling, splitting and training (default 0)", "N", ge=0, lt=1 << 31)
+
+
+class CorpusOptions(Sampling):
     user_dict: str | None = option(None, "words to keep whole when segmenting, one a line", "FILE")
     scheme: str | None = option(None, "TOML file of issues, factors and features for the case base", "FILE")
-    workers: int | None = option(None, "worker processes (default: one a core)", "N", ge=1)
     dask: str | None = option(None, "run shards on this Dask scheduler, which must share the file system", "ADDRESS")
 
 
@@ -152,12 +158,22 @@ class ExperimentOptions(Options):
     epochs: int | None = option(None, "most passes over the training split (default: stop early)", "N", ge=1)
 
 
-class ExtractOptions(ReadingOptions):
+class ExtractOptions(Cored, ReadingOptions):
     keep_names: bool = option(False, "keep people's names in fact and claim, in place of pseudonyms")
     sources: Strings = option([], "files, folders or zips", "SOURCE", "*")
     scheme: str | None = option(
         None, "TOML file of issues, factors and features (default: the built-in scheme)", "FILE"
     )
+
+
+class TableOptions(Sampling):
+    sources: Strings = option([], "files, folders or zips", "SOURCE", "*")
+    out: str | None = option(None, "the table to write, ending in .parquet, .csv or .xlsx (required)", "FILE")
+    per: Literal["case", "defendant"] = option("case", "what a row is (default case)")
+    documents: Annotated[list[DocumentType], _ONE_OR_MORE] = option([], "keep this type of document (default all)")
+    elements: bool = option(False, "add a true/false column for each element of the scheme")
+    scheme: str | None = option(None, "TOML file of the elements (default: the built-in scheme)", "FILE")
+    keep_names: bool = option(False, "keep people's names as published, in place of pseudonyms")
 
 
 class SegmentOptions(Options):

@@ -13,7 +13,7 @@ from extractors.corpus.shards import read_shard, unread_in
 from extractors.readers.sources import NO_DOCUMENTS
 from schemas.causes import PATH_JOINER
 from schemas.errors import Quoted, UserError
-from schemas.options import CorpusOptions
+from schemas.options import Sampling
 from schemas.records import Kept, distinct_id, fields_kept
 from schemas.storage.dataset import REJECTED
 
@@ -35,16 +35,20 @@ def read_keys(store: Cache, shards: Sequence[str]) -> pl.DataFrame:
     ]
     if not frames:
         raise UserError(NO_DOCUMENTS)
+    return with_distinct_ids(pl.concat(frames, rechunk=True).with_row_index("row"))
+
+
+def with_distinct_ids(keys: pl.DataFrame) -> pl.DataFrame:
     is_shared = pl.col("content_hash").n_unique().over("id") > 1
     distinct = pl.when(is_shared).then(pl.format(distinct_id("{}", "{}"), "id", "content_hash")).otherwise("id")
-    return pl.concat(frames, rechunk=True).with_row_index("row").with_columns(id=distinct)
+    return keys.with_columns(id=distinct)
 
 
-class Funnel:
+class Sieve:
     """The cases still standing, and those rejected so far."""
 
-    def __init__(self, keys: pl.DataFrame, store: Cache, shards: Sequence[str]) -> None:
-        self.keys, self.cases, self.store, self._shards = keys, keys, store, shards
+    def __init__(self, keys: pl.DataFrame) -> None:
+        self.keys, self.cases = keys, keys
         self._rejected = [keys.clear().select("row", *REJECTED.names)]
 
     def reject(self, condition: pl.Expr, reason: str | pl.Expr, detail: str | pl.Expr = "") -> None:
@@ -58,22 +62,13 @@ class Funnel:
         """Of the extracted documents."""
         return pl.concat(self._rejected)
 
-    def all_rejected(self) -> Iterator[pa.Table]:
-        yield from unread_in(self.store, self._shards)
-        yield self.rejected.sort("row").drop("row").to_arrow().cast(REJECTED)
-
-    def with_columns(self, names: Sequence[str]) -> pl.DataFrame:
-        """The standing cases' ids, with more of their shards' columns."""
-        more = pl.concat([pl.DataFrame(read_shard(self.store, shard, names)) for shard in self._shards])
-        return self.cases.select("id").hstack(more[self.cases["row"]])
-
     def select(self, selector: Selector) -> None:
         if selector.case_type:
             self.reject(pl.col("case_type") != selector.case_type, "other_case_type", pl.col("case_type"))
         for name, test in selector.tests().items():
             self.reject(~test, "not_selected", name)
 
-    def sample(self, options: CorpusOptions) -> None:
+    def sample(self, options: Sampling) -> None:
         if options.max_per_cause or options.sample:
             drawn = lots(self.cases["content_hash"], options.seed + 1)
             self.cases = self.cases.with_columns(drawn).sort("lot", "id").drop("lot")
@@ -82,6 +77,23 @@ class Funnel:
             self.reject(place.over(pl.col("cause_paths").list.first()) >= options.max_per_cause, "not_sampled", "cause")
         if options.sample:
             self.reject(place >= options.sample, "not_sampled", "sample")
+
+
+class Funnel(Sieve):
+    """A sieve over extracted shards, which also knows the documents that they left unread."""
+
+    def __init__(self, keys: pl.DataFrame, store: Cache, shards: Sequence[str]) -> None:
+        super().__init__(keys)
+        self.store, self._shards = store, shards
+
+    def all_rejected(self) -> Iterator[pa.Table]:
+        yield from unread_in(self.store, self._shards)
+        yield self.rejected.sort("row").drop("row").to_arrow().cast(REJECTED)
+
+    def with_columns(self, names: Sequence[str]) -> pl.DataFrame:
+        """The standing cases' ids, with more of their shards' columns."""
+        more = pl.concat([pl.DataFrame(read_shard(self.store, shard, names)) for shard in self._shards])
+        return self.cases.select("id").hstack(more[self.cases["row"]])
 
     def check_some_left(self) -> None:
         """Name the reason that took most, and what to do about it."""

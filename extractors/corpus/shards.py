@@ -103,7 +103,7 @@ def extracted(records: Iterable[Record], settings: TextSettings, with_format_1_h
     return pa.Table.from_pylist(rows, SCHEMA)
 
 
-def _ruled_out(record: Record, extraction: Extraction) -> Rejection | None:
+def ruled_out(record: Record, extraction: Extraction) -> Rejection | None:
     if record.rejected:
         return record.rejected
     if extraction.share < 1:
@@ -118,7 +118,7 @@ def extract_shard(cache: Path, name: str, items: bytes, extraction: Extraction) 
     if not store.path("shards", name).exists():  # a retried task may have finished before its worker died
         wanted, unread = [], []
         for record in (record for item in pickle.loads(items) for record in parse(item, layouts)):
-            if rejection := _ruled_out(record, extraction):
+            if rejection := ruled_out(record, extraction):
                 unread.append({"id": id_of(record), "source": record.source, **rejection._asdict()})
             else:
                 wanted.append(record)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from extractors.text.characters import Literals
 from extractors.text.cleaning import fold
 from schemas.causes import CausePath
-from schemas.elements import FEATURE, ISSUE, Definition, Element, Evidence, Scheme, cause_issue, in_order
+from schemas.elements import FEATURE, ISSUE, Definition, Element, Evidence, Scheme, cause_issue, hand_coded, in_order
 from schemas.phrases import Phrase
-from schemas.records import Span
+from schemas.records import Judgment, Span
 
 REACH = 200  # characters of a sentence on each side of an anchor
 _SPEAKERS = {
@@ -65,14 +65,22 @@ class Coder:
         self.anchors = list(self._rules)
         self._finders: dict[tuple[str, ...], tuple[Literals, list[list[_Rule]]]] = {}
 
-    def _finder(self, text: str, case_type: str) -> tuple[Literals, list[list[_Rule]]]:
-        """Over the anchors of just the domains that the case is in."""
-        domains = tuple(
+    def domains_of(self, text: str, case_type: str) -> tuple[str, ...]:
+        return tuple(
             name
             for name, domain in self._domains.items()
             if (domain.case_type in ("", case_type) or (case_type != "criminal" and domain.case_type == "civil"))
             and (not domain.cues or any(cue in text for cue in domain.cues))
         )
+
+    def evidence_in(self, judgment: Judgment) -> list[Evidence]:
+        """Hand coding stands in place of what would be found."""
+        by_hand = hand_coded(judgment.record.coding)
+        return by_hand or self.code(judgment.folded, judgment.sections, judgment.cause_paths, judgment.case_type)
+
+    def _finder(self, text: str, case_type: str) -> tuple[Literals, list[list[_Rule]]]:
+        """Over the anchors of just the domains that the case is in."""
+        domains = self.domains_of(text, case_type)
         if domains not in self._finders:
             wanted = {
                 anchor: [rule for rule in rules if rule.definition.domain in ("", *domains)]

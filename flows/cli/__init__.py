@@ -36,6 +36,7 @@ COMMANDS = {
     "extract": Command(
         "show how each document is understood, as JSON lines", options.ExtractOptions, "cli.extract:extract"
     ),
+    "table": Command("make a table with a row for each case or defendant", options.TableOptions, "cli.table:table"),
     "segment": Command("cut lines of text into words", options.SegmentOptions, "cli.segment:segment"),
     "predict": Command("give the likeliest causes of a case", options.PredictOptions, "cli.predict:predict"),
     "search": Command("find precedents", options.SearchOptions, "cli.search:search"),

@@ -1,10 +1,15 @@
 """`causeway extract`."""
 
-import causeway
-from flows.cli.output import print_json
+import sys
+from contextlib import closing
+
+from causeway.calls import some_sources
+from causeway.extracting import extracted
 from schemas.options import ExtractOptions
 
 
 def extract(options: ExtractOptions) -> None:
-    for judgment in causeway.extract(**options.model_dump()):
-        print_json(judgment)
+    some_sources(options.sources)
+    with closing(extracted(options, as_lines=True)) as batches:
+        for lines in batches:
+            sys.stdout.write(lines)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import causeway
+from schemas.spreadsheets import FORMULA_OPENINGS
 
 COLUMNS = (
     "id",
@@ -26,8 +27,7 @@ COLUMNS = (
 def _cell(value: Any) -> Any:
     if isinstance(value, list):
         value = "; ".join(element.name for element in value)
-    # A spreadsheet would run a cell that opens with one of these, in either width, as a formula.
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@＝＋－＠")) else value
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple(FORMULA_OPENINGS)) else value
 
 
 def as_csv(results: Sequence[causeway.Precedent]) -> bytes:

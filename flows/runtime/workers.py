@@ -14,16 +14,14 @@ import loky
 from loky.process_executor import ShutdownExecutorError
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
+from extractors.corpus.lifeline import ONE_THREAD, end_with
 from flows.runtime import NO_TELEMETRY
-from flows.runtime.lifeline import end_with
 from flows.runtime.progress import Progress
 from flows.runtime.running import named_task
 from schemas.errors import UserError
 
 ATTEMPTS = 3
 LONG_STAGE = 15  # seconds, after which starting the workers again costs little beside it
-# Each worker has a core to itself, so its libraries should not start threads of their own.
-_ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep the freed memory of each of tantivy's short-lived threads
 _NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}  # loading the segmenter looks to loky like a leak
 
@@ -43,7 +41,7 @@ class _Processes:
 
     def _start(self) -> loky.ProcessPoolExecutor:
         return loky.ProcessPoolExecutor(
-            self._count, initializer=end_with, initargs=(os.getpid(),), env=_ONE_THREAD | _ONE_HEAP | _NO_RECYCLING
+            self._count, initializer=end_with, initargs=(os.getpid(),), env=ONE_THREAD | _ONE_HEAP | _NO_RECYCLING
         )
 
     def call(self, function: Callable[[], None]) -> None:

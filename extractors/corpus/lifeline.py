@@ -7,6 +7,9 @@ import threading
 import time
 from contextlib import suppress
 
+# Each worker has a core to itself, so its libraries should not start threads of their own.
+ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
 
 def end_with(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it even if it is killed outright."""

@@ -1,0 +1,108 @@
+"""All the rows of some sources. They wait on disk, since repeats, ids and a sample depend on every document."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+import polars as pl
+import pyarrow as pa
+
+from extractors.corpus.funnel import Sieve, with_distinct_ids
+from extractors.corpus.parallel import Cores, map_records
+from extractors.readers.sources import SourceFile
+from extractors.table.tabulating import KEYS, Batch, Plan, Tabulator, Unread, schema_of
+from schemas.errors import UserError
+from schemas.options import Sampling
+
+ROWS_AT_ONCE = 8192
+PLACES_TOLD = 5
+
+
+class Gathered:
+    def __init__(self, plan: Plan, spool: IO[bytes], unread: IO[str]) -> None:
+        self.columns = plan.columns()
+        self.schema = schema_of(self.columns)
+        self.reasons = Counter[str]()
+        """Of the unreadable records."""
+        self.unselected = self.repeats = 0
+        self._spool, self._unread = spool, unread
+        self._kept = pl.DataFrame()
+
+    def fill(self, batches: Iterator[Batch], sampling: Sampling) -> None:
+        keys, unread = [], csv.writer(self._unread)
+        with pa.ipc.new_stream(self._spool, self.schema) as writer:
+            for batch in batches:
+                writer.write_batch(batch.rows)
+                keys.append(batch.keys)
+                unread.writerows(batch.unread)
+                self.reasons.update(record.reason for record in batch.unread)
+                self.unselected += batch.unselected
+        documents = pl.DataFrame(pa.Table.from_batches(keys, KEYS))
+        if documents.is_empty() and self.reasons and not self.unselected:
+            raise UserError(f"Nothing can be tabulated: {self.unread_summary()}.")
+        self._choose(documents, sampling)
+
+    def _choose(self, documents: pl.DataFrame, sampling: Sampling) -> None:
+        rows = pl.col("rows").cast(pl.Int64)
+        placed = documents.with_columns(
+            row=rows.cum_sum() - rows, source=pl.lit(""), reason=pl.lit(""), detail=pl.lit("")
+        )
+        sieve = Sieve(with_distinct_ids(placed.filter(pl.col("document").is_first_distinct())))
+        distinct = len(sieve.cases)
+        sieve.sample(sampling)
+        self.repeats = len(documents) - distinct
+        self.unselected += distinct - len(sieve.cases)
+        own_rows = pl.int_ranges("row", pl.col("row") + rows)
+        self._kept = sieve.cases.select("id", row=own_rows).explode("row").sort("row")
+
+    def __len__(self) -> int:
+        return len(self._kept)
+
+    def _spooled(self) -> Iterator[pa.Table]:
+        self._spool.seek(0)
+        held, count = [], 0
+        for batch in pa.ipc.open_stream(self._spool):
+            held.append(batch)
+            count += len(batch)
+            if count >= ROWS_AT_ONCE:
+                yield pa.Table.from_batches(held)
+                held, count = [], 0
+        yield pa.Table.from_batches(held, self.schema)
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        """The kept rows in the input's order, in at least one frame."""
+        start = 0
+        for table in self._spooled():
+            first, last = self._kept["row"].search_sorted(pl.Series([start, start + len(table)]))
+            kept = self._kept[first:last]
+            yield pl.DataFrame(table)[kept["row"] - start].with_columns(kept["id"])
+            start += len(table)
+
+    def unread(self) -> Iterator[Unread]:
+        self._unread.seek(0)
+        return map(Unread._make, csv.reader(self._unread))
+
+    def unread_summary(self) -> str:
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in self.reasons.most_common())
+        places = [record.source for record, _ in zip(self.unread(), range(PLACES_TOLD), strict=False)]
+        total = self.reasons.total()
+        more = f" and {total - len(places):,} more" if total > len(places) else ""
+        return f"{total:,} {'record' if total == 1 else 'records'} could not be read ({counts}), at {', '.join(places)}{more}"
+
+
+@contextmanager
+def gathered(
+    files: Sequence[SourceFile], plan: Plan, sampling: Sampling, cores: Cores, folder: Path | None = None
+) -> Iterator[Gathered]:
+    """The rows wait in `folder`, in files that the system removes however the process ends."""
+    batches = map_records(partial(Tabulator, plan), files, plan.extraction.text.rules, cores)
+    with TemporaryFile(dir=folder) as spool, TemporaryFile("w+", encoding="utf-8", newline="", dir=folder) as unread:
+        table = Gathered(plan, spool, unread)
+        with closing(batches):
+            table.fill(batches, sampling)
+        yield table
