@@ -30,7 +30,7 @@ Work = Callable[[list[Record]], Result]
 
 
 class Cores(NamedTuple):
-    count: int | None
+    workers: int | None
     """None for all."""
     start_worker: Callable[[int], None]
     """Runs first in each worker, given this process's id."""
@@ -70,7 +70,7 @@ def _worker_count(cores: Cores) -> int:
         return 1
     import loky
 
-    return cores.count or loky.cpu_count()
+    return cores.workers or loky.cpu_count()
 
 
 def _in_workers(recipe: bytes, batches: Iterator[list[Item]], count: int, cores: Cores) -> Iterator[Any]:

@@ -48,18 +48,15 @@ def _key_in(folder: Path) -> bytes:
     return (folder / "key").read_bytes()
 
 
-class Withholder:
-    """`folder` is private, and lies beside the dataset. Where names are kept, only personal numbers are withheld."""
+class Screen:
+    """Shows only what plainly names no one. Where names are kept, only personal numbers are withheld."""
 
-    def __init__(self, folder: Path, keeps_names: bool) -> None:
-        self._folder, self._key, self._keeps_names = folder, _key_in(folder), keeps_names
+    def __init__(self, stand_in: Callable[[str], str], keeps_names: bool) -> None:
+        self._stand_in, self._keeps_names = stand_in, keeps_names
         self._component = lru_cache(4096)(self._component_of)
 
     def _may_show(self, scrap: str) -> bool:
         return not holds_personal_number(scrap) if self._keeps_names else is_plain(scrap)
-
-    def _stand_in(self, scrap: str) -> str:
-        return f"hidden-{hmac.digest(self._key, scrap.encode(), 'sha256').hex()[:12]}"
 
     def _component_of(self, name: str) -> str:
         if self._may_show(name):
@@ -70,7 +67,7 @@ class Withholder:
     def source(self, source: str) -> str:
         return _COMPONENT.sub(lambda component: self._component(component[0]), source)
 
-    def _sources(self, sources: pl.Series) -> pl.Series:
+    def sources(self, sources: pl.Series) -> pl.Series:
         files, rows = sources.str.extract_groups(_ROW).struct.unnest()
         return _mapped(files, self.source) + rows
 
@@ -88,10 +85,10 @@ class Withholder:
 
     def cases(self, cases: pl.DataFrame, ids: dict[str, str]) -> pl.DataFrame:
         return cases.with_columns(
-            real_id="id", real_source="source", id=pl.col("id").replace(ids), source=self._sources(cases["source"])
+            real_id="id", real_source="source", id=pl.col("id").replace(ids), source=self.sources(cases["source"])
         )
 
-    def _detail(self, reason: str, detail: str) -> str:
+    def detail(self, reason: str, detail: str) -> str:
         if reason in _CAUSE_REASONS or reason.startswith("clashes_with"):
             return detail
         if self._keeps_names:
@@ -103,19 +100,30 @@ class Withholder:
         is_ours = reason != "withheld" and detail.isascii()
         return detail if is_ours or is_plain(detail) else NOT_SHOWN
 
+
+class Withholder(Screen):
+    """`folder` is private, and lies beside the dataset."""
+
+    def __init__(self, folder: Path, keeps_names: bool) -> None:
+        super().__init__(self._keyed, keeps_names)
+        self._folder, self._key = folder, _key_in(folder)
+
+    def _keyed(self, scrap: str) -> str:
+        return f"hidden-{hmac.digest(self._key, scrap.encode(), 'sha256').hex()[:12]}"
+
     def rejected(self, rejected: pl.DataFrame, ids: dict[str, str]) -> pl.DataFrame:
         """A document that was never extracted has no hash of its content, so its id gets a stand-in."""
         shown = {name: ids.get(name) or self._stand_in(name) for name in self._unfit(rejected["id"])}
         pairs = rejected.select("reason", "detail").drop_nulls().unique().rows()
         details = pl.DataFrame(
-            [(why, how, ids.get(how, how) if why == "duplicate" else self._detail(why, how)) for why, how in pairs],
+            [(why, how, ids.get(how, how) if why == "duplicate" else self.detail(why, how)) for why, how in pairs],
             dict.fromkeys(("reason", "detail", "shown"), pl.String),
             orient="row",
         )
         return rejected.join(details, on=("reason", "detail"), how="left", maintain_order="left").select(
             "reason",
             id=pl.col("id").replace(shown),
-            source=self._sources(rejected["source"]),
+            source=self.sources(rejected["source"]),
             detail="shown",
             real_id="id",
             real_source="source",

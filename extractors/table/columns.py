@@ -64,8 +64,6 @@ def _day(row: Row) -> datetime.date | None:
 
 
 _REWORKED: dict[str, Callable[[Row], Any]] = {
-    "id": lambda row: row.names.id,
-    "source": lambda row: row.names.source,
     "title": lambda row: row.names.within(row.judgment.title),
     "defendants": lambda row: [row.names.of(name) for name in row.defendants],
     "date": _day,

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -14,13 +15,14 @@ import pyarrow as pa
 
 from extractors.corpus.funnel import Sieve, with_distinct_ids
 from extractors.corpus.parallel import Cores, map_records
+from extractors.dataset.withholding import Screen
 from extractors.readers.sources import SourceFile
 from extractors.table.tabulating import KEYS, Batch, Plan, Tabulator, Unread, schema_of
 from schemas.errors import UserError
 from schemas.options import Sampling
 
 ROWS_AT_ONCE = 8192
-PLACES_TOLD = 5
+PLACES_TOLD = 10
 
 
 class Gathered:
@@ -32,12 +34,18 @@ class Gathered:
         self.unselected = self.repeats = 0
         self._spool, self._unread = spool, unread
         self._kept = pl.DataFrame()
+        self._stand_ins: dict[str, str] = {}
+        self._screen = Screen(self._numbered, keeps_names=not plan.extraction.text.pseudonyms)
+
+    def _numbered(self, name: str) -> str:
+        """A dataset's stand-ins need a secret key. Numbers need none, and are the same in every run."""
+        return self._stand_ins.setdefault(name, f"hidden-{len(self._stand_ins) + 1}")
 
     def fill(self, batches: Iterator[Batch], sampling: Sampling) -> None:
         keys, unread = [], csv.writer(self._unread)
         with pa.ipc.new_stream(self._spool, self.schema) as writer:
             for batch in batches:
-                writer.write_batch(batch.rows)
+                writer.write_table(batch.rows)
                 keys.append(batch.keys)
                 unread.writerows(batch.unread)
                 self.reasons.update(record.reason for record in batch.unread)
@@ -52,13 +60,14 @@ class Gathered:
         placed = documents.with_columns(
             row=rows.cum_sum() - rows, source=pl.lit(""), reason=pl.lit(""), detail=pl.lit("")
         )
-        sieve = Sieve(with_distinct_ids(placed.filter(pl.col("document").is_first_distinct())))
+        sieve = Sieve(with_distinct_ids(placed).filter(pl.col("document").is_first_distinct()))
         distinct = len(sieve.cases)
         sieve.sample(sampling)
         self.repeats = len(documents) - distinct
         self.unselected += distinct - len(sieve.cases)
         own_rows = pl.int_ranges("row", pl.col("row") + rows)
-        self._kept = sieve.cases.select("id", row=own_rows).explode("row").sort("row")
+        shown_id = pl.col("id").replace(self._screen.ids(sieve.cases))
+        self._kept = sieve.cases.select(shown_id, row=own_rows).explode("row").sort("row")
 
     def __len__(self) -> int:
         return len(self._kept)
@@ -80,19 +89,27 @@ class Gathered:
         for table in self._spooled():
             first, last = self._kept["row"].search_sorted(pl.Series([start, start + len(table)]))
             kept = self._kept[first:last]
-            yield pl.DataFrame(table)[kept["row"] - start].with_columns(kept["id"])
+            frame = pl.DataFrame(table)[kept["row"] - start]
+            sources = pl.Series("source", [self._screen.source(source) for source in frame["source"]], pl.String)
+            yield frame.with_columns(kept["id"], sources, pl.col("court", "case_number").replace("", None))
             start += len(table)
 
     def unread(self) -> Iterator[Unread]:
+        """With stand-ins, since their list lies beside the table and may be shared with it."""
+        for source, reason, detail in self._really_unread():
+            yield Unread(self._screen.source(source), reason, self._screen.detail(reason, detail))
+
+    def _really_unread(self) -> Iterator[Unread]:
         self._unread.seek(0)
         return map(Unread._make, csv.reader(self._unread))
 
     def unread_summary(self) -> str:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in self.reasons.most_common())
-        places = [record.source for record, _ in zip(self.unread(), range(PLACES_TOLD), strict=False)]
+        places = [record.source for record in islice(self._really_unread(), PLACES_TOLD)]
         total = self.reasons.total()
         more = f" and {total - len(places):,} more" if total > len(places) else ""
-        return f"{total:,} {'record' if total == 1 else 'records'} could not be read ({counts}), at {', '.join(places)}{more}"
+        records = "record" if total == 1 else "records"
+        return f"{total:,} {records} could not be read ({counts}), at {', '.join(places)}{more}"
 
 
 @contextmanager

@@ -9,9 +9,6 @@ from schemas.records import Judgment
 class Names:
     """As the court published them."""
 
-    def __init__(self, judgment: Judgment) -> None:
-        self.id, self.source = judgment.id, judgment.source
-
     def of(self, party: str) -> str:
         return party
 
@@ -31,7 +28,6 @@ class HiddenNames(Names):
         others = sorted(name for name in self._parties if name not in self._known.of and is_personal_name(name))
         taken = [*self._known.of.values(), *sorted(self._parties), prepared.claim, prepared.fact]
         self._others = Pseudonyms(others, "。".join(taken))
-        self.id, self.source = self.within(judgment.id), self.within(judgment.source)
 
     def of(self, party: str) -> str:
         return self._known.of.get(party) or self._others.of.get(party) or self.within(party)

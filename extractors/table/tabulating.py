@@ -10,6 +10,7 @@ import xxhash
 
 from extractors.corpus.cutting import Extraction
 from extractors.corpus.shards import ruled_out
+from extractors.dataset.citations import with_bare_citations
 from extractors.preparation import preparer
 from extractors.table.columns import TYPES, Column, columns
 from extractors.table.elements import ElementReader, element_columns
@@ -50,7 +51,7 @@ class Unread(NamedTuple):
 
 
 class Batch(NamedTuple):
-    rows: pa.RecordBatch
+    rows: pa.Table
     keys: pa.RecordBatch
     """One for each document, with how many of the rows are its own."""
     unread: list[Unread]
@@ -77,7 +78,7 @@ def _key(row: Row, rows: int) -> dict[str, Any]:
     own = row.judgment
     document = repr((own.text_hash, own.case_number, own.court, own.date, own.cause_paths, own.defendants))
     return {
-        "id": _text(row.names.id),
+        "id": own.id,
         "content_hash": own.content_hash,
         "cause_paths": [dump_path(row.cause_path)],
         "document": xxhash.xxh3_64_intdigest(document.encode()),
@@ -108,7 +109,9 @@ class Tabulator:
             own = case.for_each_defendant() if self._plan.per == "defendant" else [case]
             rows += own
             keys.append(_key(case, len(own)))
-        cells = pa.record_batch([_cells(column, rows) for column in self._columns], schema=self._schema)
+        cells = pa.table([_cells(column, rows) for column in self._columns], schema=self._schema)
+        if self._text.settings.pseudonyms:
+            cells = with_bare_citations(cells)
         return Batch(cells, pa.RecordBatch.from_pylist(keys, KEYS), unread, len(records) - len(unread) - len(keys))
 
     def _selected(self, judgments: list[Judgment]) -> list[Judgment]:
@@ -124,5 +127,5 @@ class Tabulator:
 
     def _row(self, judgment: Judgment) -> Row:
         is_hidden = self._text.settings.pseudonyms
-        names = HiddenNames(judgment, self._text.prepare(judgment)) if is_hidden else Names(judgment)
+        names = HiddenNames(judgment, self._text.prepare(judgment)) if is_hidden else Names()
         return case_row(judgment, names, self._elements.read(judgment) if self._elements else {})

@@ -114,9 +114,10 @@ def _unread_frames(records: Iterator[Unread]) -> Iterator[pl.DataFrame]:
 def write_table(table: Gathered, outputs: Outputs) -> None:
     """No file appears until all are written, and the table appears first, as it is the likeliest to be open."""
     with ExitStack() as files:
-        if table.reasons:
-            _write_csv(_unread_frames(table.unread()), files.enter_context(whole_file(outputs.unread)))
+        unread = files.enter_context(whole_file(outputs.unread)) if table.reasons else None
         _write_csv([codebook_of(table.columns)], files.enter_context(whole_file(outputs.codebook)))
         _WRITERS[outputs.table.suffix.lower()](table, files.enter_context(whole_file(outputs.table)))
+        if unread:
+            _write_csv(_unread_frames(table.unread()), unread)
     if not table.reasons:
         outputs.unread.unlink(missing_ok=True)  # an earlier run's
