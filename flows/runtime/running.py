@@ -35,6 +35,11 @@ class _Handover:
 _HANDOVER: ContextVar[_Handover | None] = ContextVar("handover", default=None)
 
 
+def _handed_over() -> _Handover | None:
+    """Dask pickles a flow with the globals that it names, and a ContextVar cannot be pickled."""
+    return _HANDOVER.get()
+
+
 class _UnquotedError(UserError):
     """Takes an error through Prefect, which stores what a task raises."""
 
@@ -74,7 +79,7 @@ def as_flow(shape: type[Given], name: str) -> Callable[[Callable[[Given], Any]],
 
     def decorate(function: Callable[[Given], Any]) -> Flow[..., Any]:
         def body(**values: Any) -> Any:
-            handover = _HANDOVER.get()
+            handover = _handed_over()
             try:
                 with plain_errors():
                     return function(shape.given(**(handover.values if handover else values)))
