@@ -46,6 +46,7 @@ def _work(settings: TextSettings, scheme: Scheme, as_lines: bool) -> Work[Any]:
 def _given_out(judgment: records.Judgment, prepared: Prepared, evidence: list[Evidence]) -> Judgment:
     declared = {name: getattr(judgment, name) for name in _DECLARED}
     declared |= {name: declared[name] or None for name in _UNKNOWN_AS_NONE}
+    declared["orders"] = [order for order in judgment.orders if order.act != "notice"]
     declared["cause_paths"] = [list(path) for path in judgment.cause_paths]
     sections = {name: judgment.sections[name] for name in records.SECTIONS if name in judgment.sections}
     return Judgment(

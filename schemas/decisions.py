@@ -25,6 +25,7 @@ class Order:
     obligors: list[str] = field(default_factory=list)
     beneficiaries: list[str] = field(default_factory=list)
     amount: float | None = None
+    """Yuan that it fixes, without interest still to run."""
 
 
 @dataclass(slots=True)

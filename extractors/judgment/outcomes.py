@@ -1,37 +1,91 @@
-"""Who won."""
+"""Who won a civil, administrative or enforcement case, seen from the claimant."""
 
 import re
 
-_COSTS = re.compile(r"如果?未按|如不服|案件受理费|本案受理费|诉讼费")
-_DISMISSES_REST = re.compile(r"驳回[^。；]{0,80}(?:其他|其余|其它)")
-_GRANTS = re.compile(
-    r"[内即][^。；]{0,60}[付还偿除出止理]|准予|确认|解除|撤销|无效|有效|所有|离婚；|支付|赔偿|偿还|给付|返还"
-)
-_UPHOLDS_THE_REST = re.compile(
-    "[；。][^；。]{0,40}驳回[^；。]{0,40}维持原判"
-)  # after one of several appellants withdraws
-_DISMISSAL = re.compile(r"(?:驳回|不准|不予)[^。；]*")
+from extractors.judgment.orders.acts import Reading
+from extractors.judgment.orders.claims import Claim
+from schemas.decisions import Order
+from schemas.records import Judgment
+
+_THE_REST = re.compile("其[他它余]|剩余|超[出过]|过高|部分")
+_THE_WHOLE = re.compile(r"驳回(?:(?!对|要求|关于|主张|请求)[^，；])*(?:诉讼请求|诉请|请求)[。；]?$")
+_ONLY_THE_COUNTERCLAIM = re.compile(r"驳回(?:反诉原告|反诉人|被告|第三人)|(?<!本诉[及和与])反诉的?(?:全部|其[他余])?(?:诉讼)?请求[。；]?$|的反诉[。；]?$")
+_CUTS_DOWN = re.compile("不予支持|不能支持|不支持|酌[情定减]|过高|部分支持|予以调整|超[出过]部分|适当")
+_GIVES_UP = re.compile("放弃|变更|撤回|自愿|自认")
+_GRANTS = ("pay", "perform", "declare", "divorce", "release", "secure", "other")
 
 
-def read_outcome(verdict: str, document_type: str, instance: str) -> str:
-    if not verdict:
-        return ""
-    if document_type == "mediation":
+def without_the_merits(judgment: Judgment, orders: list[Order]) -> str | None:
+    """The outcome of an appeal, or of a case that ended undecided. None if the claim itself was decided."""
+    if judgment.document_type == "mediation":
         return "settled"
-    order = _COSTS.split(verdict, 1)[0] or verdict
-    if ("撤回" in order[:80] or "撤诉" in order[:80]) and not _UPHOLDS_THE_REST.search(order):
+    acts = {order.act for order in orders}
+    if judgment.instance in ("appeal", "retrial"):
+        return _on_review(orders, acts)
+    own = {order.act for order in orders if not _is_of_counterclaim(order)} if len(orders) > 1 else acts
+    is_ruling = judgment.document_type != "judgment"
+    if "withdraw" in own and (is_ruling or own == {"withdraw"}):
         return "withdrawn"
-    if instance in ("appeal", "retrial"):
-        if "发回" in order or "指令" in order:
-            return "remanded"
-        if "撤销" in order or "变更" in order or "改判" in order:
-            return "reversed"
-        if "维持" in order or "驳回" in order:
-            return "affirmed"
-    if document_type != "judgment":
-        return "dismissed" if "驳回" in order or "不予受理" in order else ""
-    if not _DISMISSAL.search(order):
-        return "upheld"
-    return (
-        "partly upheld" if _DISMISSES_REST.search(order) or _GRANTS.search(_DISMISSAL.sub("", order)) else "dismissed"
-    )
+    if "refuse to hear" in own and (is_ruling or own == {"refuse to hear"}):
+        return "inadmissible"
+    if not is_ruling:
+        return None
+    # An objection to the court's jurisdiction (管辖权异议) is the defendant's, and decides nothing of the claim.
+    refused = any(order.act == "dismiss" and "管辖" not in order.text for order in orders)
+    return "dismissed" if refused else ""
+
+
+def _on_review(orders: list[Order], acts: set[str]) -> str:
+    if "remand" in acts:
+        return "remanded"
+    if "withdraw" in acts and not acts & {"affirm", "dismiss", "vary"}:
+        return "withdrawn"
+    if acts & {"quash", "vary"} or ("affirm" in acts and acts & {"pay", "perform"} and any("项" in order.text for order in orders if order.act == "affirm")):
+        return "reversed"
+    return "affirmed" if acts & {"affirm", "dismiss", "refuse to hear"} else ""
+
+
+def _is_of_counterclaim(order: Order) -> bool:
+    text = order.text
+    if order.act == "withdraw":
+        return "反诉" in text[-8:]
+    return ("反诉" in text or "被告" in text or "第三人" in text) and "驳回原告" not in text and bool(_ONLY_THE_COUNTERCLAIM.search(text))
+
+
+def on_the_merits(judgment: Judgment, readings: list[Reading], claim: Claim) -> str:
+    refusals = [order.text for order, *_ in readings if order.act in ("dismiss", "refuse to hear") and not _is_of_counterclaim(order)]
+    grants = [order for order, is_burden, _ in readings if order.act in _GRANTS and (not is_burden or "所有" in order.text)]
+    burdens = [order for order, is_burden, _ in readings if is_burden and order.act == "pay"]
+    leaves_some = any(_THE_REST.search(refusal) for refusal in refusals)
+    if burdens and (claim.seeks_release or not grants):
+        return _of_one_who_must_pay(grants, burdens, claim)
+    if not refusals:
+        if not grants:
+            return "dismissed" if any(reading.burdens_claimant for reading in readings) else ""
+        return "partly upheld" if _is_reduced(judgment) else "upheld"
+    if leaves_some:
+        return "partly upheld" if grants else "dismissed"
+    # Beside a dismissal of the whole claim, a declaration only restates the position or answers a counterclaim.
+    if any(_THE_WHOLE.match(refusal) for refusal in refusals):
+        return "partly upheld" if judgment.awarded else "dismissed"
+    return "partly upheld" if any(order.act != "other" for order in grants) else "dismissed"
+
+
+def _of_one_who_must_pay(grants: list[Order], burdens: list[Order], claim: Claim) -> str:
+    """A claimant who is ordered to pay has won something only if released from part of the debt."""
+    if any(order.act == "release" for order in grants):
+        return "partly upheld"
+    ordered = sum(order.amount or 0 for order in burdens)
+    return "partly upheld" if claim.resisted and 0 < ordered < claim.resisted - 1 else "dismissed"
+
+
+def _is_reduced(judgment: Judgment) -> bool:
+    """Courts often award less than was asked without dismissing the rest in so many words."""
+    if judgment.claimed is None or judgment.awarded is None or judgment.awarded > judgment.claimed - 1:
+        return False
+    reasoning = judgment.passage("reasoning")
+    if _CUTS_DOWN.search(reasoning):
+        return True
+    # The gap may be interest that the claim counts up and the verdict leaves to run, or something given up at trial.
+    runs_on = any("计算" in order.text or "利率" in order.text for order in judgment.orders if order.act == "pay")
+    return not runs_on and not _GIVES_UP.search(reasoning)

@@ -11,10 +11,10 @@ from extractors.judgment.completeness import is_cut_short
 from extractors.judgment.facts import civil_fact, criminal_fact, is_lay, whole_story
 from extractors.judgment.identity import hashes_of
 from extractors.judgment.markers import Anchors, MarkerFinder
+from extractors.judgment.orders.civil import read_result
 from extractors.judgment.orders.criminal import criminal_outcome
 from extractors.judgment.orders.sentences import read_sentences
 from extractors.judgment.orders.splitting import read_orders
-from extractors.judgment.outcomes import read_outcome
 from extractors.judgment.parties import read_defendants, read_parties
 from extractors.judgment.sections import inner_sections, outer_sections, retold_claim
 from extractors.judgment.table_form import FINDINGS_CELL, party_paragraphs, table_sections
@@ -113,7 +113,7 @@ class Understander:
         if judgment.case_type == "criminal":
             outcome = self._read_criminal_verdict(judgment)
         else:
-            outcome = read_outcome(judgment.passage("verdict"), judgment.document_type, judgment.instance)
+            outcome = read_result(judgment)
         judgment.outcome = record.outcome or judgment.outcome or outcome
         cited = cited_articles(judgment.passage("index")) if "index" in judgment.sections else []
         judgment.articles = cited or cited_articles(judgment.passage("reasoning")) or listed_articles(record.articles)

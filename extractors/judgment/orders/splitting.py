@@ -13,31 +13,81 @@ _NUMBER = r"(?:[一二三四五六七八九十]{1,3}[、，．.]|\d{1,2}[、．.
 _NUMBERED = re.compile(rf"\s*{_NUMBER}\s*")
 # A stop within brackets, as in a note on when a term begins, ends no order.
 _NEXT = rf"(?=\s*{_NUMBER}|(?<=[。止算纳清]）)\s*(?:被告|上诉人|原审被告))"
-_ENDS = re.compile(rf"（[^（）]{{0,300}}）(?P<closes>{_NEXT})?|。|[；\n](?=\s*{_NUMBER})")
+_ITEM_FOLLOWS = rf"(?=\s*(?:{_NUMBER}|驳回))"
+_ENDS = re.compile(rf"（[^（）]{{0,300}}）(?P<closes>{_NEXT})?|【[^【】]{{0,300}}】|。|；{_ITEM_FOLLOWS}|\n{_ITEM_FOLLOWS}")
+# What follows the orders, where no stop comes before it.
+_RUNS_ON = re.compile("(?:本案|[一二]审)?(?:案件|本案)(?:受理|诉讼)费|如不服本|如果?未按本?判决|[，；](?=驳回原告|原告[^，；]{0,20}其[余他])")
 _COSTS = re.compile(
-    r"[（]?(?:本案|本诉|反诉|[一二再]审|上诉|案件|的|减半|收取|应收|预交|财产){0,5}(?:受理费|诉讼费|保全费|公告费)"
+    r"[（]?(?:本案|本诉|反诉|[一二再原]审|上诉|案件|的|减半|收取|应收|预交|财产|诉讼|诉前){0,5}(?:受理|诉讼费|保全费|公告费|诉讼标的)"
+    r"|[^，；]{0,30}(?:[预已][交缴]|负担|承担)的?(?:本案|案件)*(?:受理|诉讼)费|(?:本案|司法)*(?:鉴定|评估|邮寄)费[^；]{0,40}由"
 )
 _NOTICE = re.compile(
-    r"[^，]{0,30}未[能]?按[^，]{0,16}(?:指定|确定|规定)的?期[间限]"  # interest is doubled on late payment
-    r"|[^，]{0,8}不服本?(?:判决|裁定)|本(?:判决|裁定)为终审|书面上诉的|（?刑期[从自]"
+    r"[^，]{0,30}未[能]?[按在依][^，]{0,16}(?:指定|确定|规定)的?(?:履行)?(?:期[间限]|日期|时间)"  # interest is doubled on late payment
+    r"|[^，]{0,8}不服本?(?:判决|裁定)|本(?:判决|裁定)书?(?:为终审|送达|立即|一经)|书面上诉的|（?刑期[从自]"
 )
+_APPEAL_NOTICE = "如不服本"
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    stops = [match.end() for match in _ENDS.finditer(text, start, end) if match[0][0] != "（" or match.lastgroup]
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int, bool]]:
+    """Each with whether it is numbered."""
+    stops = [match.end() for match in _ENDS.finditer(text, start, end) if match[0][0] not in "（【" or match.lastgroup]
     for first, last in pairwise([start, *stops, end]):
         number = _NUMBERED.match(text, first, last)
         piece = text[number.end() if number else first : last].lstrip()
         if piece.strip("。； \n"):
-            yield last - len(piece), last - len(piece) + len(piece.rstrip())
+            yield last - len(piece), last - len(piece) + len(piece.rstrip()), bool(number)
+
+
+def _aside(text: str) -> str:
+    """`costs` or `notice`, or `other` for an order proper."""
+    if ("费" in text or text.startswith(("本案", "案件"))) and _COSTS.match(text):
+        return "costs"
+    if text.startswith(("如", "逾期", "若", "（如")) and ("加倍" in text or "迟延履行" in text or "上诉" in text):
+        return "notice"
+    if "申请执行的期" in text or "递交上诉状" in text or ("开户" in text and "元" not in text):
+        return "notice"
+    return "notice" if _NOTICE.match(text) else "other"
+
+
+def _run_on(folded: str, start: int, end: int) -> int:
+    """Where a second order, or the costs, begin within a sentence; else its end."""
+    text = folded[start:end]
+    if text.startswith(("维持", "撤销")):
+        return end  # 维持第一项及案件受理费的负担 is one order
+    if "案" in text or "如" in text or "其" in text or "，驳回" in text:
+        follower = _RUNS_ON.search(text, 6)
+        if follower and text.count("（", 0, follower.start()) == text.count("）", 0, follower.start()):
+            return start + (follower.end() if follower[0] in "，；" else follower.start())
+    return end
+
+
+def orders_between(folded: str, start: int, end: int) -> list[Order]:
+    """Of a civil verdict, in which all that follows the costs is a notice unless it is numbered or dismisses."""
+    notice = folded.find(_APPEAL_NOTICE, start, end)
+    orders: list[Order] = []
+    is_past_costs = False
+    for first, last, is_numbered in _pieces(folded, start, notice if notice > start else end):
+        while first < last:
+            text = compact(folded[first:last])
+            act, cut = _aside(text), last
+            if act == "other" and is_past_costs and not is_numbered and not text.startswith("驳回"):
+                act = "costs" if "费" in text and "上诉" not in text else "notice"
+            if act == "other" and (cut := _run_on(folded, first, last)) < last:
+                text = compact(folded[first:cut])
+            is_past_costs = act == "costs" or (is_past_costs and not is_numbered)
+            orders.append(Order(first, cut, text, act))
+            first = cut
+    return orders
 
 
 def read_orders(judgment: Judgment, section: str = "verdict") -> list[Order]:
     """`act` is `costs`, `notice` or, for an order still to be read, `other`."""
     orders = []
     for span in judgment.sections.get(section, ()):
-        for start, end in _pieces(judgment.folded, span.start, span.end):
+        if judgment.case_type != "criminal":
+            orders += orders_between(judgment.folded, span.start, span.end)
+            continue
+        for start, end, _ in _pieces(judgment.folded, span.start, span.end):
             text = compact(judgment.folded[start:end])
-            act = "costs" if _COSTS.match(text) else "notice" if _NOTICE.match(text) else "other"
-            orders.append(Order(start, end, text, act))
+            orders.append(Order(start, end, text, _aside(text)))
     return orders

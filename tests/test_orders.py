@@ -1,0 +1,156 @@
+"""Civil orders, sums and outcomes."""
+
+import pytest
+
+import causeway
+from tests.judgments import CIVIL, text_of, understood
+
+PAY = "被告李某于本判决生效后十日内支付原告张某"
+REST = "驳回原告张某的其他诉讼请求。"
+APPEAL = {
+    "head": "示例市中级人民法院\n民事判决书\n（2022）示01民终3号\n上诉人（原审被告）：李某，男。\n被上诉人（原审原告）：张某，女。",
+    "procedure": "上诉人李某因与被上诉人张某买卖合同纠纷一案，不服一审判决，向本院提起上诉。本案现已审理终结。",
+    "claim": "张某向一审法院起诉请求：判令李某支付货款9000元。",
+    "findings": "一审法院认定事实：李某收货以后没有付款。",
+    "lower": "一审法院认为，李某应当付款。判决：一、李某支付张某货款5000元；二、李某支付张某违约金800元；三、驳回张某的其他诉讼请求。案件受理费50元，由李某负担。",
+    "reasoning": CIVIL["reasoning"],
+    "verdict": "",
+    "closing": CIVIL["closing"],
+}
+
+
+def asking(prayer):
+    return f"原告张某向本院提出诉讼请求：{prayer}"
+
+
+@pytest.mark.parametrize(
+    ("verdict", "awarded"),
+    [
+        (f"{PAY}货款5，000元。案件受理费50元，由被告负担。", 5000),
+        (f"{PAY}货款5000元本案受理费50元由被告承担", 5000),
+        (f"{PAY}货款5000元。原告预交的案件受理费50元，由被告支付给原告。", 5000),
+        (f"{PAY}货款九千六百五十一元二角四分。", 9651.24),
+        (f"{PAY}货款1.2万元、违约金300元，合计12300元。", 12300),
+        (f"{PAY}租金5470及违约金547元。", 6017),
+        (f"{PAY}货款500元，误工费、护理费共计700元。", 1200),
+        (f"{PAY}损失900元（车损500元、施救费400元）。", 900),
+        (f"{PAY}损失900元，其中车损500元、施救费400元。", 900),
+        (f"一、{PAY}货款500元；二、{PAY}运费70元。以上两项合计570元，限十日内付清。", 570),
+        (f"{PAY}借款5000元，并以5000元为基数按年利率6%支付利息。", 5000),
+        (f"{PAY}借款5000元，并分别以2000元、3000元为基数支付利息。", 5000),
+        (f"{PAY}借款5000元及利息（截至2020年1月1日为120元，此后以5000元为基数计算）。", 5120),
+        (f"{PAY}借款5000元及利息（按约定计算，已付利息120元应予扣减）。", 5000),
+        (f"{PAY}损失8000元，扣除已付的3000元，尚应支付5000元。", 5000),
+        (f"{PAY}损失8000元（被告已支付3000元，尚需支付5000元）。", 5000),
+        (f"一、{PAY}损失8000元；二、{PAY}运费100元。上述两项合计8100元，扣除已付3000元，还应支付5100元。", 5100),
+        ("被告李某退还原告张某已付装修款3000元。", 3000),
+        (f"{PAY}医疗费800元、误工费200元，合计1000元的70%即700元。", 700),
+        (f"一、{PAY}借款5000元；二、被告王某对上述借款5000元承担连带清偿责任。", 5000),
+        (f"{PAY}借款5000元；被告王某在3000元范围内承担补充责任。", 5000),
+        ("被告李某对王某所欠原告张某的借款5000元承担连带清偿责任。", 5000),
+        ("被告示例保险公司在交强险限额122000元内赔偿原告张某9000元，返还被告李某垫付款2000元。", 9000),
+        ("原告张某的损失9000元，由被告李某赔偿6000元。", 6000),
+        ("被告李某赔偿原告张某、周某各500元。", 1000),
+        ("被告李某支付原告张三元货款500元。", 500),
+        (f"{PAY}欠付的抚养费2000元，此后每月支付500元。", 2000),
+        (f"一、{PAY}货款5000元；二、原告张某于十日内赔偿被告李某损失800元。", 5000),
+        ("驳回原告张某的诉讼请求。", 0),
+        ("被告李某每月支付原告张某抚养费500元。", None),
+        (f"{PAY}货款××元、运费300元。", None),
+        (f"{PAY}货款3000美元。", None),
+        ("被告李某于本判决生效后十日内搬出三单元的房屋。", None),
+    ],
+)
+def test_what_is_awarded(verdict, awarded):
+    assert understood(verdict=verdict).awarded == awarded
+
+
+@pytest.mark.parametrize(
+    ("prayer", "claimed"),
+    [
+        ("1.判令被告支付货款2.5万元；2.判令被告支付违约金300元；3.诉讼费50元由被告承担。", 25300),
+        ("1、被告支付货款500元；2、被告支付运费70元，以上合计570元。", 570),
+        ("1、被告偿还借款5000元；2、被告王某对上述5000元承担连带责任。", 5000),
+        ("判令被告支付货款9000元。诉讼中，原告变更诉讼请求为：判令被告支付货款4000元。", 4000),
+        ("1.判令被告支付货款900元；2.判令被告支付利息60元。庭审中，原告变更第二项诉讼请求为：支付利息80元。", 980),
+        ("1.判令被告支付货款900元；2.判令被告支付利息60元。庭审中，原告放弃第2项诉讼请求。", 900),
+        ("判令被告每月支付抚养费500元。", None),
+        ("确认价值30万元的房屋归原告所有。", None),
+        ("判令原告无须支付被告工资9000元。", None),
+    ],
+)
+def test_what_is_claimed(prayer, claimed):
+    assert understood(claim=asking(prayer)).claimed == claimed
+
+
+@pytest.mark.parametrize(
+    ("prayer", "verdict", "outcome", "awarded"),
+    [
+        ("判令被告支付八千元。", f"一、{PAY}六千元。\n如果未按期履行，须加倍支付迟延利息。\n二、{REST}", "partly upheld", 6000),
+        ("判令被告支付8000元。", "一、驳回原告张某的全部诉讼请求；\n二、反诉被告张某返还反诉原告李某定金一千元。", "dismissed", 0),
+        ("判令被告支付8000元。", f"一、{PAY}8000元；二、驳回被告李某的反诉请求。", "upheld", 8000),
+        ("判令被告返还彩礼100000元。", f"{PAY}彩礼30000元。", "partly upheld", 30000),
+        ("判令被告支付8000元。", f"{PAY}6000元；原告张某其余的诉讼请求不予支持。", "partly upheld", 6000),
+        ("判令被告支付8000元。", f"一、{PAY}8000元；二、驳回原告张某对被告王某的诉讼请求。", "partly upheld", 8000),
+        ("判令被告支付8000元。", "驳回张某的诉讼请求。鉴定费600元，由李某负担。", "dismissed", 0),
+        ("判令原告无须支付被告工资9000元。", "原告张某于十日内支付被告李某工资9000元。", "dismissed", None),
+        ("判令原告无须支付被告工资9000元。", "原告张某于十日内支付被告李某工资4000元。", "partly upheld", None),
+        ("判令原告无须支付被告工资9000元。", "原告张某无须支付被告李某工资9000元。", "upheld", None),
+        ("判令离婚。", "不准予原告张某与被告李某离婚。", "dismissed", None),
+        ("判令离婚。", "一、准予原告张某与被告李某离婚；二、原告张某给付被告李某经济帮助2000元。", "upheld", None),
+        ("判令被告赔偿500元。", "被告李某撤回其商标异议并赔偿原告张某500元。", "upheld", 500),
+    ],
+)
+def test_the_outcome_is_seen_from_the_claimant(prayer, verdict, outcome, awarded):
+    judgment = understood(claim=asking(prayer), verdict=verdict)
+    assert (judgment.outcome, judgment.awarded) == (outcome, awarded)
+
+
+@pytest.mark.parametrize(
+    ("kind", "verdict", "outcome"),
+    [
+        ("民事裁定书", "驳回原告张某的起诉。", "inadmissible"),
+        ("民事裁定书", "对张某的起诉，本院不予受理。", "inadmissible"),
+        ("民事裁定书", "准许原告张某撤回起诉。", "withdrawn"),
+        ("民事裁定书", "本案按原告张某撤诉处理。", "withdrawn"),
+        ("民事裁定书", "本案移送示例市青石区人民法院处理。", ""),
+        ("民事裁定书", "驳回被告李某对本案管辖权提出的异议。", ""),
+        ("民事调解书", f"{PAY}5000元。", "settled"),
+        ("行政判决书", "撤销被告作出的处罚决定。", "upheld"),
+        ("行政判决书", "驳回原告张某要求撤销处罚决定的诉讼请求。", "dismissed"),
+        ("执行裁定书", "终结本次执行程序。", ""),
+    ],
+)
+def test_other_endings(kind, verdict, outcome):
+    head = CIVIL["head"].replace("民事判决书", kind).replace("民初", {"行": "行初", "执": "执"}.get(kind[0], "民初"))
+    judgment = understood(head=head, verdict=verdict)
+    assert (judgment.outcome, judgment.awarded or None) == (outcome, None)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "outcome", "awarded"),
+    [
+        ("驳回上诉，维持原判。", "affirmed", 5800),
+        ("维持一审判决第一项，即变更抚养关系。", "affirmed", 5800),
+        ("一、维持一审判决第一项；二、撤销一审判决第二项。", "reversed", 5000),
+        ("一、维持一审判决第二、三项；二、变更一审判决第一项为：李某支付张某货款3000元。", "reversed", 3800),
+        ("维持一审判决第一、二项，即：一、李某支付张某货款5000元；二、李某支付张某违约金800元。", "affirmed", 5800),
+        ("一、撤销一审判决；二、驳回张某的诉讼请求。", "reversed", 0),
+        ("一、撤销一审判决；二、本案发回一审法院重审。", "remanded", None),
+        ("准许李某撤回上诉。", "withdrawn", None),
+    ],
+)
+def test_what_stands_after_an_appeal(verdict, outcome, awarded):
+    judgment = understood(APPEAL, verdict=verdict)
+    assert (judgment.outcome, judgment.claimed, judgment.awarded) == (outcome, 9000, awarded)
+
+
+def test_orders_say_who_must_do_what_for_whom_and_leave_out_notices(tmp_path):
+    verdict = f"一、{PAY}借款5000元；\n二、{REST}\n如果未按本判决指定的期间履行，应当加倍支付利息。\n案件受理费50元，由被告负担。"
+    text = text_of(CIVIL, verdict=verdict)
+    (tmp_path / "case.txt").write_text(text, encoding="utf-8")
+    (judgment,) = causeway.extract(tmp_path / "case.txt", keep_names=True)
+    assert [order.act for order in judgment.orders] == ["pay", "dismiss", "costs"]
+    first = judgment.orders[0]
+    assert (first.obligors, first.beneficiaries, first.amount) == (["李某"], ["张某"], 5000)
+    assert text[first.start : first.end] == f"{PAY}借款5000元；"
