@@ -86,8 +86,18 @@ def test_what_is_claimed(prayer, claimed):
 @pytest.mark.parametrize(
     ("prayer", "verdict", "outcome", "awarded"),
     [
-        ("判令被告支付八千元。", f"一、{PAY}六千元。\n如果未按期履行，须加倍支付迟延利息。\n二、{REST}", "partly upheld", 6000),
-        ("判令被告支付8000元。", "一、驳回原告张某的全部诉讼请求；\n二、反诉被告张某返还反诉原告李某定金一千元。", "dismissed", 0),
+        (
+            "判令被告支付八千元。",
+            f"一、{PAY}六千元。\n如果未按期履行，须加倍支付迟延利息。\n二、{REST}",
+            "partly upheld",
+            6000,
+        ),
+        (
+            "判令被告支付8000元。",
+            "一、驳回原告张某的全部诉讼请求；\n二、反诉被告张某返还反诉原告李某定金一千元。",
+            "dismissed",
+            0,
+        ),
         ("判令被告支付8000元。", f"一、{PAY}8000元；二、驳回被告李某的反诉请求。", "upheld", 8000),
         ("判令被告返还彩礼100000元。", f"{PAY}彩礼30000元。", "partly upheld", 30000),
         ("判令被告支付8000元。", f"{PAY}6000元；原告张某其余的诉讼请求不予支持。", "partly upheld", 6000),
@@ -122,8 +132,9 @@ def test_the_outcome_is_seen_from_the_claimant(prayer, verdict, outcome, awarded
     ],
 )
 def test_other_endings(kind, verdict, outcome):
-    head = CIVIL["head"].replace("民事判决书", kind).replace("民初", {"行": "行初", "执": "执"}.get(kind[0], "民初"))
-    judgment = understood(head=head, verdict=verdict)
+    head = f"示例省云溪县人民法院\n{kind}\n原告：张某，女。\n被告：李某，男。"
+    reasoning = CIVIL["reasoning"].replace("判决", "裁定" if "裁定" in kind else "判决")
+    judgment = understood(head=head, reasoning=reasoning, verdict=verdict)
     assert (judgment.outcome, judgment.awarded or None) == (outcome, None)
 
 

@@ -9,7 +9,9 @@ from schemas.records import Judgment
 
 _THE_REST = re.compile("其[他它余]|剩余|超[出过]|过高|部分")
 _THE_WHOLE = re.compile(r"驳回(?:(?!对|要求|关于|主张|请求)[^，；])*(?:诉讼请求|诉请|请求)[。；]?$")
-_ONLY_THE_COUNTERCLAIM = re.compile(r"驳回(?:反诉原告|反诉人|被告|第三人)|(?<!本诉[及和与])反诉的?(?:全部|其[他余])?(?:诉讼)?请求[。；]?$|的反诉[。；]?$")
+_ONLY_THE_COUNTERCLAIM = re.compile(
+    r"驳回(?:反诉原告|反诉人|被告|第三人)|(?<!本诉[及和与])反诉的?(?:全部|其[他余])?(?:诉讼)?请求[。；]?$|的反诉[。；]?$"
+)
 _CUTS_DOWN = re.compile("不予支持|不能支持|不支持|酌[情定减]|过高|部分支持|予以调整|超[出过]部分|适当")
 _GIVES_UP = re.compile("放弃|变更|撤回|自愿|自认")
 _GRANTS = ("pay", "perform", "declare", "divorce", "release", "secure", "other")
@@ -40,7 +42,11 @@ def _on_review(orders: list[Order], acts: set[str]) -> str:
         return "remanded"
     if "withdraw" in acts and not acts & {"affirm", "dismiss", "vary"}:
         return "withdrawn"
-    if acts & {"quash", "vary"} or ("affirm" in acts and acts & {"pay", "perform"} and any("项" in order.text for order in orders if order.act == "affirm")):
+    if acts & {"quash", "vary"} or (
+        "affirm" in acts
+        and acts & {"pay", "perform"}
+        and any("项" in order.text for order in orders if order.act == "affirm")
+    ):
         return "reversed"
     return "affirmed" if acts & {"affirm", "dismiss", "refuse to hear"} else ""
 
@@ -49,12 +55,22 @@ def _is_of_counterclaim(order: Order) -> bool:
     text = order.text
     if order.act == "withdraw":
         return "反诉" in text[-8:]
-    return ("反诉" in text or "被告" in text or "第三人" in text) and "驳回原告" not in text and bool(_ONLY_THE_COUNTERCLAIM.search(text))
+    return (
+        ("反诉" in text or "被告" in text or "第三人" in text)
+        and "驳回原告" not in text
+        and bool(_ONLY_THE_COUNTERCLAIM.search(text))
+    )
 
 
 def on_the_merits(judgment: Judgment, readings: list[Reading], claim: Claim) -> str:
-    refusals = [order.text for order, *_ in readings if order.act in ("dismiss", "refuse to hear") and not _is_of_counterclaim(order)]
-    grants = [order for order, is_burden, _ in readings if order.act in _GRANTS and (not is_burden or "所有" in order.text)]
+    refusals = [
+        order.text
+        for order, *_ in readings
+        if order.act in ("dismiss", "refuse to hear") and not _is_of_counterclaim(order)
+    ]
+    grants = [
+        order for order, is_burden, _ in readings if order.act in _GRANTS and (not is_burden or "所有" in order.text)
+    ]
     burdens = [order for order, is_burden, _ in readings if is_burden and order.act == "pay"]
     leaves_some = any(_THE_REST.search(refusal) for refusal in refusals)
     if burdens and (claim.seeks_release or not grants):

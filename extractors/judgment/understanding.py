@@ -110,10 +110,7 @@ class Understander:
         record = judgment.record
         judgment.case_type = judgment.case_type or self._case_type(judgment)
         judgment.orders = read_orders(judgment)
-        if judgment.case_type == "criminal":
-            outcome = self._read_criminal_verdict(judgment)
-        else:
-            outcome = read_result(judgment)
+        outcome = self._read_criminal_verdict(judgment) if judgment.case_type == "criminal" else read_result(judgment)
         judgment.outcome = record.outcome or judgment.outcome or outcome
         cited = cited_articles(judgment.passage("index")) if "index" in judgment.sections else []
         judgment.articles = cited or cited_articles(judgment.passage("reasoning")) or listed_articles(record.articles)

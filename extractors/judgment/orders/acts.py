@@ -10,7 +10,9 @@ from schemas.decisions import Order
 _DISMISSES = re.compile(r"驳回|不予支持|不准(?!许?撤)|不予准许|不予(?:解除|离婚)|不予受理")
 _INADMISSIBLE = re.compile(r"不予(?:受理|立案)|驳回[^，；]*起诉(?:[。；，]|$)")
 # 撤回其商标异议 is something to be done, and ends no action.
-_WITHDRAWS = re.compile(r"(?:准[许予]|按|视为)[^，；]{0,200}?(?:撤诉|撤回[^，；]{0,80}(?:起诉|上诉|反诉|申请|请求|诉讼|异议))")
+_WITHDRAWS = re.compile(
+    r"(?:准[许予]|按|视为)[^，；]{0,200}?(?:撤诉|撤回[^，；]{0,80}(?:起诉|上诉|反诉|申请|请求|诉讼|异议))"
+)
 RELEASES = re.compile(r"(?:无[须需]|不[予需须用应再必]?)再?(?:向[^，；]{2,40}?)?(?:支付|给付|承担|赔偿|返还|补缴|为)")
 # A guarantor's liability, or a right over a pledge, is for a debt that another order already counts.
 _SECURES = re.compile(r"(?:连带|补充|共同|保证|担保)[^，；\d]{0,6}责任|优先受偿|追偿|不能清偿|不足以?清偿")
@@ -37,7 +39,9 @@ def _review_act(text: str) -> str:
     if "发回" in text or "指令" in text:
         return "remand"
     review = _REVIEW.match(text)
-    if review and (review.lastgroup == "affirm" or text.startswith("改判") or re.search("判决|裁定|原判|调解书|法院", text[:80])):
+    if review and (
+        review.lastgroup == "affirm" or text.startswith("改判") or re.search("判决|裁定|原判|调解书|法院", text[:80])
+    ):
         return str(review.lastgroup)
     return "affirm" if "维持原" in text else ""
 
@@ -59,7 +63,7 @@ def _act_without_a_sum(text: str) -> str:
         return "declare"
     if ("息" in text or "违约金" in text or has_sum(text)) and PAYS.search(text):
         return "pay"
-    if _SUMS_UP.match(text) or text.startswith(("于本判决", "限于本判决")) and "告" not in text:
+    if _SUMS_UP.match(text) or (text.startswith(("于本判决", "限于本判决")) and "告" not in text):
         return "other"  # when the orders before it fall due
     return "perform" if "判决" in text or "告" in text or "立即" in text else "other"
 
@@ -90,7 +94,12 @@ def is_security(text: str) -> bool:
     if not secures or _PAYS_ITS_SHARE.search(text):
         return False
     verb = PAYS.search(text, 0, secures.start())
-    return not verb or "对" in text[: verb.start()] or "元" not in text[verb.end() : secures.start()] or text.startswith(("如", "若", "原告"))
+    return (
+        not verb
+        or "对" in text[: verb.start()]
+        or "元" not in text[verb.end() : secures.start()]
+        or text.startswith(("如", "若", "原告"))
+    )
 
 
 def _read_duty(order: Order, text: str, sides: Sides, act: str = "") -> Reading:
@@ -112,7 +121,7 @@ def _read_duty(order: Order, text: str, sides: Sides, act: str = "") -> Reading:
     is_claimants = verb[0] != "分得" and sides.is_claimant(subject)
     terms = terms_in(_owed(text, verb[0], sides), None if is_claimants else _TO_ANOTHER)
     order.amount = known(add_up(terms))
-    order.act = act or ("pay" if terms or "抚养费" in text and "元" in text else _act_without_a_sum(text))
+    order.act = act or ("pay" if terms or ("抚养费" in text and "元" in text) else _act_without_a_sum(text))
     if order.act in ("declare", "divorce", "other"):
         return Reading(order)
     _name_parties(order, text, subject, sides)

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from extractors.text.sums import numeral, yuan
 
-
 Kind = Literal["item", "subtotal", "total", "part", "deduction", "balance", "share"]
 
 
@@ -26,7 +25,9 @@ PAYS = re.compile(
 _MASK = "×xXｘＸ*＊"
 _WORDS = "零〇一二三四五六七八九十百千万亿两壹贰叁肆伍陆柒捌玖拾佰仟"
 _FIGURES = r"[万亿千]?\d+(?:[.．]\d+)?(?:(?<=\d{3})，\d{1,3}(?![\d月]))*(?:万\d+)?"
-_BACKWARDS = re.compile(rf"元(?:[美欧港日澳加余多]|币民人)?(?:[{_MASK}][\d.{_MASK}]*|万?[余多]?{_FIGURES}|万[{_MASK}]+|[{_WORDS}]{{2,}}|(?<=[，；。、整角]元)[{_WORDS}]|(?<=角.元)[{_WORDS}])")
+_BACKWARDS = re.compile(
+    rf"元(?:[美欧港日澳加余多]|币民人)?(?:[{_MASK}][\d.{_MASK}]*|万?[余多]?{_FIGURES}|万[{_MASK}]+|[{_WORDS}]{{2,}}|(?<=[，；。、整角]元)[{_WORDS}]|(?<=角.元)[{_WORDS}])"
+)
 _SMALL_CHANGE = re.compile(rf"零?(?:[\d{_WORDS}]角)?(?:[\d{_WORDS}]分(?![别给配割]))?")
 # 租金5470及违约金 and 借款5万, which omit 元. A date, an area or a number of something has a unit after it.
 _BARE = re.compile(r"([款金费息失币计资]\d[\d.]*(?:万|(?<=\d{3})|(?<=\.\d\d)))(?=[及和并、；。（]|，(?!\d{3})|$)")
@@ -45,16 +46,22 @@ _DEDUCTION = re.compile(r"扣[除减]|[抵折冲][扣抵减]|减去|已经?[^，
 _PAYS_AGAIN = re.compile("(?<![已经先行垫])(?:支付|给付|偿还|返还|归还|赔偿|退还|赔付|承担)(?!的)")
 _BALANCE = re.compile(r"[尚还仍][应需须欠]|[应需]再|实际?[应还需]|实际[支赔给]|余[款额下]|剩余|下[欠余]|再[支赔给]")
 _TOTAL = re.compile(r"[合共总小]计|[总一]共|[共计](?:人民币|为|款)*$|总额")
-_OF_ALL_BEFORE = re.compile(r"以上|上述|前述|综上|[两二三四五]项|本息|^[元整）]*[，；。、]?(?:暂|总|费用|损失)?[合共总]?[计共][为：人民币]*$")
+_OF_ALL_BEFORE = re.compile(
+    r"以上|上述|前述|综上|[两二三四五]项|本息|^[元整）]*[，；。、]?(?:暂|总|费用|损失)?[合共总]?[计共][为：人民币]*$"
+)
 _PARTS = re.compile("其中|包[括含]|分别为|即|明细|具体")
 _INSTALMENT = re.compile(r"[日底]前(?:再|各)?(?:支付|给付|偿还|归还|付|还)")
 _BRACKETS = re.compile(r"[（【〔［\[][^（）【】〔〕［］\[\]]*[）】〕］\]]")
 # 利息（截至某日为500元，此后另计）: the brackets hold the only statement of a fixed sum.
 _CHARGE = ("利息", "违约金", "罚息", "复利", "损失", "滞纳金", "占用费", "补偿金")
-_FIXED = re.compile(r"(?:为|[利罚]息|复利|违约金|滞纳金|[合共]计|[，止日]计)[：人民币]*[\d.，]+万?元(?![为×*/／按自从的]|，按)")
+_FIXED = re.compile(
+    r"(?:为|[利罚]息|复利|违约金|滞纳金|[合共]计|[，止日]计)[：人民币]*[\d.，]+万?元(?![为×*/／按自从的]|，按)"
+)
 _STILL_OWED = re.compile(r"已.*元.*(?:[尚还仍][应需须]|实际?应)[^，；]{0,30}元")
 _SHARE_BORNE = re.compile(r"(?:承担|赔偿|负担)(?:其中的?)?(\d+)[%％]")
-_EACH = re.compile(r"(?:(?P<count>[二两三四五六])名?[原被]告|[原被]告(?P<names>[^，；]{2,40}?))(?:每人|各)(?![项类种自])")
+_EACH = re.compile(
+    r"(?:(?P<count>[二两三四五六])名?[原被]告|[原被]告(?P<names>[^，；]{2,40}?))(?:每人|各)(?![项类种自])"
+)
 _PERCENT = re.compile(r"的(\d+(?:\.\d+)?)[%％]")
 _SAME = 0.011
 
@@ -109,7 +116,9 @@ def _kind(lead: str, clause: str, earlier: list[Term]) -> Kind:
         return "deduction"
     if _TOTAL.search(clause):
         return "total" if _OF_ALL_BEFORE.search(lead) else "subtotal"
-    if earlier and (_PARTS.search(lead) or _INSTALMENT.search(lead) or earlier[-1].kind == "part" or lead[-1:] in "=＝"):
+    if earlier and (
+        _PARTS.search(lead) or _INSTALMENT.search(lead) or earlier[-1].kind == "part" or lead[-1:] in "=＝"
+    ):
         return "part"
     return "item"
 
@@ -167,7 +176,12 @@ def _is_lump_sum(clause: str) -> bool:
     if _TOTAL.search(clause):
         return True
     verb = _PAYS_AGAIN.search(clause)
-    return bool(verb) and "每" not in clause and "按月" not in clause and not _RATE_OR_BASE_BEFORE.search(clause, verb.end() if verb else 0)
+    return (
+        bool(verb)
+        and "每" not in clause
+        and "按月" not in clause
+        and not _RATE_OR_BASE_BEFORE.search(clause, verb.end() if verb else 0)
+    )
 
 
 def _restated(items: list[float], value: float) -> int:

@@ -62,7 +62,9 @@ def standing_orders(judgment: Judgment, own: list[Reading], sides: Sides) -> lis
         return own
     lower = _lower_orders(judgment, sides)
     if not lower:
-        return own if affirmed and all("即" in order.text or "维持" not in order.text for order, *_ in affirmed) else None
+        return (
+            own if affirmed and all("即" in order.text or "维持" not in order.text for order, *_ in affirmed) else None
+        )
     gone = set().union(*struck)
     if struck and not gone & {number for number, _ in lower}:
         return None

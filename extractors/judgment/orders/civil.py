@@ -33,7 +33,9 @@ def _awarded(readings: list[Reading], claim: Claim) -> float | None:
     sums: list[Term] = []
     for reading in owed:
         total = add_up(reading.terms)
-        if any(term.kind == "balance" for term in reading.terms) and not any(term.kind in ("item", "subtotal", "total") for term in reading.terms):
+        if any(term.kind == "balance" for term in reading.terms) and not any(
+            term.kind in ("item", "subtotal", "total") for term in reading.terms
+        ):
             sums.extend(reading.terms)  # a deduction from the orders before it
         elif total is not None:
             sums.append(Term(total, "item"))

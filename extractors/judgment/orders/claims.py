@@ -11,12 +11,16 @@ from extractors.text.sums import numeral
 from schemas.records import Judgment
 
 # 2、 or 二、 begins an item, but the 2. of 2.5万元 and the 一、 of 第一、二项 do not.
-_ITEM = re.compile(r"[：；。，](?:\d{1,2}(?:[、，）]|[.．](?!\d{1,2}[%％万元倍]))|[一二三四五六七八九十][、，]|（[\d一二三四五六七八九]）)")
+_ITEM = re.compile(
+    r"[：；。，](?:\d{1,2}(?:[、，）]|[.．](?!\d{1,2}[%％万元倍]))|[一二三四五六七八九十][、，]|（[\d一二三四五六七八九]）)"
+)
 _GROUNDS = re.compile("事实[和与及]理由|事实理由")
 _AMENDS = re.compile(
     r"(?:变更|增加|减少|明确|调整)[^，。；]{0,12}(?:诉讼请求|诉请|请求)|(?:诉讼请求|诉请|请求)[^，。；]{0,30}?(?:变更|增加|减少|调整)[为至到]"
 )
-_TOLD = re.compile(r"(?:判令|诉请|请求|(?:现|故|起诉|法院|本院)，?要求)(?!权)[^。]{0,80}?(?:支付|给付|偿还|返还|归还|赔偿|退还)[^。]{0,200}元[^。]*")
+_TOLD = re.compile(
+    r"(?:判令|诉请|请求|(?:现|故|起诉|法院|本院)，?要求)(?!权)[^。]{0,80}?(?:支付|给付|偿还|返还|归还|赔偿|退还)[^。]{0,200}元[^。]*"
+)
 _SHORTEST_PRAYER = 16
 _WAIVES = re.compile(r"(?:放弃|撤回)了?[^，。；]{0,4}第([\d一二三四五六、]{1,5})项")
 _WHICH = re.compile(r"第([\d一二三四五六七八九])项")
@@ -34,7 +38,15 @@ class Claim(NamedTuple):
 
 
 def _asked_in(item: str) -> list[Term]:
-    if len(item) < 6 or is_security(item) or (item.startswith(("确认", "判令确认", "请求确认", "依法确认")) and "债权" not in item and not PAYS.search(item)):
+    if (
+        len(item) < 6
+        or is_security(item)
+        or (
+            item.startswith(("确认", "判令确认", "请求确认", "依法确认"))
+            and "债权" not in item
+            and not PAYS.search(item)
+        )
+    ):
         return []
     if PAYS.search(item) or "计" in item or "债权" in item or "费" in item or "金" in item:
         return terms_in(item)
@@ -48,7 +60,7 @@ def _prayer(judgment: Judgment) -> str:
         parts = (text[start:end] for start, end, _ in spans if len(spans) > 1)
         return next((part for part in parts if "元" in part), judgment.claim)
     if len(judgment.claim) < _SHORTEST_PRAYER:  # none was found, or only 请求依法判决
-        for start, end, _ in judgment.sections.get("account") or judgment.sections.get("narrative", ()):
+        for start, end, _ in judgment.sections.get("account") or judgment.sections.get("narrative", []):
             if told := _TOLD.search(text, start, end):
                 return told[0]
     return judgment.claim
@@ -61,10 +73,17 @@ def _amendment(judgment: Judgment) -> str:
         if all(text.find(word, start, end) < 0 for word in ("变更", "增加诉", "减少", "明确")):
             continue
         for change in _AMENDS.finditer(text, start, end):
-            opening = max(text.rfind("，", start, change.start()), text.rfind("。", start, change.start()), start - 1) + 1
+            opening = (
+                max(text.rfind("，", start, change.start()), text.rfind("。", start, change.start()), start - 1) + 1
+            )
             stop = text.find("。", change.end(), end)
             sentence = compact(text[opening : stop if stop > 0 else end])
-            if "元" in sentence and "反诉" not in sentence[:30] and "上诉" not in sentence[:30] and "抚养" not in change[0]:
+            if (
+                "元" in sentence
+                and "反诉" not in sentence[:30]
+                and "上诉" not in sentence[:30]
+                and "抚养" not in change[0]
+            ):
                 found = sentence
     return found
 
@@ -79,7 +98,11 @@ def _amended(items: list[str], amendment: str) -> list[list[Term]]:
         return [*terms, new]
     if 0 < number < len(terms):
         return [*terms[:number], new, *terms[number + 1 :]]
-    if sum(map(len, terms)) <= len(new) or len(_ITEM.findall(amendment)) > 1 or re.search("请求(?:变更)?为|变更诉讼请求[，：]", amendment):
+    if (
+        sum(map(len, terms)) <= len(new)
+        or len(_ITEM.findall(amendment)) > 1
+        or re.search("请求(?:变更)?为|变更诉讼请求[，：]", amendment)
+    ):
         return [new]
     return [[Term(math.nan, "item")]]
 
@@ -88,7 +111,11 @@ def read_claim(judgment: Judgment) -> Claim:
     prayer = compact(_prayer(judgment).replace("\n", "；"))
     if "事实" in prayer:
         prayer = _GROUNDS.split(prayer, 1)[0]
-    if ("不" in prayer or "无" in prayer) and RELEASES.search(prayer[:120]) and not re.search("被告[^，；]{0,20}(?:支付|返还|赔偿|给付)原告", prayer):
+    if (
+        ("不" in prayer or "无" in prayer)
+        and RELEASES.search(prayer[:120])
+        and not re.search("被告[^，；]{0,20}(?:支付|返还|赔偿|给付)原告", prayer)
+    ):
         return Claim(None, add_up(terms_in(prayer)), True)
     amendment = _amendment(judgment)
     if amendment:
@@ -100,4 +127,6 @@ def read_claim(judgment: Judgment) -> Claim:
         terms = [[] if number in numbers else own for number, own in enumerate(terms)]
     asked = add_up(term for own in terms for term in own)
     chief = "".join(items[:2])  # the lead-in and the first item
-    return Claim(asked, None, False, asked is not None or (has_sum(chief) and "离婚" not in chief and bool(PAYS.search(chief))))
+    return Claim(
+        asked, None, False, asked is not None or (has_sum(chief) and "离婚" not in chief and bool(PAYS.search(chief)))
+    )

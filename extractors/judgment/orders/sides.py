@@ -39,13 +39,21 @@ class Sides:
         if len(found) < 2:
             return found
         # 王某 is not named by a mention of 王某甲.
-        return [name for name in found if text.count(name) > sum(text.count(longer) for longer in found if name in longer and name != longer)]
+        return [
+            name
+            for name in found
+            if text.count(name) > sum(text.count(longer) for longer in found if name in longer and name != longer)
+        ]
 
     def subjects(self, subject: str) -> list[str]:
         if named := self.named_in(subject):
             return named
         written = _SUBJECT.search(subject)
-        return _listed(written[1]) if written and not written[1].startswith(("于本", "于判", "在本", "在判", "应", "自本")) else []
+        return (
+            _listed(written[1])
+            if written and not written[1].startswith(("于本", "于判", "在本", "在判", "应", "自本"))
+            else []
+        )
 
 
 def _listed(names: str) -> list[str]:

@@ -14,15 +14,20 @@ _NUMBERED = re.compile(rf"\s*{_NUMBER}\s*")
 # A stop within brackets, as in a note on when a term begins, ends no order.
 _NEXT = rf"(?=\s*{_NUMBER}|(?<=[。止算纳清]）)\s*(?:被告|上诉人|原审被告))"
 _ITEM_FOLLOWS = rf"(?=\s*(?:{_NUMBER}|驳回))"
-_ENDS = re.compile(rf"（[^（）]{{0,300}}）(?P<closes>{_NEXT})?|【[^【】]{{0,300}}】|。|；{_ITEM_FOLLOWS}|\n{_ITEM_FOLLOWS}")
+_ENDS = re.compile(
+    rf"（[^（）]{{0,300}}）(?P<closes>{_NEXT})?|【[^【】]{{0,300}}】|。|；{_ITEM_FOLLOWS}|\n{_ITEM_FOLLOWS}"
+)
 # What follows the orders, where no stop comes before it.
-_RUNS_ON = re.compile("(?:本案|[一二]审)?(?:案件|本案)(?:受理|诉讼)费|如不服本|如果?未按本?判决|[，；](?=驳回原告|原告[^，；]{0,20}其[余他])")
+_RUNS_ON = re.compile(
+    "(?:本案|[一二]审)?(?:案件|本案)(?:受理|诉讼)费|如不服本|如果?未按本?判决|[，；](?=驳回原告|原告[^，；]{0,20}其[余他])"
+)
 _COSTS = re.compile(
     r"[（]?(?:本案|本诉|反诉|[一二再原]审|上诉|案件|的|减半|收取|应收|预交|财产|诉讼|诉前){0,5}(?:受理|诉讼费|保全费|公告费|诉讼标的)"
     r"|[^，；]{0,30}(?:[预已][交缴]|负担|承担)的?(?:本案|案件)*(?:受理|诉讼)费|(?:本案|司法)*(?:鉴定|评估|邮寄)费[^；]{0,40}由"
 )
+# The first is the warning that interest is doubled on late payment.
 _NOTICE = re.compile(
-    r"[^，]{0,30}未[能]?[按在依][^，]{0,16}(?:指定|确定|规定)的?(?:履行)?(?:期[间限]|日期|时间)"  # interest is doubled on late payment
+    r"[^，]{0,30}未[能]?[按在依][^，]{0,16}(?:指定|确定|规定)的?(?:履行)?(?:期[间限]|日期|时间)"
     r"|[^，]{0,8}不服本?(?:判决|裁定)|本(?:判决|裁定)书?(?:为终审|送达|立即|一经)|书面上诉的|（?刑期[从自]"
 )
 _APPEAL_NOTICE = "如不服本"
