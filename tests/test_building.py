@@ -180,7 +180,7 @@ MARKER = "zqxjmarker"
 
 def planted_sources(folder):
     """People in the text, titles, metadata, ids, names of files and members, broken rows and a table's first row."""
-    told = f"证人王建国证实，被告李秀英的电话是13900001234，身份证号990101199003074518，{MARKER}。"
+    told = f"被告李秀英向王建国借款并写下{MARKER}，留下电话13900001234，身份证号990101199003074518。"
     told += "李秀英，1990年3月7日出生，驾驶云A12345号轿车，微信号wxid_k7d2。"
     records = [
         record
