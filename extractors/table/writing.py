@@ -30,10 +30,11 @@ def codebook_of(columns: Sequence[Column]) -> pl.DataFrame:
 def _write_csv(frames: Iterable[pl.DataFrame], path: Path) -> None:
     """The BOM tells Excel that this is UTF-8. Text is quoted, in case a spreadsheet splits at semicolons."""
     as_text = pl.col(pl.String).str.replace(rf"^(\s*[{FORMULA_OPENINGS}])", "'${1}")
+    capitals = pl.col(pl.Boolean).cast(pl.String).str.to_uppercase()  # R reads "true" as text
     with path.open("wb") as file:
         for number, frame in enumerate(frames):
             is_first = number == 0
-            frame.with_columns(as_text).write_csv(
+            frame.with_columns(as_text, capitals).write_csv(
                 file, include_bom=is_first, include_header=is_first, quote_style="non_numeric", float_scientific=False
             )
 
