@@ -3,9 +3,12 @@
 import multiprocessing
 import os
 import pickle
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
@@ -22,7 +25,7 @@ from schemas.rules import Rules
 
 BATCH_ITEMS = 32  # each step takes a batch in turn, which keeps its tables in the processor's cache
 BATCH_SIZE = 500_000  # characters or bytes
-FEW_BATCHES = 24  # these are done in about the time that workers take to start
+FEW_BATCHES = 64  # on fewer, two workers take longer to start than they save
 BATCHES_A_WORKER = 4  # in flight, so that one slow batch leaves no core idle
 
 Result = TypeVar("Result")
@@ -73,6 +76,20 @@ def _worker_count(cores: Cores) -> int:
     return cores.workers or loky.cpu_count()
 
 
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Processes started meanwhile inherit this, or Ctrl-C would show a traceback from each that is still loading."""
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is None or threading.current_thread() is not threading.main_thread():  # it could not be put back
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
 def _in_workers(recipe: bytes, batches: Iterator[list[Item]], count: int, cores: Cores) -> Iterator[Any]:
     """Loky does not run the caller's script again in each worker, so that needs no `__main__` guard."""
     import loky
@@ -80,6 +97,8 @@ def _in_workers(recipe: bytes, batches: Iterator[list[Item]], count: int, cores:
     pool = loky.ProcessPoolExecutor(count, initializer=cores.start_worker, initargs=(os.getpid(),), env=ONE_THREAD)
     pending: deque[Future[Any]] = deque()
     try:
+        with _ignoring_ctrl_c():
+            pool.submit(os.getpid)  # the first task starts every worker
         for items in batches:
             pending.append(pool.submit(_work_on, recipe, items))
             if len(pending) >= BATCHES_A_WORKER * count:
