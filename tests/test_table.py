@@ -88,6 +88,15 @@ def test_a_row_for_each_civil_defendant(tmp_path):
     ]
 
 
+def test_a_sentence_is_in_its_defendants_row_and_not_in_a_shared_one(tmp_path):
+    head = CRIMINAL["head"] + "\n被告人刘志刚，男。"
+    verdict = "一、被告人刘志刚犯盗窃罪，判处拘役四个月，缓刑六个月，并处罚金二千元。\n二、" + CRIMINAL["verdict"]
+    path = source(tmp_path, text_of(CRIMINAL, head=head, verdict=verdict), text_of(CRIMINAL))
+    assert causeway.table(path)["months"].to_list() == [None, 12]
+    rows = causeway.table(path, per="defendant").select("defendant", "charges", "months", "probation_months", "fine")
+    assert rows.rows()[:2] == [("王某", "盗窃罪", 12, None, None), ("刘某甲", "盗窃罪", 4, 6, 2000)]
+
+
 @pytest.mark.parametrize(
     ("listed", "sentenced", "months"),
     [

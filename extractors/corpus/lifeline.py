@@ -9,6 +9,7 @@ from contextlib import suppress
 
 # Each worker has a core to itself, so its libraries should not start threads of their own.
 ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}  # loading the rules or the segmenter looks to loky like a leak
 
 
 def end_with(parent: int) -> None:

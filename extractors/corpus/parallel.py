@@ -13,7 +13,7 @@ from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
-from extractors.corpus.lifeline import ONE_THREAD
+from extractors.corpus.lifeline import NO_RECYCLING, ONE_THREAD
 from extractors.readers.containers import scan
 from extractors.readers.items import Item
 from extractors.readers.layouts import Layouts
@@ -94,7 +94,9 @@ def _in_workers(recipe: bytes, batches: Iterator[list[Item]], count: int, cores:
     """Loky does not run the caller's script again in each worker, so that needs no `__main__` guard."""
     import loky
 
-    pool = loky.ProcessPoolExecutor(count, initializer=cores.start_worker, initargs=(os.getpid(),), env=ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(
+        count, initializer=cores.start_worker, initargs=(os.getpid(),), env=ONE_THREAD | NO_RECYCLING
+    )
     pending: deque[Future[Any]] = deque()
     try:
         with _ignoring_ctrl_c():

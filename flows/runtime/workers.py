@@ -14,7 +14,7 @@ import loky
 from loky.process_executor import ShutdownExecutorError
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
-from extractors.corpus.lifeline import ONE_THREAD, end_with
+from extractors.corpus.lifeline import NO_RECYCLING, ONE_THREAD, end_with
 from flows.runtime import NO_TELEMETRY
 from flows.runtime.progress import Progress
 from flows.runtime.running import named_task
@@ -23,7 +23,6 @@ from schemas.errors import UserError
 ATTEMPTS = 3
 LONG_STAGE = 15  # seconds, after which starting the workers again costs little beside it
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep the freed memory of each of tantivy's short-lived threads
-_NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}  # loading the segmenter looks to loky like a leak
 
 
 class Job(NamedTuple):
@@ -41,7 +40,7 @@ class _Processes:
 
     def _start(self) -> loky.ProcessPoolExecutor:
         return loky.ProcessPoolExecutor(
-            self._count, initializer=end_with, initargs=(os.getpid(),), env=ONE_THREAD | _ONE_HEAP | _NO_RECYCLING
+            self._count, initializer=end_with, initargs=(os.getpid(),), env=ONE_THREAD | _ONE_HEAP | NO_RECYCLING
         )
 
     def call(self, function: Callable[[], None]) -> None:
