@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import causeway as interface
-from causeway.extracting import BATCH
 from causeway.packages import PACKAGES, ROOT
+from extractors.corpus.parallel import BATCH_ITEMS
 from tests import fiction
 from tests.conftest import write_lines
 from tests.judgments import LOAN
@@ -103,10 +103,10 @@ def test_a_judgment_has_the_fields_and_values_of_its_line(tmp_path):
 
 
 def test_every_judgment_comes_in_order_as_it_would_alone(tmp_path):
-    records = fiction.civil(BATCH + 2)
+    records = fiction.civil(BATCH_ITEMS + 2)
     together = list(interface.extract(write_lines(tmp_path / "all.jsonl", records)))
     assert [judgment.id for judgment in together] == [record["id"] for record in records]
-    for place in (BATCH - 1, BATCH):
+    for place in (BATCH_ITEMS - 1, BATCH_ITEMS):
         (alone,) = interface.extract(write_lines(tmp_path / "one.jsonl", [records[place]]))
         alone.source = together[place].source
         assert alone == together[place]
