@@ -21,6 +21,7 @@ def holds_any(cases: pa.Table, hashes: Collection[str]) -> pa.ChunkedArray:
 
 def _blanked(shard: pa.Table, rows: pa.ChunkedArray, columns: Collection[str]) -> pa.Table:
     changed = {name: pc.if_else(rows, "", shard[name]) for name in columns}
+    changed["sentences"] = pc.if_else(rows, pa.scalar(None, SCHEMA.field("sentences").type), shard["sentences"])
     changed["is_erased"] = pc.or_(shard["is_erased"], rows)
     return pa.table([changed.get(name, shard[name]) for name in SCHEMA.names], SCHEMA)
 

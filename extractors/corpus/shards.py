@@ -19,6 +19,7 @@ from extractors.corpus.cache import Cache
 from extractors.corpus.cutting import Extraction
 from extractors.corpus.lots import LOTS, lot
 from extractors.corpus.own_splits import split_named_by
+from extractors.corpus.penalty_labels import penalty_labels, sentence_rows
 from extractors.corpus.sketches import SKETCH_BYTES, sketch
 from extractors.judgment.identity import number_hash
 from extractors.judgment.understanding import id_of
@@ -28,7 +29,7 @@ from extractors.readers.parsing import parse
 from schemas.columns import STRINGS, columns_kept, stored_fields
 from schemas.records import SECTIONS, Judgment, Record, Rejection, dump_sections
 from schemas.rules import TextSettings
-from schemas.storage.dataset import PENALTY, REJECTED
+from schemas.storage.dataset import PENALTY, REJECTED, SENTENCES
 from schemas.storage.files import whole_file
 
 AT_A_TIME = 32  # documents, which fit the processor's cache
@@ -42,6 +43,7 @@ SCHEMA = pa.schema(
             ("names_own_cause", "was_masked", "is_hand_coded", "is_erased", "lost_particulars"), pa.bool_()
         ),
         **PENALTY,
+        "sentences": SENTENCES,
         **dict.fromkeys(("defendant_count", "people_replaced"), pa.int32()),
         **dict.fromkeys(("input_hash", "number_hash"), pa.uint64()),
         "text_hash": pa.string(),
@@ -66,7 +68,9 @@ def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, A
     reason, detail = judgment.rejected or (None, None)
     return {
         **stored_fields(judgment),
+        **penalty_labels(judgment),
         **record.penalty,
+        "sentences": sentence_rows(judgment, prepared.pseudonyms),
         **prepared._asdict(),
         "text": judgment.text,
         "reason": reason,

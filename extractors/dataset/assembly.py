@@ -31,6 +31,7 @@ def planned_columns(cases: pl.DataFrame) -> pl.DataFrame:
         "split",
         cause_path=pl.col("path").str.split(PATH_JOINER),
         causes=causes,
+        cause_paths=pl.col("cause_paths").list.eval(pl.element().str.split(PATH_JOINER)),
     )
 
 

@@ -22,19 +22,25 @@ from schemas.storage.files import write_json
 
 HASH_MODULUS = 1 << 128
 _PARTICULARS = [name for name in fields_kept(Kept.DATASET) if name != "source"]  # the plan has that as it is shown
-_FROM_SHARD = ("fact", "claim", "templates", *_PARTICULARS, *PENALTY)
+_FROM_SHARD = ("fact", "claim", "templates", *_PARTICULARS, *PENALTY, "sentences")
 _BLANKED = r"\*{3,}"  # one or two may be a multiplication, or the court's mask in a name
 _DICTIONARY = [f"{name}.list.element" for name in ("tokens", "claim_tokens", "cause_path", "causes", "articles")]
 
 
+def _as_text(column: pa.Array, depth: int = 0) -> pa.Array:
+    """Each level of a nested value has its own separator."""
+    separator = pa.scalar("\x1f\x1d\x1c"[depth % 3], pa.large_string())
+    if pa.types.is_list(column.type):
+        members = pa.ListArray.from_arrays(column.offsets, _as_text(column.values, depth + 1))
+        column = pc.binary_join(members, separator)
+    elif pa.types.is_struct(column.type):
+        column = pc.binary_join_element_wise(*(_as_text(own, depth + 1) for own in column.flatten()), separator)
+    return column.cast(pa.large_string()).fill_null("")
+
+
 def content_hash(table: pa.Table) -> int:
     """The sum of the rows' hashes, without `source`: the same for the same rows in any order and any files."""
-    fields = []
-    for name in table.column_names:
-        if name != "source":
-            column = table[name].combine_chunks()
-            column = pc.binary_join(column, "\x1f") if pa.types.is_list(column.type) else column
-            fields.append(column.cast(pa.large_string()).fill_null(""))
+    fields = [_as_text(table[name].combine_chunks()) for name in table.column_names if name != "source"]
     data, offsets = string_buffers(pc.binary_join_element_wise(*fields, pa.scalar("\x1e", pa.large_string())))
     bounds, view = offsets.tolist(), data.data
     return sum([xxhash.xxh3_128_intdigest(view[bounds[i] : bounds[i + 1]]) for i in range(len(table))]) % HASH_MODULUS

@@ -15,6 +15,18 @@ from schemas.storage.manifests import DatasetManifest
 
 SPLITS = ("train", "validation", "test")
 PENALTY = {"imprisonment": pa.int64(), "death_penalty": pa.bool_(), "life_imprisonment": pa.bool_(), "fine": pa.int64()}
+SENTENCES = pa.list_(
+    pa.struct(
+        {
+            "defendant": pa.string(),
+            "charges": STRINGS,
+            "penalty": pa.string(),
+            "months": pa.float64(),
+            "probation_months": pa.float64(),
+            "fine": pa.int64(),
+        }
+    )
+)
 
 CASES = pa.schema(
     {
@@ -26,9 +38,11 @@ CASES = pa.schema(
         "cause": pa.string(),
         "cause_path": STRINGS,
         "causes": STRINGS,
+        "cause_paths": pa.list_(STRINGS),
         "group": pa.string(),
         **columns_kept(Kept.DATASET),
         **PENALTY,
+        "sentences": SENTENCES,
     }
 )
 REJECTED = pa.schema(dict.fromkeys(("id", "source", "reason", "detail"), pa.string()))

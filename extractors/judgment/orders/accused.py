@@ -15,9 +15,10 @@ _VERBS = "判处|单处|处|并处|改判为?|处以|宣告|依法|从轻|减轻
 _AFTER_NAMES = re.compile(rf"(?:{_VERBS}|[二三四五六七八九两]人|的行为已?|的?定罪|[，：])+$")
 _BEFORE_NAMES = re.compile(rf"^.*(?:{_VERBS}|认定|判决|维持|[即对以])|^[一二三四五六七八九十\d]{{1,3}}[、.．]")
 _JOINS = re.compile("、|(?<=..)(?:以及|[和及与])(?=..)")
-_MASKED = re.compile(r"[^\W\d]{1,2}[某×xXＸｘ*＊]{1,3}.{0,2}")
+_MASKED = re.compile(r"[^\W\d]{1,2}[某×xXＸｘ*＊]{1,3}.?\d{0,2}")
 _NO_NAME = re.compile("[罪刑]|的|判决|所得|^(?:不服|上诉|或者|[系是为])")
-_ORGANISATION = re.compile("(?:公司|厂|店|中心|社|院|会|局|所|站|部|处|队|校)$")
+# A short name that ends like this, such as 王明会, is a person's.
+_ORGANISATION = re.compile("(?:公司|中心|...[厂店社院会局所站部处队校场行馆组])$")
 LONGEST_PERSONAL_NAME = 14  # a transliterated one
 
 
@@ -46,6 +47,11 @@ def _divided(run: str, known: Collection[str]) -> list[str]:
         is_whole = piece in known or len(piece) < 5 or _ORGANISATION.search(piece)
         names += [piece] if is_whole else _JOINS.split(piece)
     return names
+
+
+def may_identify(name: str) -> bool:
+    """Whether a defendant's name is anything but an organisation's or one that the court has masked."""
+    return len(name) > 1 and not _MASKED.fullmatch(name) and not _ORGANISATION.search(name)
 
 
 def _looks_personal(name: str) -> bool:

@@ -40,7 +40,7 @@ _TOKENS = re.compile(
             "死刑(?P<death>)",
             "免[予于除]?以?(?:刑事|刑罚)?处[罚分](?P<exempt>)",
             rf"缓[刑期](?:考验期限?|执行|期)?[为各]?(?P<probation>{_TERMS}|(?<=缓期执行))",
-            rf"罚金(?P<fine>{_MONEY}(?:[、和]{_MONEY}(?<=[元圆]))*)",
+            rf"罚金(?P<fine>{_MONEY}(?:[、和]{_MONEY}(?<=[元圆]))*|(?<=[判单]处罚金))",
             rf"处(?P<fine_first>{_MONEY})(?:人民币)?的?罚金",
             "决定(?:对[^，。；]{1,20}?)?(?:合并|应|予以)?执行(?P<total>)",
             "合并(?:决定)?执行(?P<merged>)",
@@ -59,7 +59,7 @@ _TOKENS = re.compile(
 # The words before a charge or a penalty that was passed in another case.
 _EARLIER = re.compile(
     r"(?:^|[，。；])(?:并?与|加|连同|[合同]并?[其原前])[^，；]*$|[与加连合]同?上?[其原前]|[以之]前$"
-    r"|前罪|原犯|曾因|因$|被判处$|余刑|未执行|原判(?:处|刑|的|有|$)|(?:^|[，。；其])[原前]$"
+    r"|前罪|原犯|曾因|因$|被判处$|余刑|未执行|原判(?:决?有|处|刑|的|有|$)|(?:^|[，。；其])[原前]$"
 )
 _QUOTES = re.compile("即|[：“]")
 _QUOTES_A_NUMBER = re.compile("项[^即]{0,12}即[：，“]{0,2}第?([一二三四五六七八九十]{1,3})、")
@@ -70,7 +70,23 @@ _OWN_TITLE = re.compile("(?:^|[；。])(?:原审被告|上诉人|上诉单位)")
 _ANEW = re.compile(
     rf"(?:^|[；。]|(?:缓刑|假释|部分|判决|原判)[^即]{{0,12}}，)(?:原审)?(?:对?(?:原审)?(?:{TITLE})[^，；。]{{2,40}}，?|[^，；。对原前]{{0,4}})$"
 )
+_REVOKED = re.compile("的缓刑(?:部分|[，；。])")
+# After the old sentence is revived, 与被告人某犯… brings in the new one.
+_JOINED_WITH = re.compile("，与被告人[^，原前]{2,8}$")
 _NO_VERB = re.compile(rf"(?:{TITLE})[^。；，]{{4,40}}罪(?=，?判处$)")  # a clerk left 犯 out
+
+_PRINCIPAL = {*KINDS.values(), "exempt"}
+_SAME_AS = {
+    "constitutes": "committed",
+    "merged": "total",
+    "combined": "total",
+    "joined": "total",
+    "not_liable": "acquitted",
+    "varied": "quashed",
+    "fine_first": "fine",
+}
+_SPACING = re.compile("[ \n]+")
+_ORDINALS = "一二三四五六七八九十"
 
 Value = TypeVar("Value")
 
@@ -129,13 +145,17 @@ class ConvictionReader:
         accused: list[str] = []
         for token in _TOKENS.finditer(text):
             group = token.lastgroup or _bare_kind(token[0])
-            if not group:
+            if not group or token.start() < position:
                 continue
+            if not token.lastgroup and not self._awaits_penalty and not text.endswith(("处", "执行"), 0, token.start()):
+                continue  # as in 以上有期徒刑的刑期
             kind = _SAME_AS.get(group, group)
             words, start, position = text[position : token.start()], position, token.end()
             if self._turns(kind, words):
                 if kind == "altered":  # 对被告人某改判…: the name is read with what follows
                     position = start + max(map(words.rfind, "，；")) + 1
+                elif order.act == "revoke":
+                    position = self._after_revoked(text, position)
                 continue
             if kind == "unserved":
                 self._passing_over = self._passing_over or "earlier"
@@ -146,8 +166,10 @@ class ConvictionReader:
                 continue
             if kind == "committed" and words.endswith("以"):
                 kind = "for"
-            if self._is_passed_over(kind, words):
-                self._note_earlier_fine(kind, written)
+            if kind == "committed" and order.act == "revoke" and _JOINED_WITH.search(words):
+                self._passing_over = ""
+            elif self._is_passed_over(kind, words):
+                self._note_earlier(kind, words, written, self._offset(order, start))
                 continue
             names = self._subjects(kind, words)
             if kind == "acquitted":
@@ -166,6 +188,13 @@ class ConvictionReader:
         elif self._passing_over == "quashed" and _QUOTES.search(text, position):
             self._passing_over = "quoted"
         return list(dict.fromkeys(about))
+
+    def _after_revoked(self, text: str, position: int) -> int:
+        """Skip the sentence whose probation is revoked, which may have a total of its own and be someone else's."""
+        if any(name in text for name in self._known):
+            self._current = [own for own in self._current if own.defendant in text]
+        revoked = _REVOKED.search(text, position)
+        return revoked.start() if revoked else position
 
     def _turns(self, kind: str, words: str) -> bool:
         """Follow a word that says whose decision comes next."""
@@ -192,14 +221,28 @@ class ConvictionReader:
         elif self._passing_over != "quoted":
             if kind == "total" and not words.endswith("所"):
                 self._passing_over = ""
-            elif _EARLIER.search(words) and not self._is_affirming and not words.endswith(tuple(self._known)):
+            elif not self._is_affirming and self._tells_of_another_case(words):
                 self._passing_over = self._passing_over or "earlier"
             elif self._passing_over and kind in ("committed", "for", "acquitted") and words and _ANEW.search(words):
                 self._passing_over = ""
         return bool(self._passing_over)
 
-    def _note_earlier_fine(self, kind: str, written: str) -> None:
-        if kind == "fine" and self._passing_over == "earlier":
+    def _tells_of_another_case(self, words: str) -> bool:
+        if words.endswith(("原", "前")) and words[:-1].endswith(tuple(self._known)):
+            return True
+        if not _EARLIER.search(words):
+            return False
+        name = next((name for name in self._known if words.endswith(name)), "")  # which may end in 前 or 原
+        return not name or bool(_EARLIER.search(words.removesuffix(name) + "某"))
+
+    def _note_earlier(self, kind: str, words: str, written: str, start: int) -> None:
+        """Another case's sentence may name the defendant first, and its fine is still to be paid."""
+        if self._passing_over != "earlier":
+            return
+        if kind == "committed" and words.startswith("被告人"):
+            if names := accused_in(words.rstrip("原前曾因"), self._known):
+                self._turn_to(names, "earlier", "", start)
+        elif kind == "fine":
             for conviction in self._current:
                 conviction.tally.earlier_fines += filter(None, fines_in(written))
 
@@ -253,11 +296,19 @@ class ConvictionReader:
             if is_new_count or (is_new_subject and not any(own.charges for own in self._current)):
                 self._convict()
             self._awaits_penalty = False
+            if kind in _PRINCIPAL and tallies[1:] and not (is_new_count or is_new_subject or tallies[0].total):
+                # 分别判处有期徒刑一年和拘役六个月: the first penalty was the first defendant's alone.
+                self._current, tallies = self._current[1:], tallies[1:]
+                for tally in tallies:
+                    del tally.counts[-1:]
             if kind in _PRINCIPAL:
                 for tally, term in _shared(tallies, re.split("[、和]", written)):
                     tally.impose(kind, months_in(term))
             else:
-                for tally, fine in _shared(tallies, fines_in(written)):
+                fines = fines_in(written)
+                if len(tallies) == 1:  # one for each charge
+                    fines = [sum(filter(None, fines)) or None]
+                for tally, fine in _shared(tallies, fines):
                     tally.add_fine(fine, is_new_count)
 
     def _convict(self) -> None:
@@ -274,20 +325,6 @@ class ConvictionReader:
                     break
                 offset += len(spacing[0])
         return offset
-
-
-_PRINCIPAL = {*KINDS.values(), "exempt"}
-_SAME_AS = dict(
-    constitutes="committed",
-    merged="total",
-    combined="total",
-    joined="total",
-    not_liable="acquitted",
-    varied="quashed",
-    fine_first="fine",
-)
-_SPACING = re.compile("[ \n]+")
-_ORDINALS = "一二三四五六七八九十"
 
 
 def _ordinal(number: str) -> tuple[int, list[int]]:
@@ -307,4 +344,6 @@ def _shared(tallies: list[Tally], values: list[Value]) -> list[tuple[Tally, Valu
     """One each (分别) where there are as many values as defendants, and otherwise the first for all (各, 均)."""
     if len(values) == len(tallies):
         return list(zip(tallies, values, strict=True))
+    if len(values) > 1 and len(tallies) > 1:
+        return []  # which is whose cannot be told
     return [(tally, value) for tally in tallies for value in values[:1]]

@@ -3,14 +3,15 @@
 import re
 
 from extractors.judgment.orders.accused import ASIDE
+from extractors.judgment.orders.penalties import TERM
 from schemas.decisions import Order
 from schemas.records import Judgment
 
 _CLAUSE = "(?:^|[，；：、])(?:依法|全案|并)?"
-_PUNISHED = "判处|单处|改判|免[予于除]|决定执行|合并执行|有期徒刑|拘役|管制[^刀]"
+_PUNISHED = f"判处|单处|改判|免[予于除]|决定执行|合并执行|(?:有期徒刑|拘役|管制)(?:{TERM})"
 # An order that does several things is named for the first of these.
 _ACTS = {
-    "commute": "减去|减为|予以(?:减刑|假释)|不予(?:减刑|假释)|准予(?:减刑|假释)",
+    "commute": "^(?!.*(?:判处|决定执行|撤销)).*(?:减去|减为|(?:予以|不予|准予)(?:减刑|假释))",
     "remand": "发回(?![被给])[^，。；]{0,30}(?:重审|审判|审理)|指令[^，。；]{0,30}(?:再审|审理)",
     "revoke": "^(?:依法)?撤销(?![^即]*(?:项|即))[^。]{0,160}(?:缓刑|假释)",
     "quash": f"{_CLAUSE}(?:撤销|变更|不予?核准)",
@@ -25,12 +26,13 @@ _ACTS = {
     "pay": "赔偿|支付|赔付|给付",
 }
 _PATTERNS = {act: re.compile(pattern) for act, pattern in _ACTS.items()}
+_APPROVES = re.compile("(?:依法|全案)?(?:不予?)?核准")  # a death sentence, or one below the statutory minimum
 _ASIDES = re.compile(ASIDE)
 _NOT_OPERATIVE = ("costs", "notice")
 
 
 def is_review(judgment: Judgment) -> bool:
-    return judgment.instance in ("appeal", "retrial") or any("核准" in order.text for order in judgment.orders)
+    return judgment.instance in ("appeal", "retrial") or any(_APPROVES.match(order.text) for order in judgment.orders)
 
 
 def act_of(order: Order, in_review: bool) -> str:
@@ -60,7 +62,7 @@ def criminal_outcome(judgment: Judgment) -> str:
             return "reversed"
         if "affirm" in acts or "dismiss" in acts:
             return "affirmed"
-    if "convict" in acts or judgment.sentences:
+    if judgment.sentences or judgment.convicted_of:
         return "convicted"
     return "acquitted" if "acquit" in acts else ""
 

@@ -17,13 +17,14 @@ _LIGHTEST_FIRST = ("exempt", "surveillance", "detention", "imprisonment", "life"
 DAYS_A_MONTH = 30
 
 _DIGIT = r"\d〇零一二三四五六七八九十两壹贰叁肆伍陆柒捌玖拾"
-_COUNT = rf"[{_DIGIT}]{{1,3}}(?:\.\d)?"
+_COUNT = rf"[零〇]?[{_DIGIT}]{{1,3}}(?:\.\d)?"
 _PART = rf"(?:{_COUNT}|半)(?:个?年半?|个半月|个*月|[日天])"
-# A clerk may leave 月 off 六个. Three digits at most, and no digit before, keep a date's year out.
+# A clerk may leave 月 off 六个.
 TERM = rf"{_PART}(?:[又另]?{_PART}|{_COUNT}个){{0,2}}|{_COUNT}个"
 _PARTS = re.compile(rf"({_COUNT}|半)(个?年半?|个半月|[个月]+|[日天])")
 _MONTHS_IN = {"年": 12, "日": 1 / DAYS_A_MONTH, "天": 1 / DAYS_A_MONTH}
-SUM = rf"[{_DIGIT}](?:[{_DIGIT}百千万亿佰仟萬.．]|[，,](?=\d{{3}})){{0,20}}+"
+# A masked, rough or foreign sum is not read as the digits that it begins with.
+SUM = rf"[{_DIGIT}](?:[{_DIGIT}百千万亿佰仟萬.．]|[，,](?=\d{{3}})){{0,20}}+(?![×xX*＊余多]|[美港欧日]元)"
 _SUMS = re.compile(SUM)
 
 
