@@ -22,7 +22,7 @@ from extractors.preparation import preparer
 from schemas.records import Record
 from schemas.rules import TextSettings
 
-TEXT = preparer(TextSettings())
+TEXT = preparer(TextSettings(pseudonyms=True, drop_particulars=True))  # as `extract` has them
 
 
 def odd_records(count, seed):

@@ -155,6 +155,12 @@ SECOND = (B, [FRAUD], 12, None)
             "reversed",
             [(B, [THEFT], 5, None)],
         ),
+        (
+            f"一、撤销{ITS}第一、二项。即：{LOWER}二、上诉人{A}犯盗窃罪，判处拘役六个月；犯诈骗罪，判处有期徒刑一年，"
+            f"决定执行一年；三、原审被告人{B}犯盗窃罪，判处拘役五个月。",
+            "reversed",
+            [(A, [THEFT, FRAUD], 12, None), (B, [THEFT], 5, None)],
+        ),
         (f"一、撤销{ITS}；二、发回云岫县人民法院重新审判。", "remanded", []),
     ],
 )

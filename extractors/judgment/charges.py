@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 
 from extractors.judgment.cause_names import NOTHING, CauseNames, Finding, stands, without_headings
 from extractors.judgment.orders.convictions import CHARGE, COMMITTED
@@ -53,8 +54,16 @@ def _verdict(judgment: Judgment, names: CauseNames) -> Finding:
 
 def official_charges(written: list[str], judgment: Judgment, names: CauseNames) -> list[str]:
     """Without any that the tree does not have."""
-    paths = [path for charge in written for path in _resolved([charge], judgment, names).paths]
+    paths = []
+    for charge in written:
+        finding = _one_listed(charge, names)
+        paths += _respelt([charge], judgment, names).paths if finding.unknown else finding.paths
     return list(dict.fromkeys(path[-1] for path in paths))
+
+
+@lru_cache(4096)
+def _one_listed(charge: str, names: CauseNames) -> Finding:
+    return _listed([charge], names, "verdict")
 
 
 def _resolved(written: list[str], judgment: Judgment, names: CauseNames) -> Finding:

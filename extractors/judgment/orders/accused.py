@@ -42,7 +42,7 @@ def accused_in(words: str, known: Collection[str]) -> list[str]:
 def _divided(run: str, known: Collection[str]) -> list[str]:
     if run in known:
         return [run]
-    names = []
+    names: list[str] = []
     for piece in filter(None, run.split("、")):
         is_whole = piece in known or len(piece) < 5 or _ORGANISATION.search(piece)
         names += [piece] if is_whole else _JOINS.split(piece)

@@ -4,7 +4,7 @@ The orders are read as a stream of charges, penalties and turns. The words betwe
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -23,7 +23,7 @@ _FOR = (
     r"(?P<for>[^。；：，]{2,50}?罪)(?=，?(?:对[^。；，]{2,30}?)?(?:在法定刑以下|依法)?(?:分别|各|均)?(?:判处|改判|单处|免))"
 )
 _TERMS = rf"(?:{TERM})(?:[、和](?:{TERM}))*"  # 分别判处有期徒刑三年、二年
-_MONEY = rf"(?:人民币?|[各为计共：¥￥]){{0,4}}{SUM}[元圆]?"
+_MONEY = rf"(?:人民币?|[各为计共元：¥￥]){{0,4}}{SUM}[元圆]?"
 # Each begins with a literal, which lets the search skip all other characters.
 _TOKENS = re.compile(
     "|".join(
@@ -42,7 +42,7 @@ _TOKENS = re.compile(
             rf"缓[刑期](?:考验期限?|执行|期)?[为各]?(?P<probation>{_TERMS}|(?<=缓期执行))",
             rf"罚金(?P<fine>{_MONEY}(?:[、和]{_MONEY}(?<=[元圆]))*|(?<=[判单]处罚金))",
             rf"处(?P<fine_first>{_MONEY})(?:人民币)?的?罚金",
-            "决定(?:对[^，。；]{1,20}?)?(?:合并|应|予以)?执行(?P<total>)",
+            f"决定(?:对[^，。；]{{1,20}}?)?(?:合并|应|予以)?执行(?:刑期|刑罚)?为?(?P<total>{TERM}|)",
             "合并(?:决定)?执行(?P<merged>)",
             "并罚(?P<combined>)",
             "数罪[并合]?处罚(?P<joined>)",
@@ -62,7 +62,7 @@ _EARLIER = re.compile(
     r"|前罪|原犯|曾因|因$|被判处$|余刑|未执行|原判(?:决?有|处|刑|的|有|$)|(?:^|[，。；其])[原前]$"
 )
 _QUOTES = re.compile("即|[：“]")
-_QUOTES_A_NUMBER = re.compile("项[^即]{0,12}即[：，“]{0,2}第?([一二三四五六七八九十]{1,3})、")
+_QUOTES_A_NUMBER = re.compile("(?:项[^即]{0,12})?即[：，“]{0,2}第?([一二三四五六七八九十]{1,3})、")
 _SEVERAL_ITEMS = re.compile("第[^项]{1,6}[、至]|项[、和及]第")
 _NUMBER_BEFORE = re.compile(r"([一二三四五六七八九十]{1,3}|\d{1,2})[、，．.）]\s*$")
 _OWN_TITLE = re.compile("(?:^|[；。])(?:原审被告|上诉人|上诉单位)")
@@ -76,6 +76,8 @@ _JOINED_WITH = re.compile("，与被告人[^，原前]{2,8}$")
 _NO_VERB = re.compile(rf"(?:{TITLE})[^。；，]{{4,40}}罪(?=，?判处$)")  # a clerk left 犯 out
 
 _PRINCIPAL = {*KINDS.values(), "exempt"}
+_TURNS = ("quashed", "refused", "altered", "affirmed")
+_BETWEEN_PENALTIES = ("", "，", "；", "，判处", "，并处")
 _SAME_AS = {
     "constitutes": "committed",
     "merged": "total",
@@ -122,6 +124,11 @@ class ConvictionReader:
 
     def is_quoting(self, order: Order) -> bool:
         """Whether this order only goes on quoting what an earlier one quashed. Ask it once of every order."""
+        if order.text.startswith("即") and self._passing_over == "quashed":  # a full stop came before the quotation
+            self._passing_over = "quoted"
+            quoted = _QUOTES_A_NUMBER.match(order.text)
+            self._quoted_number = quoted[1] if quoted else ""
+            return True
         number = _NUMBER_BEFORE.search(self._folded, max(0, order.start - 8), order.start)
         if self._open_quotes > 0 and not order.text.startswith(("撤销", "维持", "上诉", "原审")):
             goes_on = True
@@ -134,14 +141,15 @@ class ConvictionReader:
         if not goes_on:
             self._passing_over, self._is_affirming, self._open_quotes = "", False, 0
         self._open_quotes += order.text.count("“") - order.text.count("”")
-        if (quoted := _QUOTES_A_NUMBER.search(order.text)) and _SEVERAL_ITEMS.search(order.text, 0, quoted.end()):
+        quoted = _QUOTES_A_NUMBER.search(order.text) if "即" in order.text else None
+        if quoted and _SEVERAL_ITEMS.search(order.text, 0, quoted.end()):
             self._quoted_number = quoted[1]
         return self._passing_over == "quoted"
 
     def read(self, order: Order) -> list[str]:
         """Returns those whom the order is about."""
         text, position = order.text, 0
-        about: list[str] = []
+        about: dict[str, None] = {}
         accused: list[str] = []
         for token in _TOKENS.finditer(text):
             group = token.lastgroup or _bare_kind(token[0])
@@ -151,7 +159,8 @@ class ConvictionReader:
                 continue  # as in 以上有期徒刑的刑期
             kind = _SAME_AS.get(group, group)
             words, start, position = text[position : token.start()], position, token.end()
-            if self._turns(kind, words):
+            if kind in _TURNS:
+                self._turn(kind, words)
                 if kind == "altered":  # 对被告人某改判…: the name is read with what follows
                     position = start + max(map(words.rfind, "，；")) + 1
                 elif order.act == "revoke":
@@ -174,20 +183,20 @@ class ConvictionReader:
             names = self._subjects(kind, words)
             if kind == "acquitted":
                 self.acquitted += names or accused
-                about += names or accused
+                about |= dict.fromkeys(names or accused)
                 continue
             if names:
                 self._turn_to(names, kind, written, self._offset(order, start + _clause_start(words, names[0])))
             self._take(kind, written, is_new_subject=bool(names))
             if kind != "for":
                 for conviction in self._current:
+                    about[conviction.defendant] = None
                     conviction.end = self._offset(order, position - 1) + 1
-                    about.append(conviction.defendant)
         if order.act in ("revoke", "convict") and "撤销" in text:
             self._passing_over = ""
         elif self._passing_over == "quashed" and _QUOTES.search(text, position):
             self._passing_over = "quoted"
-        return list(dict.fromkeys(about))
+        return list(about)
 
     def _after_revoked(self, text: str, position: int) -> int:
         """Skip the sentence whose probation is revoked, which may have a total of its own and be someone else's."""
@@ -196,7 +205,7 @@ class ConvictionReader:
         revoked = _REVOKED.search(text, position)
         return revoked.start() if revoked else position
 
-    def _turns(self, kind: str, words: str) -> bool:
+    def _turn(self, kind: str, words: str) -> None:
         """Follow a word that says whose decision comes next."""
         if kind == "quashed":
             self._passing_over, self._is_affirming = "quashed", False
@@ -204,12 +213,8 @@ class ConvictionReader:
             self._passing_over = "quoted"
         elif kind == "altered":
             self._passing_over, self._is_affirming = "", False
-        elif kind == "affirmed":
-            if not self._passing_over or not words or words.endswith(("，", "；")):  # not 撤销…维持原判的裁定
-                self._passing_over, self._is_affirming = "", True
-        else:
-            return False
-        return True
+        elif not self._passing_over or not words or words.endswith(("，", "；")):  # not 撤销…维持原判的裁定
+            self._passing_over, self._is_affirming = "", True
 
     def _is_passed_over(self, kind: str, words: str) -> bool:
         if self._passing_over == "quoted" and words.rfind("”") > words.rfind("“"):
@@ -228,6 +233,8 @@ class ConvictionReader:
         return bool(self._passing_over)
 
     def _tells_of_another_case(self, words: str) -> bool:
+        if words in _BETWEEN_PENALTIES:
+            return False
         if words.endswith(("原", "前")) and words[:-1].endswith(tuple(self._known)):
             return True
         if not _EARLIER.search(words):
@@ -247,7 +254,7 @@ class ConvictionReader:
                 conviction.tally.earlier_fines += filter(None, fines_in(written))
 
     def _subjects(self, kind: str, words: str) -> list[str]:
-        if kind == "probation" or words in ("", "，", "；", "，判处", "，并处"):
+        if kind == "probation" or words in _BETWEEN_PENALTIES:
             return []
         if "罪" in words and (slip := _NO_VERB.search(words)):
             finding = self._names.last_run(slip[0], "verdict")
@@ -288,8 +295,10 @@ class ConvictionReader:
         elif kind == "total":
             for tally in tallies:
                 tally.total = tally.total or Penalty()
+                if written and tally.counts:  # 决定执行三年 leaves the kind unsaid
+                    tally.impose(tally.served().kind or "imprisonment", months_in(written))
         elif kind == "probation":
-            for tally, term in _shared(tallies, re.split("[、和]", written)):
+            for tally, term in _shared(tallies, written.replace("和", "、").split("、")):
                 tally.suspend(months_in(term))
         else:
             is_new_count = self._awaits_penalty
@@ -302,12 +311,12 @@ class ConvictionReader:
                 for tally in tallies:
                     del tally.counts[-1:]
             if kind in _PRINCIPAL:
-                for tally, term in _shared(tallies, re.split("[、和]", written)):
+                for tally, term in _shared(tallies, written.replace("和", "、").split("、")):
                     tally.impose(kind, months_in(term))
             else:
                 fines = fines_in(written)
                 if len(tallies) == 1:  # one for each charge
-                    fines = [sum(filter(None, fines)) or None]
+                    fines = (sum(filter(None, fines)) or None,)
                 for tally, fine in _shared(tallies, fines):
                     tally.add_fine(fine, is_new_count)
 
@@ -340,7 +349,7 @@ def _clause_start(words: str, name: str) -> int:
     return max(words.rfind(stop, 0, max(words.rfind(name), 0)) for stop in "，。；：") + 1
 
 
-def _shared(tallies: list[Tally], values: list[Value]) -> list[tuple[Tally, Value]]:
+def _shared(tallies: list[Tally], values: Sequence[Value]) -> list[tuple[Tally, Value]]:
     """One each (分别) where there are as many values as defendants, and otherwise the first for all (各, 均)."""
     if len(values) == len(tallies):
         return list(zip(tallies, values, strict=True))

@@ -28,6 +28,7 @@ _ACTS = {
 _PATTERNS = {act: re.compile(pattern) for act, pattern in _ACTS.items()}
 _APPROVES = re.compile("(?:依法|全案)?(?:不予?)?核准")  # a death sentence, or one below the statutory minimum
 _ASIDES = re.compile(ASIDE)
+_REVIEWING = re.compile("发回|指令|撤|变更|核准|维持")
 _NOT_OPERATIVE = ("costs", "notice")
 
 
@@ -36,11 +37,13 @@ def is_review(judgment: Judgment) -> bool:
 
 
 def act_of(order: Order, in_review: bool) -> str:
-    text = _ASIDES.sub("", order.text) if "（" in order.text else order.text
-    if order.act in _NOT_OPERATIVE and not (order.text.startswith("（") and "判处" in text):
+    if order.act in _NOT_OPERATIVE and "判处" not in order.text:
         return order.act
+    text = _ASIDES.sub("", order.text) if "（" in order.text else order.text
     if not text.strip("。；"):
         return "notice"
+    if "判处" in text and not _REVIEWING.search(text):  # most orders, which so skip the patterns ahead of theirs
+        return "convict"
     act = next((act for act, pattern in _PATTERNS.items() if pattern.search(text)), "other")
     if act == "quash" and not in_review:  # a trial court sets aside nothing but an earlier probation or parole
         return "convict" if _PATTERNS["convict"].search(order.text) else "revoke"

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from extractors.text.sums import numeral, yuan
@@ -28,6 +29,7 @@ SUM = rf"[{_DIGIT}](?:[{_DIGIT}百千万亿佰仟萬.．]|[，,](?=\d{{3}})){{0,
 _SUMS = re.compile(SUM)
 
 
+@lru_cache(4096)
 def months_in(term: str) -> float | None:
     """Of 一年零六个月, 1年6个月 or 一年半."""
     months = 0.0
@@ -41,8 +43,10 @@ def months_in(term: str) -> float | None:
     return round(months, 2) or None
 
 
-def fines_in(written: str) -> list[int | None]:
-    return [round(yuan(figure.replace("，", "")) or 0) or None for figure in _SUMS.findall(written)]
+@lru_cache(4096)
+def fines_in(written: str) -> tuple[int | None, ...]:
+    figures = _SUMS.findall(written) or [""]
+    return tuple(round(yuan(figure.replace("，", "")) or 0) or None for figure in figures)
 
 
 class Penalty(NamedTuple):
@@ -82,6 +86,8 @@ class Tally:
             self.counts[-1] = self.counts[-1]._replace(fine=self.counts[-1].fine or fine)
 
     def served(self) -> Penalty:
+        if self.total is None and len(self.counts) == 1 and self.counts[0].kind != "exempt":
+            return self.counts[0]
         fines = [count.fine for count in self.counts if count.fine]
         if self.total is not None:
             fines = [self.total.fine] if self.total.fine else fines + self.earlier_fines
