@@ -126,6 +126,8 @@ class Particulars(Generic[Text]):
     awarded: float | None = declared(Kept.CASEBASE, _unknown)
     """Yuan, without costs or interest still to run."""
     articles: list[str] = declared(Kept.DATASET | Kept.CASEBASE, list)
+    procedural_articles: list[str] = declared(blank=list)
+    """Those of `articles` that govern the lawsuit and not the dispute."""
 
 
 def fields_kept(where: Kept = ~Kept.NOWHERE) -> tuple[str, ...]:

@@ -4,6 +4,8 @@ import re
 
 from extractors.judgment.causes import CauseReader
 from extractors.judgment.civil_causes import opening_words
+from extractors.judgment.party_names import name_in, organisation_opening, same_person
+from extractors.judgment.table_form import party_paragraphs
 from schemas.decisions import Party
 from schemas.records import Judgment
 
@@ -11,75 +13,184 @@ MOST_PARTIES = 1000
 _TITLES = {
     "defendant": "被告人 被告单位 被告 罪犯",
     "civil defendant": "附带民事诉讼被告人 附带民事诉讼被告单位 附带民事诉讼被告 附带民事被告人",
-    "victim": "被害人 被害单位 附带民事诉讼原告人 附带民事诉讼原告 附带民事原告人",
+    "victim": "被害人 被害单位 附带民事诉讼原告人 附带民事诉讼原告单位 附带民事诉讼原告 附带民事原告人",
     "prosecutor": "公诉机关 抗诉机关",
-    "plaintiff": "原告 起诉人 自诉人",
+    "plaintiff": "原告 原告人 起诉人 自诉人 公益诉讼起诉人 公益诉讼人",
     "appellant": "上诉人 上诉单位",
     "appellee": "被上诉人",
-    "applicant": "申请人 再审申请人 申请再审人 申诉人 申请执行人",
-    "respondent": "被申请人 被申诉人 被执行人",
-    "third party": "第三人",
-    "counsel": "辩护人 指定辩护人 委托诉讼代理人 委托代理人 诉讼代理人",
+    "applicant": "申请人 再审申请人 申请再审人 申诉人 申请执行人 复议申请人 申请复议人 异议人 赔偿请求人 申请保全人",
+    "respondent": "被申请人 再审被申请人 被申诉人 被执行人 被申请执行人 赔偿义务机关 被保全人",
+    "third party": "第三人 案外人 利害关系人",
+    "counsel": "辩护人 指定辩护人 委托辩护人 委托诉讼代理人 委托代理人 诉讼代理人",
+    "guardian": "法定代理人 监护人",
+    "representative": "法定代表人 负责人 主要负责人 诉讼代表人 代表人 经营者 执行事务合伙人",
 }
 _ROLES = {title: role for role, titles in _TITLES.items() for title in titles.split()}
-_ROLE = "|".join(sorted(_ROLES, key=len, reverse=True))
+_PEOPLE_ONLY = ("被告人", "罪犯")
+
+
+def _any_of(titles: list[str]) -> str:
+    return "|".join(sorted(titles, key=len, reverse=True))
+
+
+_ROLE = _any_of(list(_ROLES))
+_AGENT = _any_of([title for title, role in _ROLES.items() if role in ("counsel", "guardian")])
 # A role opens a paragraph or follows the heading, so the 被告 (defendant) inside a sentence is no party.
-_OPENING = r"[。\s号书](?:原审|一审|二审|原|刑事)?"
+_FIRST_LETTERS = "".join(sorted({title[0] for title in _ROLES} | set("一二刑上以两三四五六七八九十共")))
+_OPENING = rf"[。；\s号](?=[{_FIRST_LETTERS}])"
+_STAGE = "(?:原审|一审|二审|原|刑事)??"
 # Atomic, so that 被告人 is never read as 被告 with a name that starts with 人.
-_TITLE = rf"((?>{_ROLE}))"
-_SECOND_TITLE = r"(?:[暨即及、并][^，。：（\s]{0,14}?[人告])?"  # 暨附带民事诉讼被告人 is no part of the name
-_EARLIER_ROLE = r"(?:（([^）]{1,40})）)?"  # nor is （原审被告）
-_BEFORE_NAME = r"[一二三四五六七八九]?(?(1)：?) ?"  # nor the number in 被告二：
+_TITLE = rf"(?P<title>(?>{_ROLE}))"
+_SECOND_TITLE = r"(?:[暨即及兼、并][^，。：（\s]{0,14}?(?:告人|告单位|人|告))?"  # 暨附带民事诉讼被告人 is no name
+_EARLIER_ROLE = r"(?:（(?P<aside>[^）]{1,40})）)?"  # nor is （原审被告） part of the name
+_BEFORE_NAME = (
+    r"(?:[一二三四五六七八九\d](?=[：（])|[一二三四五六七八九])?(?P<colon>：?) ?"  # nor the number in 被告二：
+)
 # Brackets belong to a name only in a firm's, as in 某某（北京）有限公司; after a person's they hold an alias.
-_FIRM_BRACKETS = r"（[^，。）]{1,8}）(?=[^，。\s]{0,20}(?:公司|厂|店|行))"
-_NAME = rf"((?:[^，。；：\s（]|{_FIRM_BRACKETS}){{2,60}}+)"
-_PARTY = re.compile(_OPENING + _TITLE + _SECOND_TITLE + _EARLIER_ROLE + _BEFORE_NAME + _NAME)
+_FIRM_BRACKETS = r"（[^，。）]{1,8}）(?=[^，。\s]{0,20}(?:公司|厂|店|行|所))"
+_NAME = rf"(?P<name>(?:[^，。；：\s（]++|{_FIRM_BRACKETS})++)"
+# A client's title, name and 的 are not a party's paragraph, so an agent's title later in those words wins.
+_PARTY = re.compile(
+    rf"{_OPENING}(?:[^，。；：\s（]{{1,40}}?(?<![委托指定诉讼暨兼即及])(?={_AGENT})|{_STAGE})"
+    + _TITLE
+    + _SECOND_TITLE
+    + _EARLIER_ROLE
+    + _BEFORE_NAME
+    + _NAME
+)
 _FIRST_ROLE = re.compile(rf"[原一]审({_ROLE})")
+# The document's own title and heading, which name parties in a way of their own.
+_HEADING = re.compile(r"[^。，：]*[决定解知] *书")
 
-_SHORTEST_NAME = "(?<=..)"  # the 曾 of a surname does not end a name
-_RUNS_ON = r"因|曾|于\d|\d{4}年|现|系|自报|又名|绰号|别名|男$|女$|在\d|被|对|的|未|不|自行|到"  # with no comma
-_AFTER_NAME = re.compile(f"{_SHORTEST_NAME}(?:{_RUNS_ON})")
-_ABOUT_SOMEONE = re.compile(r"的|之|辩护|代理|均|共同")  # 被告人某某的辩护人 introduces counsel
+_PRACTICE = "事务所|法律服务[所中]心?|援助中心|援助工作[站管]理?局?|法律顾问处"
+_FIRM = re.compile(rf"[^，、。；：\s]{{2,30}}?(?:{_PRACTICE})(?:[^，、。；\s]{{1,6}}分所)?")
+_FIRM_LEAD = re.compile("^(?:（[^）]*）|律师|分别|均|[系为是]|[和及](?=..[省市])|由)+")
+_COLLEAGUE = re.compile(r"[；，]([^，。；：\s（]{2,4})，(?=[^，。；]{2,30}(?:事务所|服务所))")
+PARAGRAPH_REACH = 160  # characters after counsel's name in which the firm is named
 
-_ACCUSED = r"(?:被告人|被告单位|上诉人)）?([^，。；：、\s（）]{2,40}?)(?:（[^）]{1,20}）)?，?"
-# A sentence must follow the crime, so that 犯罪所得 (proceeds of crime) convicts nobody.
-_SENTENCED = r"犯[^。；]{2,50}?罪[^。；]{0,12}?(?:判处|单处|免)"
-_CONVICTED = re.compile(f"{_ACCUSED}(?:{_SENTENCED}|无罪)")
-
-_AFTER_DEFENDANTS = "(?=犯|涉嫌|，?第三人|$)"  # neither the charge nor a third party is a defendant
-_NAMED_DEFENDANTS = re.compile(r"被告(?:人|单位)?(?:（[^）]{1,8}）)?(.{2,200}?)" + _AFTER_DEFENDANTS)
-_ASIDE = re.compile(r"（[^（）]{0,6}(?:简称|下称|原告|被告)[^（）]*）")
-_MASKS = "某×xXｘＸ*＊"
-
-
-def same_person(one: str, other: str) -> bool:
-    """张某 may be 张三, but 张某甲 is not 张某乙."""
-    for masked, full in ((one, other), (other, one)):
-        stem = masked.rstrip("甲乙丙丁戊己庚0123456789")
-        if stem.rstrip(_MASKS) != stem and not any(mask in full for mask in _MASKS):
-            return full.startswith(stem.rstrip(_MASKS))
-    return one == other
+_ASIDE = re.compile(r"（(?![^，。）]{1,8}）[^，。、（与诉]{0,20}(?:公司|厂|店|行))[^（）]*）")
+_VERSUS = "因?[与诉及和]|为与|起诉|不服|申请执行(?!人)"
+_IN_OPENING = re.compile(rf"(?:[，、]|{_VERSUS}){{0,3}}(?:原审|一审|二审|反诉|本诉)?((?>{_ROLE}))：?")
+_UNTITLED_OPPONENT = re.compile("(.{2,}?)[与诉](.{2,})")
+_AFTER_NAMES = re.compile("犯|涉嫌|之间|关于|[，。]|[等为因]?$|等.{0,3}人|不服|要求|请求")
+_SHORT_NAME = r"[^\W\d]{2,3}?"
+_APPEARED = "均?[到出]庭|[，、及和与](?:原告|被告|第三人|其|委托)"
+_APPEARS = re.compile(f"(代理人|代表人|辩护人)((?:{_SHORT_NAME}、){{0,3}}{_SHORT_NAME})(?={_APPEARED})")
 
 
-def _name(written: str, is_person: bool) -> str:
-    return _AFTER_NAME.split(written, 1)[0] if is_person else written
+def read_parties(judgment: Judgment, causes: CauseReader | None) -> list[Party]:
+    """From their own paragraphs, else from the sentence that names the case."""
+    head = judgment.passage("head")
+    parties = parties_in_paragraphs(party_paragraphs(head) if judgment.is_laid_out else head) if head else []
+    if parties or "procedure" not in judgment.sections:
+        return parties
+    procedure = judgment.passage("procedure")[:3000]
+    # An export's own block of particulars can open the procedure early, above the parties' paragraphs.
+    naming = procedure.rfind("。", 0, max(procedure.find("一案"), 0))
+    if naming > 0 and (parties := parties_in_paragraphs(procedure[:naming])):
+        return parties
+    return _parties_in_opening(judgment, causes) + _agents_in_court(procedure)
 
 
-def read_parties(head: str) -> list[Party]:
-    """One party a paragraph. In an appeal the role that counts is the one held at first instance."""
-    parties: list[Party] = []
-    for title, aside, written in _PARTY.findall("\n" + head)[:MOST_PARTIES]:
-        if (written.endswith(("书", "一案")) and len(written) > 8) or "罪" in written:  # a title, not a party
-            continue
+def parties_in_paragraphs(head: str) -> list[Party]:
+    """In an appeal the role that counts is the one held at first instance."""
+    heading = _HEADING.match(head)
+    head = "\n" + (head[heading.end() :] if heading else head)
+    parties: dict[tuple[str, str], Party] = {}
+    for paragraph in _PARTY.finditer(head):
+        title, aside, written = paragraph.group("title", "aside", "name")
         first = _FIRST_ROLE.search(aside) if aside else None
-        name = _name(written, title in ("被告人", "罪犯") or "被告人" in aside)
-        party = Party(name, _ROLES[first[1] if first else title], "organisation" if len(name) > 4 else "person")
-        if _ABOUT_SOMEONE.match(written[len(name) :] or written[-4:]) or "辩护" in name or party in parties:
-            continue
-        # A second sentence on the same person, such as their arrest, may mask the name that the first gave.
-        if name == written or not any(p.role == party.role and same_person(p.name, name) for p in parties):
-            parties.append(party)
+        role = _ROLES[first[1] if first else title]
+        is_described = bool(paragraph["colon"]) or head.startswith(("，男", "，女", "（"), paragraph.end())
+        if role == "counsel":
+            found = _counsel(written, head[paragraph.end() : paragraph.end() + PARAGRAPH_REACH])
+        else:
+            is_person = title in _PEOPLE_ONLY or bool(aside and aside.endswith("被告人"))
+            found = _named(written, role, is_person and role == "defendant", is_described)
+        for party in found:
+            # A second sentence on the same person, such as their arrest, may mask the name that the first gave.
+            if party.name == written or role == "counsel" or not _is_among(party, parties):
+                parties.setdefault((party.name, role), party)
+        if len(parties) >= MOST_PARTIES:
+            break
+    return list(parties.values())
+
+
+def _is_among(party: Party, parties: dict[tuple[str, str], Party]) -> bool:
+    return any(role == party.role and same_person(name, party.name) for name, role in parties)
+
+
+def _named(written: str, role: str, is_person: bool = False, is_described: bool = False) -> list[Party]:
+    parties = []
+    for words in written[:400].split("、"):
+        name, kind = name_in(words, is_person, is_described)
+        if name:
+            parties.append(Party(name, role, kind))
+        if name != words:  # the sentence has gone on, so what follows is no list of names
+            break
     return parties
+
+
+def _counsel(written: str, after: str) -> list[Party]:
+    """Counsel who share a paragraph share its firm, unless it names one for each."""
+    paragraph = (written + after).partition("\n")[0]
+    if following := _PARTY.search(paragraph):
+        paragraph = paragraph[: following.start()]
+    names = [
+        party.name for party in _named(written, "counsel", is_described="律师" in paragraph) if party.kind == "person"
+    ]
+    if not names:
+        return []
+    rest = paragraph[paragraph.find(names[-1]) + len(names[-1]) :]
+    firms = [_FIRM_LEAD.sub("", firm) for firm in _FIRM.findall(rest)]
+    if len(firms) > len(names):
+        names += [name for name in _COLLEAGUE.findall(rest) if name_in(name) == (name, "person")]
+    if len(firms) != len(names):
+        return [Party(name, "counsel", "person", firms[0] if firms else None) for name in names]
+    return [Party(name, "counsel", "person", firm) for name, firm in zip(names, firms, strict=True)]
+
+
+def _parties_in_opening(judgment: Judgment, causes: CauseReader | None) -> list[Party]:
+    """原告甲、乙与被告丙, and then the cause, with nothing to mark where the last name ends."""
+    opening = opening_words(judgment)
+    if "（" in opening:
+        opening = _ASIDE.sub("", opening)
+    cause = causes.last_run(opening, "procedure").written if causes else ""
+    pieces = _IN_OPENING.split(opening.rpartition(cause)[0] or opening if cause else opening)
+    if len(pieces) == 3 and (versus := _UNTITLED_OPPONENT.fullmatch(pieces[2])) and pieces[1] == "原告":
+        pieces[2:] = versus[1], "被告", versus[2]
+    parties: list[Party] = []
+    for place in range(1, len(pieces), 2):
+        role = _ROLES[pieces[place]]
+        names = _AFTER_NAMES.split(pieces[place + 1], 1)[0].split("、")
+        if place == len(pieces) - 2:
+            names[-1] = _without_cause(names[-1], judgment)
+        parties += [party for name in names for party in _named(name, role, is_described=True)]
+    return list(dict.fromkeys(parties))
+
+
+def _without_cause(words: str, judgment: Judgment) -> str:
+    """A court's wording of the cause may be longer than its name. A party's name is what the text says again."""
+    if len(words) < 3 or words in judgment.record.people:
+        return words
+    if organisation := organisation_opening(words):
+        return organisation
+    start = judgment.folded.find("一案")
+    for length in range(min(len(words), 12), 1, -1):
+        if judgment.folded.find(words[:length], start + 1) > 0 and (length <= 4 or "·" in words):
+            return words[:length]
+    return words if len(words) == 3 or (len(words) == 4 and "某" in words) else ""
+
+
+def _agents_in_court(procedure: str) -> list[Party]:
+    """Those who are said to have appeared for a party."""
+    parties = []
+    for agent in _APPEARS.finditer(procedure):
+        role = "representative" if agent[1] == "代表人" else "counsel"
+        if role == "counsel" and procedure.endswith("法定", 0, agent.start()):
+            role = "guardian"
+        parties += _named(agent[2], role)
+    return list(dict.fromkeys(parties))
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -90,18 +201,14 @@ def _distinct(names: list[str]) -> list[str]:
     return people
 
 
-def read_defendants(judgment: Judgment, causes: CauseReader | None) -> list[str]:
-    """From the party paragraphs, else the source's metadata, the verdict or the procedural paragraph."""
-    listed = [party.name for party in judgment.parties if party.role == "defendant"]
-    listed = listed or [name for cell in judgment.record.defendants for name in re.split("[、，,]", cell) if name]
-    if (judgment.case_type == "criminal" and len(listed) < 2 and judgment.instance == "first") or not listed:
-        listed = max(listed, _distinct(_CONVICTED.findall(judgment.passage("verdict"))), key=len)
-    if "head" not in judgment.sections and not judgment.record.defendants:  # a digest names them only in its orders
-        listed = _distinct(listed + _CONVICTED.findall(judgment.passage("lower-opinion")))
-    if listed:
+def read_defendants(judgment: Judgment) -> list[str]:
+    """From the party paragraphs, else the source's metadata, the sentences or the procedural paragraph."""
+    named = [party.name for party in judgment.parties if party.role == "defendant"]
+    given = [name for cell in judgment.record.defendants for name in re.split("[、，,]", cell) if name]
+    listed = (named or given) if "head" in judgment.sections else (given or named)
+    is_complete = len(listed) > 1 or (listed and judgment.instance != "first")
+    if is_complete or judgment.case_type != "criminal":
         return listed
-    opening = _ASIDE.sub("", opening_words(judgment))
-    cause = causes.last_run(opening, "procedure").written if causes else ""
-    named = _NAMED_DEFENDANTS.search(opening.partition(cause)[0] if cause else opening)
-    names = re.split("[、，]", named[1]) if named else []
-    return _distinct([name for name in (re.sub("^[及和与]?被告人?", "", name) for name in names) if 1 < len(name) < 50])
+    tried = [sentence.defendant for sentence in judgment.sentences]
+    tried += [name for order in judgment.orders if order.act == "acquit" for name in order.obligors]
+    return max(listed, _distinct([name for name in tried if name]), key=len)

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from extractors.judgment import digests, heading
-from extractors.judgment.articles import cited_articles, listed_articles
+from extractors.judgment.articles import is_procedural, read_articles
+from extractors.judgment.bench import read_judges
 from extractors.judgment.causes import CauseReader
 from extractors.judgment.completeness import is_cut_short
+from extractors.judgment.courts import read_place
 from extractors.judgment.facts import civil_fact, criminal_fact, is_lay, whole_story
 from extractors.judgment.identity import hashes_of
 from extractors.judgment.markers import Anchors, MarkerFinder
@@ -17,7 +19,7 @@ from extractors.judgment.orders.sentences import read_sentences
 from extractors.judgment.orders.splitting import read_orders
 from extractors.judgment.parties import read_defendants, read_parties
 from extractors.judgment.sections import inner_sections, outer_sections, retold_claim
-from extractors.judgment.table_form import FINDINGS_CELL, party_paragraphs, table_sections
+from extractors.judgment.table_form import FINDINGS_CELL, table_sections
 from extractors.judgment.unbroken import Unbroken
 from extractors.judgment.withheld import is_notice_of_withholding
 from extractors.rulebook import built_in
@@ -63,7 +65,14 @@ class Understander:
         for judgment in readable:
             if judgment.is_laid_out:
                 self._read_laid_out_narrative(judgment)
-        for step in (self._read_parties, self._read_decision, self._read_defendants, self._label):
+        for step in (
+            self._read_parties,
+            self._read_decision,
+            self._read_defendants,
+            self._label,
+            _read_law,
+            _read_court,
+        ):
             for judgment in readable:
                 step(judgment)
         return judgments
@@ -108,12 +117,9 @@ class Understander:
 
     def _read_decision(self, judgment: Judgment) -> None:
         record = judgment.record
-        judgment.case_type = judgment.case_type or self._case_type(judgment)
         judgment.orders = read_orders(judgment)
         outcome = self._read_criminal_verdict(judgment) if judgment.case_type == "criminal" else read_result(judgment)
         judgment.outcome = record.outcome or judgment.outcome or outcome
-        cited = cited_articles(judgment.passage("index")) if "index" in judgment.sections else []
-        judgment.articles = cited or cited_articles(judgment.passage("reasoning")) or listed_articles(record.articles)
 
     def _read_criminal_verdict(self, judgment: Judgment) -> str:
         accused = [party.name for party in judgment.parties if party.role in ("defendant", "appellant")]
@@ -121,11 +127,11 @@ class Understander:
         return criminal_outcome(judgment)
 
     def _read_parties(self, judgment: Judgment) -> None:
-        head = judgment.passage("head")
-        judgment.parties = read_parties(party_paragraphs(head) if judgment.is_laid_out else head)
+        judgment.case_type = judgment.case_type or self._case_type(judgment)
+        judgment.parties = read_parties(judgment, self.causes.get(judgment.case_type))
 
     def _read_defendants(self, judgment: Judgment) -> None:
-        judgment.defendants = read_defendants(judgment, self.causes.get(judgment.case_type))
+        judgment.defendants = read_defendants(judgment)
 
     def _case_type(self, judgment: Judgment) -> str:
         if names := judgment.record.cause:
@@ -157,6 +163,17 @@ class Understander:
 def id_of(record: Record) -> str:
     """Without understanding it."""
     return record.id or _identified(record).id
+
+
+def _read_law(judgment: Judgment) -> None:
+    """After the label, since the charge tells which article a source's bare number means."""
+    judgment.articles = read_articles(judgment)
+    judgment.procedural_articles = list(filter(is_procedural, judgment.articles))
+
+
+def _read_court(judgment: Judgment) -> None:
+    judgment.judges = read_judges(judgment)
+    judgment.province, judgment.court_level = read_place(judgment)
 
 
 def _clears(judgment: Judgment) -> bool:

@@ -8,7 +8,7 @@ from extractors.judgment.charges import official_charges
 from extractors.judgment.orders.convictions import Conviction, ConvictionReader
 from extractors.judgment.orders.criminal import act_of, is_review
 from extractors.judgment.orders.penalties import Penalty
-from extractors.judgment.parties import same_person
+from extractors.judgment.party_names import same_person
 from extractors.text.cleaning import compact
 from schemas.decisions import Order, Sentence
 from schemas.records import Judgment
