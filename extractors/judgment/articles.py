@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from extractors.judgment.provisions import LAST_ARTICLE, RUN, article_words, read_provisions
+from extractors.judgment.provisions import LAST_ARTICLE, RUN, article_words, insertion, read_provisions
 from extractors.judgment.sections import sentence_start
 from extractors.judgment.statutes import name_ending, statute_named, tables, without_asides
 from extractors.text.citations import NUMERAL
 from extractors.text.cleaning import compact, fold
-from extractors.text.numerals import in_words
 from schemas.records import Judgment
 
 LEAD_IN = 10  # characters of 判决如下 and the like, which may stand as a sentence apart
@@ -168,20 +167,16 @@ def _listed_articles(judgment: Judgment) -> list[str]:
         elif judgment.case_type != "criminal":
             articles.append(article_words(int(bare[1])))
         else:
-            insertions = [_insertion(bare[2])] if bare[2] else _insertions_by_charge(bare[1], judgment)
+            insertions = [insertion(bare[2])] if bare[2] else _insertions_by_charge(bare[1], judgment)
             articles += [_CRIMINAL_LAW + article_words(int(bare[1]), inserted) for inserted in insertions]
     return list(dict.fromkeys(articles))
-
-
-def _insertion(which: str) -> str:
-    return f"之{in_words(int(which)) if which.isdecimal() else which}"
 
 
 def _insertions_by_charge(number: str, judgment: Judgment) -> list[str]:
     """CAIL2018 writes 133 for both 第一百三十三条 and 第一百三十三条之一, and only the charge tells which."""
     charges = [path[-1] for path in judgment.cause_paths] or judgment.record.cause
     insertions = [
-        _insertion(str(place)) if place else ""
+        insertion(str(place)) if place else ""
         for place, words in enumerate(tables()["inserted"].get(number, ()))
         if any(re.search(words, charge) for charge in charges)
     ]

@@ -30,7 +30,9 @@ _LISTED = re.compile(r"(?:审判人员|合议庭成员|审理法官)： *([^）�
 def read_judges(judgment: Judgment) -> list[str]:
     """The presiding judge first, and lay assessors (人民陪审员) last."""
     closing = judgment.sections.get("closing")
-    start = closing[0].start if closing else max(len(judgment.folded) - SIGNATURES_REACH, 0)
+    procedure = judgment.sections.get("procedure")
+    earliest = procedure[0].end if procedure else 0
+    start = closing[0].start if closing else max(len(judgment.folded) - SIGNATURES_REACH, earliest)
     ending = judgment.folded[start : start + SIGNATURES_REACH]
     bench = _signed(ending) or _listed(ending)
     if not bench and closing and (late := judgment.folded.rfind("审判长", start)) > 0:  # below appended statutes
@@ -43,6 +45,8 @@ def read_judges(judgment: Judgment) -> list[str]:
 
 def _signed(ending: str) -> list[tuple[str, str]]:
     """Each title with its name. Names and titles are spaced out at will, so spacing is not relied on."""
+    if "员" not in ending and "长" not in ending:
+        return []
     signatures = compact(ending).replace("：", "")
     first = _TITLES.search(signatures)
     if not first:
@@ -74,7 +78,8 @@ def _names_under_one_title(written: str, ending: str) -> list[str]:
             names[-1] += piece
         else:
             names.append(piece)
-    if len(written) > 4 and all(map(_is_name, names)):
+    is_parted = len(written) > 4 or bool(spaced and "\n" in spaced[0])
+    if is_parted and all(map(_is_name, names)):
         return names
     if _is_name(written):
         return [written]

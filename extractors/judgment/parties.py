@@ -65,7 +65,7 @@ _HEADING = re.compile(r"[^。，：]*[决定解知] *书")
 _PRACTICE = "事务所|法律服务[所中]心?|援助中心|援助工作[站管]理?局?|法律顾问处"
 _FIRM = re.compile(rf"[^，、。；：\s]{{2,30}}?(?:{_PRACTICE})(?:[^，、。；\s]{{1,6}}分所)?")
 _FIRM_LEAD = re.compile("^(?:（[^）]*）|律师|分别|均|[系为是]|[和及](?=..[省市])|由)+")
-_COLLEAGUE = re.compile(r"[；，]([^，。；：\s（]{2,4})，(?=[^，。；]{2,30}(?:事务所|服务所))")
+_COLLEAGUE = re.compile(rf"[；，。]([^，。；：\s（]{{2,4}})，(?=[^，。；]{{2,30}}(?:{_PRACTICE}))")
 PARAGRAPH_REACH = 160  # characters after counsel's name in which the firm is named
 
 _ASIDE = re.compile(r"（(?![^，。）]{1,8}）[^，。、（与诉]{0,20}(?:公司|厂|店|行))[^（）]*）")

@@ -30,23 +30,32 @@ class Provisions(NamedTuple):
     """Characters of the run that the numbers take up."""
 
 
+@lru_cache(maxsize=4096)
 def _value(written: str) -> int:
     return int(numeral(written[:12].replace("○", "零")) or 0)
 
 
+@lru_cache(maxsize=4096)
 def article_words(number: int, inserted: str = "") -> str:
     return f"第{in_words(number)}条{inserted}"
+
+
+def insertion(which: str) -> str:
+    """之一, which marks an article inserted by amendment."""
+    return f"之{in_words(_value(which))}"
 
 
 def _is_article(numbers: list[re.Match[str]], place: int, ends_citation: bool) -> bool:
     """A number with no unit takes that of the next number with one, unless it is too high to be a paragraph's."""
     own = numbers[place]
     is_high = _value(own["number"]) > MOST_PARAGRAPHS and not own["bracket"]
+    if own["unit"] and own["ordinal"] and is_high:  # 第六十七款 is a slip for 第六十七条
+        return own["unit"] in "条款"
+    if own["unit"] and own["unit"] != "条":
+        return False
     follows_article = place > 0 and numbers[place - 1]["unit"] == "条" and not own["join"]
     if own["unit"] == "条":  # 第七十三条第二条 is a slip for 第二款
         return is_high or not follows_article or _value(numbers[place - 1]["number"]) <= MOST_PARAGRAPHS
-    if own["unit"]:  # and 第六十七款 for 第六十七条
-        return own["unit"] == "款" and is_high and bool(own["ordinal"])
     if own["bracket"] or (follows_article and not is_high):
         return False
     unit = next((later["unit"] for later in numbers[place + 1 :] if later["unit"]), "")
@@ -62,15 +71,17 @@ def read_provisions(run: str, ends_citation: bool) -> Provisions:
     articles: list[str] = []
     previous = 0
     for place, own in enumerate(numbers):
+        if own["unit"] == "项":
+            continue
         number = _value(own["number"])
         if not 0 < number <= LAST_ARTICLE or not _is_article(numbers, place, ends_citation):
             continue
         if own["join"] in _RANGES and previous and number - previous <= LONGEST_RANGE:
             articles += map(article_words, range(previous + 1, number))
-        insertions = re.findall("之(.)", own["early"] or own["inserted"])
-        if own["unit"] == "款" or not insertions:
+        inserted = own["early"] or own["inserted"]
+        if not inserted or own["unit"] == "款":
             articles.append(article_words(number))
         else:
-            articles += [article_words(number, f"之{in_words(_value(which))}") for which in insertions]
+            articles += [article_words(number, insertion(which)) for which in re.findall("之(.)", inserted)]
         previous = number
     return Provisions(tuple(articles), numbers[-1].end() if numbers else 0)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from extractors.judgment.parties import same_person
+from extractors.judgment.party_names import same_person
 from extractors.table.names import Names
 from extractors.table.sides import has_counsel, sides_of
 from schemas.causes import CausePath
