@@ -136,6 +136,12 @@ def test_names_follow_the_dataset_except_counsel(tmp_path):
     assert "13812345678" not in str(kept)
 
 
+@pytest.mark.parametrize("name", ["欧阳明月", "其其格玛", "阿不都热合曼·买买提"])
+def test_a_partys_rare_name_is_hidden_too(tmp_path, name):
+    path = source(tmp_path, {"title": f"张某与{name}一审民事判决书", "text": text_of(CIVIL).replace("李某", name)})
+    assert name not in str(causeway.table(path, per="defendant").rows())
+
+
 def test_selection_counts_cases_and_keeps_their_order(folder, monkeypatch):
     monkeypatch.setattr(gathering, "ROWS_AT_ONCE", 1)
     whole = causeway.table(folder)

@@ -42,15 +42,15 @@ class Gathered:
         return self._stand_ins.setdefault(name, f"hidden-{len(self._stand_ins) + 1}")
 
     def fill(self, batches: Iterator[Batch], sampling: Sampling) -> None:
-        keys, unread = [], csv.writer(self._unread)
-        with pa.ipc.new_stream(self._spool, self.schema) as writer:
+        keys, unread = pa.BufferOutputStream(), csv.writer(self._unread)
+        with pa.ipc.new_stream(self._spool, self.schema) as row_writer, pa.ipc.new_stream(keys, KEYS) as key_writer:
             for batch in batches:
-                writer.write_table(batch.rows)
-                keys.append(batch.keys)
+                row_writer.write_table(batch.rows)
+                key_writer.write_batch(batch.keys)
                 unread.writerows(batch.unread)
                 self.reasons.update(record.reason for record in batch.unread)
                 self.unselected += batch.unselected
-        documents = pl.DataFrame(pa.Table.from_batches(keys, KEYS))
+        documents = pl.DataFrame(pa.ipc.open_stream(keys.getvalue()).read_all().combine_chunks())
         if documents.is_empty() and self.reasons and not self.unselected:
             raise UserError(f"Nothing can be tabulated: {self.unread_summary()}.")
         self._choose(documents, sampling)

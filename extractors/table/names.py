@@ -1,9 +1,13 @@
 """People's names as a table shows them: with the pseudonyms that the document's `fact` has in a dataset."""
 
+import re
+
 from extractors.people.finding import is_personal_name
 from extractors.people.pseudonyms import Pseudonyms
 from extractors.preparation import Prepared
 from schemas.records import Judgment
+
+_MASK = re.compile("[某×xXｘＸ*＊]")
 
 
 class Names:
@@ -24,8 +28,10 @@ class HiddenNames(Names):
         self._parties = {party.name for party in judgment.parties if party.role != "counsel"}
         self._parties.update(judgment.defendants, (sentence.defendant for sentence in judgment.sentences))
         self._known = prepared.pseudonyms
-        # Someone named only in the verdict has no pseudonym yet, and must not get one that is taken.
-        others = sorted(name for name in self._parties if name not in self._known.of and is_personal_name(name))
+        people = {party.name for party in judgment.parties if party.kind == "person" and not _MASK.search(party.name)}
+        people.update(filter(is_personal_name, self._parties))
+        # Someone named only in the verdict, or with a rare name, has no pseudonym yet, and must not get a taken one.
+        others = sorted((people & self._parties) - self._known.of.keys())
         taken = [*self._known.of.values(), *sorted(self._parties), prepared.claim, prepared.fact]
         self._others = Pseudonyms(others, "。".join(taken))
 
