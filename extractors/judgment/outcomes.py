@@ -14,6 +14,7 @@ _ONLY_THE_COUNTERCLAIM = re.compile(
 )
 _CUTS_DOWN = re.compile("不予支持|不能支持|不支持|酌[情定减]|过高|部分支持|予以调整|超[出过]部分|适当")
 _GIVES_UP = re.compile("放弃|变更|撤回|自愿|自认")
+_ALLOTS = re.compile("所有|由[^，；]{2,20}抚养(?!费)")  # as well as making the claimant pay for it
 _GRANTS = ("pay", "perform", "declare", "divorce", "release", "secure", "other")
 
 
@@ -69,7 +70,9 @@ def on_the_merits(judgment: Judgment, readings: list[Reading], claim: Claim) -> 
         if order.act in ("dismiss", "refuse to hear") and not _is_of_counterclaim(order)
     ]
     grants = [
-        order for order, is_burden, _ in readings if order.act in _GRANTS and (not is_burden or "所有" in order.text)
+        order
+        for order, is_burden, _ in readings
+        if order.act in _GRANTS and (not is_burden or _ALLOTS.search(order.text))
     ]
     burdens = [order for order, is_burden, _ in readings if is_burden and order.act == "pay"]
     leaves_some = any(_THE_REST.search(refusal) for refusal in refusals)

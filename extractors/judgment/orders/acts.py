@@ -119,6 +119,8 @@ def _read_duty(order: Order, text: str, sides: Sides, act: str = "") -> Reading:
         return Reading(order, False, tuple(terms))
     subject = _subject(text, verb.start())
     is_claimants = verb[0] != "分得" and sides.is_claimant(subject)
+    if is_claimants and "告" not in subject and set(sides.named_in(text[verb.end() :])) & set(sides.named_in(subject)):
+        is_claimants = False  # masked names, such as 刘某, may be alike on both sides
     terms = terms_in(_owed(text, verb[0], sides), None if is_claimants else _TO_ANOTHER)
     order.amount = known(add_up(terms))
     order.act = act or ("pay" if terms or ("抚养费" in text and "元" in text) else _act_without_a_sum(text))

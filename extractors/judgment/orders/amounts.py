@@ -19,7 +19,7 @@ class Term(NamedTuple):
 
 PAYS = re.compile(
     "支付|给付|偿还|返还|归还|赔偿|退还|清偿|偿付|赔付|补偿|付清|付给|还清|[缴交]纳|交付|补[缴交足发]|发放"
-    "|退[回赔给]|[承负分]担|分得|分配|理赔|支给|赔给|还给|还款|付款"
+    "|退[回赔给]|[承负分]担|分得|分配|理赔|支给|赔给|还给|还款|付款|退货?款|结清|清结"
 )
 # Sums are matched backwards from 元, in the reversed text: a pattern that starts with a literal is far quicker.
 _MASK = "×xXｘＸ*＊"
@@ -37,7 +37,7 @@ _RATE_OR_BASE_AFTER = re.compile(
     r"|的?(?:范围|限额|额度|标准|基数)|[以之]?内|的[^，；、\d]{0,8}(?:利息|违约金)|(?:全部|实际)?(?:付清|还清|清偿|给付|支付)(?:完毕)?之?[日时止])"
 )
 _RATE_OR_BASE_BEFORE = re.compile(
-    r"每个?[月日天年季平]|按[月日年]|[×*＊÷+＋]$|(?:以(?![上下及后前内外])|按(?!揭))[^，；、司]{0,12}$|[月日年]租金$|基数为?$|标准为?$"
+    r"每个?[月日天年季平]|按[月日年]|[×*＊÷+＋]$|(?:以(?![上下及后前内外])|(?<!未)按(?!揭))[^，；、司]{0,12}$|(?<![\d一二三四五六七八九十两个半])[月日年]租金$|基数为?$|标准为?$"
     r"|限额为?$|最高额|不超过|价值(?:人民币|约|为)*$|单价"
 )
 _BASE = re.compile(r"以(?![上下及后前内外])(?:[^，；。以]|，(?=\d{3})){1,160}?为(?:计算|计息)?(?:基数|本金)")
@@ -63,6 +63,7 @@ _EACH = re.compile(
     r"(?:(?P<count>[二两三四五六])名?[原被]告|[原被]告(?P<names>[^，；]{2,40}?))(?:每人|各)(?![项类种自])"
 )
 _PERCENT = re.compile(r"的(\d+(?:\.\d+)?)[%％]")
+_FRACTION = re.compile(r"的(?:[^，；]{1,3}分之[^，；]{1,3}|一半|\d[/／]\d)，?(?:即|计|为)")
 _SAME = 0.011
 
 
@@ -109,6 +110,8 @@ def _deducts(lead: str, clause: str, deduction: re.Match[str]) -> bool:
 
 def _kind(lead: str, clause: str, earlier: list[Term]) -> Kind:
     """`lead` is all the text since the last sum, and `clause` the end of it that belongs to this one."""
+    if earlier and lead.startswith("的") and _FRACTION.match(lead):
+        return "share"
     deduction = _DEDUCTION.search(lead)
     if earlier and _BALANCE.search(lead) and (deduction or any(term.kind == "deduction" for term in earlier)):
         return "balance"

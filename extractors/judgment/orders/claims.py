@@ -21,6 +21,7 @@ _AMENDS = re.compile(
 _TOLD = re.compile(
     r"(?:判令|诉请|请求|(?:现|故|起诉|法院|本院)，?要求)(?!权)[^。]{0,80}?(?:支付|给付|偿还|返还|归还|赔偿|退还)[^。]{0,200}元[^。]*"
 )
+_OF_MONEY = re.compile(f"{PAYS.pattern}|[计费金款]|债权|工资|利息|损失")
 _SHORTEST_PRAYER = 16
 _WAIVES = re.compile(r"(?:放弃|撤回)了?[^，。；]{0,4}第([\d一二三四五六、]{1,5})项")
 _WHICH = re.compile(r"第([\d一二三四五六七八九])项")
@@ -48,7 +49,7 @@ def _asked_in(item: str) -> list[Term]:
         )
     ):
         return []
-    if PAYS.search(item) or "计" in item or "债权" in item or "费" in item or "金" in item:
+    if _OF_MONEY.search(item):
         return terms_in(item)
     return []
 
@@ -72,7 +73,10 @@ def _amendment(judgment: Judgment) -> str:
     for start, end, _ in judgment.sections.get("narrative", ()):
         if all(text.find(word, start, end) < 0 for word in ("变更", "增加诉", "减少", "明确")):
             continue
+        stop = 0
         for change in _AMENDS.finditer(text, start, end):
+            if change.start() < stop:
+                continue
             opening = (
                 max(text.rfind("，", start, change.start()), text.rfind("。", start, change.start()), start - 1) + 1
             )

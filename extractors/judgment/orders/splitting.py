@@ -19,10 +19,10 @@ _ENDS = re.compile(
 )
 # What follows the orders, where no stop comes before it.
 _RUNS_ON = re.compile(
-    "(?:本案|[一二]审)?(?:案件|本案)(?:受理|诉讼)费|如不服本|如果?未按本?判决|[，；](?=驳回原告|原告[^，；]{0,20}其[余他])"
+    "(?:本案|[一二]审)?(?:案件|本案)(?:受理|诉讼)费|如不服本|如果?未按本?判决|；(?=[限由]?[原被]告)|[，；](?=驳回原告|原告[^，；]{0,20}其[余他])"
 )
 _COSTS = re.compile(
-    r"[（]?(?:本案|本诉|反诉|[一二再原]审|上诉|案件|的|减半|收取|应收|预交|财产|诉讼|诉前){0,5}(?:受理|诉讼费|保全费|公告费|诉讼标的)"
+    r"[（]?(?:本案|本诉|反诉|[一二再原]审|上诉|案件|的|减半|收取|应收|预交|财产|诉讼|诉前|后){0,5}(?:受理|诉讼费|保全费|公告费|诉讼标的)"
     r"|[^，；]{0,30}(?:[预已][交缴]|负担|承担)的?(?:本案|案件)*(?:受理|诉讼)费|(?:本案|司法)*(?:鉴定|评估|邮寄)费[^；]{0,40}由"
 )
 # The first is the warning that interest is doubled on late payment.
@@ -57,9 +57,9 @@ def _aside(text: str) -> str:
 def _run_on(folded: str, start: int, end: int) -> int:
     """Where a second order, or the costs, begin within a sentence; else its end."""
     text = folded[start:end]
-    if text.startswith(("维持", "撤销")):
+    if text.startswith(("维持", "撤销", "变更")) and "判决" in text[:80]:
         return end  # 维持第一项及案件受理费的负担 is one order
-    if "案" in text or "如" in text or "其" in text or "，驳回" in text:
+    if "案" in text or "如" in text or "其" in text or "，驳回" in text or "；" in text[:-1]:
         follower = _RUNS_ON.search(text, 6)
         if follower and text.count("（", 0, follower.start()) == text.count("）", 0, follower.start()):
             return start + (follower.end() if follower[0] in "，；" else follower.start())
