@@ -12,9 +12,12 @@ _THE_WHOLE = re.compile(r"驳回(?:(?!对|要求|关于|主张|请求)[^，；])
 _ONLY_THE_COUNTERCLAIM = re.compile(
     r"驳回(?:反诉原告|反诉人|被告|第三人)|(?<!本诉[及和与])反诉的?(?:全部|其[他余])?(?:诉讼)?请求[。；]?$|的反诉[。；]?$"
 )
-_CUTS_DOWN = re.compile("不予支持|不能支持|不支持|酌[情定减]|过高|部分支持|予以调整|超[出过]部分|适当")
+_MODERATES = re.compile("酌[情定减]|过高|部分支持|予以调整|超[出过]部分|适当返还")
+_CUTS_DOWN = re.compile(f"不予支持|不能支持|不支持|适当|{_MODERATES.pattern}")
+_FIGURES = re.compile(r"(\d+)(?:\.\d+)?万?元")
 _GIVES_UP = re.compile("放弃|变更|撤回|自愿|自认")
 _ALLOTS = re.compile("所有|由[^，；]{2,20}抚养(?!费)")  # as well as making the claimant pay for it
+_DENIES = re.compile("(?:不存在|不具有|不构成|没有|无)(?:事实)?劳动关系|劳动关系不(?:成立|存在)")
 _GRANTS = ("pay", "perform", "declare", "divorce", "release", "secure", "other")
 
 
@@ -81,6 +84,8 @@ def on_the_merits(judgment: Judgment, readings: list[Reading], claim: Claim) -> 
     if not refusals:
         if not grants:
             return "dismissed" if any(reading.burdens_claimant for reading in readings) else ""
+        if _declares_the_opposite(judgment.claim, grants):
+            return "dismissed"
         return "partly upheld" if _is_reduced(judgment) else "upheld"
     if leaves_some:
         return "partly upheld" if grants else "dismissed"
@@ -98,9 +103,27 @@ def _of_one_who_must_pay(grants: list[Order], burdens: list[Order], claim: Claim
     return "partly upheld" if claim.resisted and 0 < ordered < claim.resisted - 1 else "dismissed"
 
 
+def _declares_the_opposite(claim: str, grants: list[Order]) -> bool:
+    """Asked to declare that there is no employment, a court may declare that there is and dismiss nothing."""
+    if "劳动关系" not in claim or "劳动关系" not in grants[0].text or "解除" in grants[0].text:
+        return False
+    return bool(_DENIES.search(claim)) != bool(_DENIES.search(grants[0].text))
+
+
+def _is_reduced_by_its_words(judgment: Judgment) -> bool:
+    """For a claim with no total, such as rent by the year: the court moderates it, and orders none of its figures."""
+    payments = "".join(order.text for order in judgment.orders if order.act == "pay")
+    asked = set(_FIGURES.findall(judgment.claim))
+    if "元" not in payments or (judgment.claim and not asked) or asked & set(_FIGURES.findall(payments)):
+        return False
+    return bool(_MODERATES.search(judgment.passage("reasoning")))
+
+
 def _is_reduced(judgment: Judgment) -> bool:
     """Courts often award less than was asked without dismissing the rest in so many words."""
-    if judgment.claimed is None or judgment.awarded is None or judgment.awarded > judgment.claimed - 1:
+    if judgment.claimed is None:
+        return _is_reduced_by_its_words(judgment)
+    if judgment.awarded is None or judgment.awarded > judgment.claimed - 1:
         return False
     reasoning = judgment.passage("reasoning")
     if _CUTS_DOWN.search(reasoning):

@@ -93,13 +93,14 @@ def is_security(text: str) -> bool:
     secures = _SECURES.search(text) if "责任" in text or "偿" in text else None
     if not secures or _PAYS_ITS_SHARE.search(text):
         return False
-    verb = PAYS.search(text, 0, secures.start())
-    return (
-        not verb
-        or "对" in text[: verb.start()]
-        or "元" not in text[verb.end() : secures.start()]
-        or text.startswith(("如", "若", "原告"))
-    )
+    before, after = text[: secures.start()], text[secures.end() :]
+    if text.startswith(("如", "若")) or "有权" in before:
+        return True
+    verb = PAYS.search(before)
+    if verb and "对" not in before[: verb.start()] and "元" in before[verb.end() :]:
+        return False
+    pays_after = "对" not in before and "上述" not in text and "元" in after and PAYS.search(after)
+    return not pays_after or not secures[0].endswith("责任")
 
 
 def _read_duty(order: Order, text: str, sides: Sides, act: str = "") -> Reading:
@@ -127,8 +128,8 @@ def _read_duty(order: Order, text: str, sides: Sides, act: str = "") -> Reading:
     if order.act in ("declare", "divorce", "other"):
         return Reading(order)
     _name_parties(order, text, subject, sides)
-    if _IF_NOT.match(text):
-        terms = []  # what is owed only if another order is disobeyed
+    if _IF_NOT.match(text) or "上述赔偿款的" in text:
+        terms = []  # owed only if another order is disobeyed, or a share of what that order counts
     elif _SUMS_UP.match(text) and ("计" in text or "抵" in text or "项" in text):
         terms = [term for term in terms if term.kind in ("deduction", "balance") and not _SETS_OFF.search(text)]
     # 费用由原告负担 at the end of an order in the claimant's favour does not turn it against them.

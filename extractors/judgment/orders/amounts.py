@@ -41,6 +41,7 @@ _RATE_OR_BASE_BEFORE = re.compile(
     r"|限额为?$|最高额|不超过|价值(?:人民币|约|为)*$|单价"
 )
 _BASE = re.compile(r"以(?![上下及后前内外])(?:[^，；。以]|，(?=\d{3})){1,160}?为(?:计算|计息)?(?:基数|本金)")
+_IF_NOT_DONE = re.compile("，(?:如果?|若)[^；]{0,20}[不未无逾][^；]*")  # 如不能返还，折价赔偿500元
 _COSTS = re.compile(r"(?:诉讼|受理|保全|保全申请|公告)费用?(?:人民币|共计|合计|等)*$")
 _DEDUCTION = re.compile(r"扣[除减]|[抵折冲][扣抵减]|减去|已经?[^，；、]{0,8}?[付还偿给缴]")
 _PAYS_AGAIN = re.compile("(?<![已经先行垫])(?:支付|给付|偿还|返还|归还|赔偿|退还|赔付|承担)(?!的)")
@@ -103,8 +104,10 @@ def _sums(text: str) -> Iterator[tuple[int, int, float]]:
 
 def _deducts(lead: str, clause: str, deduction: re.Match[str]) -> bool:
     """退还原告已付房款500元 deducts nothing: what was paid is what must be given back."""
-    if _PAYS_AGAIN.search(lead, deduction.end()) or _BALANCE.search(clause):
+    if _BALANCE.search(clause):
         return False
+    if _PAYS_AGAIN.search(lead, deduction.end()):
+        return "扣" in clause and clause.endswith("的")  # 扣除事后支付给原告的500元
     return not deduction[0].startswith("已") or not _PAYS_AGAIN.search(clause.partition("已")[0])
 
 
@@ -112,6 +115,8 @@ def _kind(lead: str, clause: str, earlier: list[Term]) -> Kind:
     """`lead` is all the text since the last sum, and `clause` the end of it that belongs to this one."""
     if earlier and lead.startswith("的") and _FRACTION.match(lead):
         return "share"
+    if earlier and "主张" in lead and ("仅" in lead or "只" in lead):
+        return "balance"
     deduction = _DEDUCTION.search(lead)
     if earlier and _BALANCE.search(lead) and (deduction or any(term.kind == "deduction" for term in earlier)):
         return "balance"
@@ -137,6 +142,8 @@ def _shares(clause: str) -> float:
 def terms_in(text: str, not_after: re.Pattern[str] | None = None) -> list[Term]:
     """The sums that count. `not_after` is wording that rules out those after it in a clause, such as another payee."""
     text = _without_brackets(text)
+    if "，如" in text or "，若" in text:
+        text = _IF_NOT_DONE.sub("", text)
     if "为" in text:
         text = _BASE.sub("", text)
     if _BARE.search(text):

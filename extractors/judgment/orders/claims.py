@@ -16,42 +16,41 @@ _ITEM = re.compile(
 )
 _GROUNDS = re.compile("事实[和与及]理由|事实理由")
 _AMENDS = re.compile(
-    r"(?:变更|增加|减少|明确|调整)[^，。；]{0,12}(?:诉讼请求|诉请|请求)|(?:诉讼请求|诉请|请求)[^，。；]{0,30}?(?:变更|增加|减少|调整)[为至到]"
+    r"(?:变更|增加|减少|明确)[^，。；]{0,12}(?:诉讼请求|诉请|请求)|(?:诉讼请求|诉请|请求)[^，。；]{0,30}?(?:变更|增加|减少)[为至到]"
 )
 _TOLD = re.compile(
     r"(?:判令|诉请|请求|(?:现|故|起诉|法院|本院)，?要求)(?!权)[^。]{0,80}?(?:支付|给付|偿还|返还|归还|赔偿|退还)[^。]{0,200}元[^。]*"
 )
-_OF_MONEY = re.compile(f"{PAYS.pattern}|[计费金款]|债权|工资|利息|损失")
+_OF_MONEY = re.compile(f"{PAYS.pattern}|[计费金款]|债权|工资|利息|损失|元。?$")
 _SHORTEST_PRAYER = 16
-_WAIVES = re.compile(r"(?:放弃|撤回)了?[^，。；]{0,4}第([\d一二三四五六、]{1,5})项")
+_CHANGES = ("变更", "增加", "减少", "明确")
+_ANOTHER_CLAIM = re.compile("反诉|上诉|变更抚养")
+_RAISES_TO = re.compile("增加[^，；]{0,6}[为至到]")
+_RESTATES = re.compile("请求(?:变更)?为|变更诉讼请求[，：]")
+_ASKS_PAYMENT = re.compile("被告[^，；]{0,20}(?:支付|返还|赔偿|给付)原告")
+_WAIVES_SUM = re.compile(r"(?:放弃|撤回)[^，。；\d]{0,30}(\d+(?:\.\d+)?)(?:元|的)")
+_WAIVES_ITEMS = re.compile(r"(?:放弃|撤回)了?[^，。；]{0,4}第([\d一二三四五六、]{1,5})项(?!(?:诉讼请求|诉请|请求)?中)")
 _WHICH = re.compile(r"第([\d一二三四五六七八九])项")
 _BEFORE_AMENDMENT = re.compile(r"[由从将][^，。；]{0,30}?元(?=[^，。；]{0,6}(?:变更|增加|减少|调整))")
 
 
 class Claim(NamedTuple):
-    asked: float | None
+    asked: float | None = None
     """NaN if money is asked for but no total can be read."""
-    resisted: float | None
+    resisted: float | None = None
     """What the claimant asks not to have to pay, as an employer does after losing an arbitration."""
-    seeks_release: bool
+    seeks_release: bool = False
     is_for_money: bool = False
     """Also where it has no total, as with maintenance by the month."""
 
 
 def _asked_in(item: str) -> list[Term]:
-    if (
-        len(item) < 6
-        or is_security(item)
-        or (
-            item.startswith(("确认", "判令确认", "请求确认", "依法确认"))
-            and "债权" not in item
-            and not PAYS.search(item)
-        )
-    ):
+    if "元" not in item and "万" not in item and "0" not in item:
         return []
-    if _OF_MONEY.search(item):
-        return terms_in(item)
-    return []
+    if is_security(item) or not _OF_MONEY.search(item):
+        return []
+    only_declares = ("确认" in item[:6] or "分割" in item) and "债权" not in item and not PAYS.search(item)
+    return [] if only_declares else terms_in(item)
 
 
 def _prayer(judgment: Judgment) -> str:
@@ -67,27 +66,31 @@ def _prayer(judgment: Judgment) -> str:
     return judgment.claim
 
 
+def _changes(text: str, start: int, end: int) -> list[int]:
+    """Where the claim is said to change. Only the surroundings of a few words are searched, for speed."""
+    found = []
+    for word in _CHANGES:
+        position = text.find(word, start, end)
+        while position >= 0:
+            near = max(position - 34, start), min(position + 18, end)
+            if text.find("请", *near) >= 0 and (change := _AMENDS.search(text, *near)):
+                found.append(change.start())
+            position = text.find(word, position + 2, end)
+    return sorted(found)
+
+
 def _amendment(judgment: Judgment) -> str:
-    """The last sentence of the narrative that changes the claim, from the change onwards."""
+    """The last sentence of the narrative that changes the claim, from the clause that says so onwards."""
     text, found = judgment.folded, ""
     for start, end, _ in judgment.sections.get("narrative", ()):
-        if all(text.find(word, start, end) < 0 for word in ("变更", "增加诉", "减少", "明确")):
-            continue
         stop = 0
-        for change in _AMENDS.finditer(text, start, end):
-            if change.start() < stop:
+        for position in _changes(text, start, end):
+            if position < stop:
                 continue
-            opening = (
-                max(text.rfind("，", start, change.start()), text.rfind("。", start, change.start()), start - 1) + 1
-            )
-            stop = text.find("。", change.end(), end)
-            sentence = compact(text[opening : stop if stop > 0 else end])
-            if (
-                "元" in sentence
-                and "反诉" not in sentence[:30]
-                and "上诉" not in sentence[:30]
-                and "抚养" not in change[0]
-            ):
+            opening = max(text.rfind("，", start, position), text.rfind("。", start, position), start - 1) + 1
+            stop = text.find("。", position, end) if "。" in text[position:end] else end
+            sentence = compact(text[opening:stop])
+            if "元" in sentence and not _ANOTHER_CLAIM.search(sentence, 0, 30):
                 found = sentence
     return found
 
@@ -98,39 +101,44 @@ def _amended(items: list[str], amendment: str) -> list[list[Term]]:
     new = terms_in(_BEFORE_AMENDMENT.sub("", amendment))
     which = _WHICH.search(amendment[:30])
     number = int(numeral(which[1]) or 0) if which else 0
-    if "增加" in amendment[:20] and not re.search("增加[^，；]{0,6}[为至到]", amendment):
+    if "增加" in amendment[:20] and not _RAISES_TO.search(amendment):
         return [*terms, new]
     if 0 < number < len(terms):
         return [*terms[:number], new, *terms[number + 1 :]]
-    if (
-        sum(map(len, terms)) <= len(new)
-        or len(_ITEM.findall(amendment)) > 1
-        or re.search("请求(?:变更)?为|变更诉讼请求[，：]", amendment)
-    ):
-        return [new]
-    return [[Term(math.nan, "item")]]
+    is_whole = sum(map(len, terms)) <= len(new) or len(_ITEM.findall(amendment)) > 1 or _RESTATES.search(amendment)
+    return [new] if is_whole else [[Term(math.nan, "item")]]
+
+
+def _less_waivers(terms: list[list[Term]], claim: str) -> list[list[Term]]:
+    """A claimant gives up an item by its number or by its sum."""
+    for waived in _WAIVES_ITEMS.findall(claim):
+        numbers = {numeral(number) for number in waived.split("、")}
+        terms = [[] if number in numbers else own for number, own in enumerate(terms)]
+    for waived in _WAIVES_SUM.findall(claim):
+        terms = [[term for term in own if term.value != float(waived)] for own in terms]
+    return terms
+
+
+def _seeks_release(prayer: str) -> bool:
+    if "不" not in prayer and "无" not in prayer:
+        return False
+    return bool(RELEASES.search(prayer, 0, 120)) and not _ASKS_PAYMENT.search(prayer)
 
 
 def read_claim(judgment: Judgment) -> Claim:
     prayer = compact(_prayer(judgment).replace("\n", "；"))
     if "事实" in prayer:
         prayer = _GROUNDS.split(prayer, 1)[0]
-    if (
-        ("不" in prayer or "无" in prayer)
-        and RELEASES.search(prayer[:120])
-        and not re.search("被告[^，；]{0,20}(?:支付|返还|赔偿|给付)原告", prayer)
-    ):
-        return Claim(None, add_up(terms_in(prayer)), True)
-    amendment = _amendment(judgment)
-    if amendment:
+    if _seeks_release(prayer):
+        return Claim(resisted=add_up(terms_in(prayer)), seeks_release=True)
+    if amendment := _amendment(judgment):
         prayer = prayer.partition(amendment[:12])[0]
     items = _ITEM.split(prayer)
     terms = _amended(items, amendment) if amendment else list(map(_asked_in, items))
-    for waived in _WAIVES.findall(judgment.claim) if "项" in judgment.claim else ():
-        numbers = {numeral(number) for number in waived.split("、")}
-        terms = [[] if number in numbers else own for number, own in enumerate(terms)]
+    if "放弃" in judgment.claim or "撤回" in judgment.claim:
+        terms = _less_waivers(terms, judgment.claim)
     asked = add_up(term for own in terms for term in own)
+    if asked is not None:
+        return Claim(asked, is_for_money=True)
     chief = "".join(items[:2])  # the lead-in and the first item
-    return Claim(
-        asked, None, False, asked is not None or (has_sum(chief) and "离婚" not in chief and bool(PAYS.search(chief)))
-    )
+    return Claim(is_for_money=has_sum(chief) and "离婚" not in chief and bool(PAYS.search(chief)))

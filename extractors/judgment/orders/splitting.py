@@ -23,7 +23,7 @@ _RUNS_ON = re.compile(
 )
 _COSTS = re.compile(
     r"[（]?(?:本案|本诉|反诉|[一二再原]审|上诉|案件|的|减半|收取|应收|预交|财产|诉讼|诉前|后){0,5}(?:受理|诉讼费|保全费|公告费|诉讼标的)"
-    r"|[^，；]{0,30}(?:[预已][交缴]|负担|承担)的?(?:本案|案件)*(?:受理|诉讼)费|(?:本案|司法)*(?:鉴定|评估|邮寄)费[^；]{0,40}由"
+    r"|本案适用[^，；]{0,10}，(?:案件)?(?:受理|诉讼)费|[^，；]{0,30}(?:[预已][交缴]|负担|承担)的?(?:本案|案件)*(?:受理|诉讼)费|(?:本案|司法)*(?:鉴定|评估|邮寄)费[^；]{0,40}由"
 )
 # The first is the warning that interest is doubled on late payment.
 _NOTICE = re.compile(
@@ -74,9 +74,11 @@ def orders_between(folded: str, start: int, end: int) -> list[Order]:
     for first, last, is_numbered in _pieces(folded, start, notice if notice > start else end):
         while first < last:
             text = compact(folded[first:last])
-            act, cut = _aside(text), last
-            if act == "other" and is_past_costs and not is_numbered and not text.startswith("驳回"):
-                act = "costs" if "费" in text and "上诉" not in text else "notice"
+            cut = last
+            if is_past_costs and not is_numbered and not text.startswith("驳回"):
+                act = "costs" if "费" in text and "上诉状" not in text else "notice"
+            else:
+                act = _aside(text)
             if act == "other" and (cut := _run_on(folded, first, last)) < last:
                 text = compact(folded[first:cut])
             is_past_costs = act == "costs" or (is_past_costs and not is_numbered)
