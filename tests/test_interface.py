@@ -94,9 +94,10 @@ def test_the_interface_names_the_file_too(tmp_path, name):
 def test_a_judgment_has_the_fields_and_values_of_its_line(tmp_path):
     (judgment,) = interface.extract(write_lines(tmp_path / "one.jsonl", fiction.civil(1)))
     line = json.loads(interface.to_json(judgment))
-    for name in line.keys() - {"parties", "spans", "elements"}:
+    for name in line.keys() - {"parties", "spans", "elements", "orders"}:
         assert getattr(judgment, name) == line[name]
     assert judgment.parties[0].role == line["parties"][0]["role"]
+    assert judgment.orders[0].amount == line["orders"][0]["amount"]
     assert judgment.spans["verdict"].parts == line["spans"]["verdict"]["parts"]
     assert judgment.elements[0].name == line["elements"][0]["name"]
     assert len(repr(judgment)) < 300

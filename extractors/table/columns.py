@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from extractors.judgment.articles import is_procedural
 from extractors.table.rows import Row
 from schemas import records
 
@@ -53,6 +52,7 @@ _MEANINGS = {
     "claimed": "Yuan claimed in the whole case, without costs or interest still to run",
     "awarded": "Yuan awarded in the whole case, without costs or interest still to run",
     "articles": "The articles that the court applies, each with its statute",
+    "procedural_articles": "程序法, those of the articles that govern the lawsuit and not the dispute",
 }
 
 
@@ -141,13 +141,7 @@ _PEOPLE_AND_LAW = (
         "substantive_articles",
         "list",
         "实体法, the articles applied to the merits",
-        lambda row: [article for article in row.judgment.articles if not is_procedural(article)],
-    ),
-    Column(
-        "procedural_articles",
-        "list",
-        "程序法, the articles on procedure",
-        lambda row: [article for article in row.judgment.articles if is_procedural(article)],
+        lambda row: [article for article in row.judgment.articles if article not in row.judgment.procedural_articles],
     ),
     Column(
         "rejected",
