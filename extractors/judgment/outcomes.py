@@ -14,6 +14,7 @@ _ONLY_THE_COUNTERCLAIM = re.compile(
 )
 _MODERATES = re.compile("酌[情定减]|过高|部分支持|予以调整|超[出过]部分|适当返还")
 _CUTS_DOWN = re.compile(f"不予支持|不能支持|不支持|适当|{_MODERATES.pattern}")
+_RECURS = re.compile(r"每([月年])[^，；。\d]{0,24}(\d+)(?:\.\d+)?元")
 _FIGURES = re.compile(r"(\d+)(?:\.\d+)?万?元")
 _GIVES_UP = re.compile("放弃|变更|撤回|自愿|自认")
 _ALLOTS = re.compile("所有|由[^，；]{2,20}抚养(?!费)")  # as well as making the claimant pay for it
@@ -116,7 +117,18 @@ def _is_reduced_by_its_words(judgment: Judgment) -> bool:
     asked = set(_FIGURES.findall(judgment.claim))
     if "元" not in payments or (judgment.claim and not asked) or asked & set(_FIGURES.findall(payments)):
         return False
+    if 0 < _yearly(payments) < _yearly(judgment.claim):
+        return True
     return bool(_MODERATES.search(judgment.passage("reasoning")))
+
+
+def _yearly(text: str) -> float:
+    """A passage's one recurring sum, by the year; 0 if there is none, or several people each pay one."""
+    rates = _RECURS.findall(text)
+    if len(rates) != 1 or "每人" in text or "各" in text:
+        return 0
+    period, figure = rates[0]
+    return float(figure) * 12 if period == "月" else float(figure)
 
 
 def _is_reduced(judgment: Judgment) -> bool:

@@ -37,11 +37,14 @@ _RATE_OR_BASE_AFTER = re.compile(
     r"|的?(?:范围|限额|额度|标准|基数)|[以之]?内|的[^，；、\d]{0,8}(?:利息|违约金)|(?:全部|实际)?(?:付清|还清|清偿|给付|支付)(?:完毕)?之?[日时止])"
 )
 _RATE_OR_BASE_BEFORE = re.compile(
-    r"每个?[月日天年季平]|按[月日年]|[×*＊÷+＋]$|(?:以(?![上下及后前内外])|(?<!未)按(?!揭))[^，；、司]{0,12}$|(?<![\d一二三四五六七八九十两个半])[月日年]租金$|基数为?$|标准为?$"
+    r"每个?[月日天年季平]|按[月日年]|[×*＊÷+＋]$|以后年度"
+    r"|以(?![上下及后前内外])(?:[^，；、司]{0,10}[金款额费价息失])?(?:人民币)?$|(?<!未)按(?!揭)[^，；、司]{0,12}$|(?<![\d一二三四五六七八九十两个半])[月日年]租金$|基数为?$|标准为?$"
     r"|限额为?$|最高额|不超过|价值(?:人民币|约|为)*$|单价"
 )
 _BASE = re.compile(r"以(?![上下及后前内外])(?:[^，；。以]|，(?=\d{3})){1,160}?为(?:计算|计息)?(?:基数|本金)")
 _IF_NOT_DONE = re.compile("，(?:如果?|若)[^；]{0,20}[不未无逾][^；]*")  # 如不能返还，折价赔偿500元
+_MASKED_NAME = re.compile(rf"(?<=告[^\d])[{_MASK}]{{1,2}}")  # 原告王×500元 masks no figure
+_LOST_SPACE = re.compile(r"？(?<=\d？)(?=\d{3})")  # 100？000, after a change of encoding
 _COSTS = re.compile(r"(?:诉讼|受理|保全|保全申请|公告)费用?(?:人民币|共计|合计|等)*$")
 _DEDUCTION = re.compile(r"扣[除减]|[抵折冲][扣抵减]|减去|已经?[^，；、]{0,8}?[付还偿给缴]")
 _PAYS_AGAIN = re.compile("(?<![已经先行垫])(?:支付|给付|偿还|返还|归还|赔偿|退还|赔付|承担)(?!的)")
@@ -142,6 +145,10 @@ def _shares(clause: str) -> float:
 def terms_in(text: str, not_after: re.Pattern[str] | None = None) -> list[Term]:
     """The sums that count. `not_after` is wording that rules out those after it in a clause, such as another payee."""
     text = _without_brackets(text)
+    if "×" in text or "Ｘ" in text or "X" in text:
+        text = _MASKED_NAME.sub("某", text)
+    if "？" in text:
+        text = _LOST_SPACE.sub("", text)
     if "，如" in text or "，若" in text:
         text = _IF_NOT_DONE.sub("", text)
     if "为" in text:
@@ -159,6 +166,8 @@ def terms_in(text: str, not_after: re.Pattern[str] | None = None) -> list[Term]:
             continue
         if _RATE_OR_BASE_BEFORE.search(clause[-24:]) and not _is_lump_sum(clause):
             continue
+        if not terms and "每" in text[:start] and (_INSTALMENT.search(lead) or "前付" in lead):
+            continue  # an instalment of a yearly sum
         if ("费" in clause and _COSTS.search(clause)) or (not_after and not_after.search(clause)):
             continue
         if terms and terms[-1].kind == "share" and len(lead) < 16 and abs(terms[-1].value - value) < 1:

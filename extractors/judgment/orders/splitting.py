@@ -67,21 +67,25 @@ def _run_on(folded: str, start: int, end: int) -> int:
 
 
 def orders_between(folded: str, start: int, end: int) -> list[Order]:
-    """Of a civil verdict, in which all that follows the costs is a notice unless it is numbered or dismisses."""
+    """Of a civil verdict, in which what follows the costs or the warning on late payment is no order, unless it
+    is numbered or dismisses.
+    """
     notice = folded.find(_APPEAL_NOTICE, start, end)
     orders: list[Order] = []
-    is_past_costs = False
+    is_past_orders = False
     for first, last, is_numbered in _pieces(folded, start, notice if notice > start else end):
         while first < last:
             text = compact(folded[first:last])
             cut = last
-            if is_past_costs and not is_numbered and not text.startswith("驳回"):
+            if is_past_orders and not is_numbered and not text.startswith("驳回"):
                 act = "costs" if "费" in text and "上诉状" not in text else "notice"
             else:
                 act = _aside(text)
             if act == "other" and (cut := _run_on(folded, first, last)) < last:
                 text = compact(folded[first:cut])
-            is_past_costs = act == "costs" or (is_past_costs and not is_numbered)
+            is_past_orders = (
+                act == "costs" or (act == "notice" and "加倍" in text) or (is_past_orders and not is_numbered)
+            )
             orders.append(Order(first, cut, text, act))
             first = cut
     return orders
