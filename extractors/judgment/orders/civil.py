@@ -36,7 +36,8 @@ def _awarded(readings: list[Reading], claim: Claim) -> float | None:
         return known(add_up(terms))
     refusals = [order.text for order in orders if order.act == "dismiss"]
     has_money = any(
-        order.act in ("pay", "secure") or (order.act == "declare" and has_sum(order.text)) for order in orders
+        order.act in ("pay", "secure") or "凭票" in order.text or (order.act == "declare" and has_sum(order.text))
+        for order in orders
     )
     if not refusals or has_money:
         return None

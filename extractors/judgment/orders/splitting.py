@@ -10,10 +10,11 @@ from schemas.records import Judgment
 
 # 一、 or 1. after a stop or a break. The 一、 of 第一、二项 follows neither.
 _NUMBER = r"(?:[一二三四五六七八九十]{1,3}[、，．.]|\d{1,2}[、．.](?!\d))"
-_NUMBERED = re.compile(rf"\s*{_NUMBER}\s*")
+_BRACKETED = r"（[一二三四五六七八九十]{1,2}）"
+_NUMBERED = re.compile(rf"\s*(?:{_NUMBER}|{_BRACKETED})\s*")
 # A stop within brackets, as in a note on when a term begins, ends no order.
 _NEXT = rf"(?=\s*{_NUMBER}|(?<=[。止算纳清]）)\s*(?:被告|上诉人|原审被告))"
-_ITEM_FOLLOWS = rf"(?=\s*(?:{_NUMBER}|驳回))"
+_ITEM_FOLLOWS = rf"(?=\s*(?:{_NUMBER}|(?:{_BRACKETED})?驳回))"
 _ENDS = re.compile(
     rf"（[^（）]{{0,300}}）(?P<closes>{_NEXT})?|【[^【】]{{0,300}}】|。|；{_ITEM_FOLLOWS}|\n{_ITEM_FOLLOWS}"
 )
