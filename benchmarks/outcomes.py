@@ -54,7 +54,7 @@ def score(judgments: list[Judgment]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--read", action="store_true")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=4)
     arguments = parser.parse_args()
     judgments = drawn(arguments.seed)
     if not arguments.read:

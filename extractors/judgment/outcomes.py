@@ -14,8 +14,8 @@ _ONLY_THE_COUNTERCLAIM = re.compile(
 )
 _MODERATES = re.compile("酌[情定减]|过高|部分支持|予以调整|超[出过]部分|适当返还")
 _CUTS_DOWN = re.compile(f"不予支持|不能支持|不支持|适当|{_MODERATES.pattern}")
-_RECURS = re.compile(r"每([月年])[^，；。\d]{0,24}(\d+)(?:\.\d+)?元")
-_FIGURES = re.compile(r"(\d+)(?:\.\d+)?万?元")
+_RECURS = re.compile(r"每([月年])[^，；。\d]{0,24}(\d{1,12})(?:\.\d+)?元")
+_FIGURES = re.compile(r"(\d{1,12})(?:\.\d+)?万?元")
 _GIVES_UP = re.compile("放弃|变更|撤回|自愿|自认")
 _ALLOTS = re.compile("所有|由[^，；]{2,20}抚养(?!费)")  # as well as making the claimant pay for it
 _DENIES = re.compile("(?:不存在|不具有|不构成|没有|无)(?:事实)?劳动关系|劳动关系不(?:成立|存在)")
@@ -142,4 +142,5 @@ def _is_reduced(judgment: Judgment) -> bool:
         return True
     # The gap may be interest that the claim counts up and the verdict leaves to run, or something given up at trial.
     runs_on = any("计算" in order.text or "利率" in order.text for order in judgment.orders if order.act == "pay")
-    return not runs_on and not _GIVES_UP.search(reasoning)
+    counts_interest = runs_on and judgment.claim.count("元") > 1
+    return not counts_interest and not _GIVES_UP.search(reasoning)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from extractors.text.sums import numeral, yuan
@@ -55,6 +55,7 @@ _TOTAL = re.compile(r"[合共总小]计|[总一]共|[共计](?:人民币|为|款
 _OF_ALL_BEFORE = re.compile(
     r"以上|上述|前述|综上|[两二三四五]项|本息|^[元整）]*[，；。、]?(?:暂|总|费用|损失)?[合共总]?[计共][为：人民币]*$"
 )
+_NOT_PLAIN = re.compile("[扣抵折冲减已计共总]")  # a deduction or a total has one of these
 _PARTS = re.compile("其中|包[括含]|分别为|即|明细|具体")
 _INSTALMENT = re.compile(r"[日底]前(?:再|各)?(?:支付|给付|偿还|归还|付|还)")
 _BRACKETS = re.compile(r"[（【〔［\[][^（）【】〔〕［］\[\]]*[）】〕］\]]")
@@ -63,7 +64,7 @@ _CHARGE = ("利息", "违约金", "罚息", "复利", "损失", "滞纳金", "�
 _FIXED = re.compile(
     r"(?:为|[利罚]息|复利|违约金|滞纳金|[合共]计|[，止日]计)[：人民币]*[\d.，]+万?元(?![为×*/／按自从的]|，按)"
 )
-_STILL_OWED = re.compile(r"已.*元.*(?:[尚还仍][应需须]|实际?应)[^，；]{0,30}元")
+_STILL_OWED = re.compile(r"已[^元]{0,40}元.{0,60}(?:[尚还仍][应需须]|实际?应)[^，；]{0,30}元")
 _SHARE_BORNE = re.compile(r"(?:承担|赔偿|负担)(?:其中的?)?(\d+)[%％]")
 _EACH = re.compile(
     r"(?:(?P<count>[二两三四五六])名?[原被]告|[原被]告(?P<names>[^，；]{2,40}?))(?:每人|各)(?![项类种自])"
@@ -122,6 +123,8 @@ def _kind(lead: str, clause: str, earlier: list[Term]) -> Kind:
         return "share"
     if earlier and "主张" in lead and ("仅" in lead or "只" in lead):
         return "balance"
+    if not earlier and not _NOT_PLAIN.search(lead):
+        return "item"
     deduction = _DEDUCTION.search(lead)
     if earlier and _BALANCE.search(lead) and (deduction or any(term.kind == "deduction" for term in earlier)):
         return "balance"
@@ -168,7 +171,7 @@ def terms_in(text: str, not_after: re.Pattern[str] | None = None) -> list[Term]:
             continue
         if _RATE_OR_BASE_BEFORE.search(clause[-24:]) and not _is_lump_sum(clause):
             continue
-        if not terms and "每" in text[:start] and (_INSTALMENT.search(lead) or "前付" in lead):
+        if not terms and text.find("每", 0, start) >= 0 and (_INSTALMENT.search(lead) or "前付" in lead):
             continue  # an instalment of a yearly sum
         if ("费" in clause and _COSTS.search(clause)) or (not_after and not_after.search(clause)):
             continue
@@ -215,8 +218,10 @@ def _restated(items: list[float], value: float) -> int:
     return 0
 
 
-def add_up(terms: Iterable[Term]) -> float | None:
+def add_up(terms: Sequence[Term]) -> float | None:
     """None if nothing is to be paid, and NaN if something is but it cannot be read."""
+    if len(terms) == 1 and terms[0].kind == "item":
+        return round(terms[0].value, 2)
     items: list[float] = []
     unexplained = 0.0  # of the last item, which the parts that follow it break down
     deducted = 0.0
@@ -254,4 +259,4 @@ def _without_breakdown(items: list[float]) -> list[float]:
 
 def known(total: float | None) -> float | None:
     """A total as it is given out."""
-    return None if total is None or math.isnan(total) else total
+    return None if total is None or not math.isfinite(total) else total

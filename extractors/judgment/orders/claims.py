@@ -137,7 +137,7 @@ def read_claim(judgment: Judgment) -> Claim:
     terms = _amended(items, amendment) if amendment else list(map(_asked_in, items))
     if "放弃" in judgment.claim or "撤回" in judgment.claim:
         terms = _less_waivers(terms, judgment.claim)
-    asked = add_up(term for own in terms for term in own)
+    asked = add_up([term for own in terms for term in own])
     if asked is not None:
         return Claim(asked, is_for_money=True)
     chief = "".join(items[:2])  # the lead-in and the first item
