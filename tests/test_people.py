@@ -45,6 +45,8 @@ def test_an_unsigned_judgment_has_the_bench_of_its_procedure():
     [
         ("被告人自报宇文樵，男，无业。", "宇文樵/defendant"),
         ("被告人李文曾，男。被告人白榆曾因盗窃被拘留。", "李文曾/defendant 白榆/defendant"),
+        ("被告人五十六，男。被告二：白榆，女。", "五十六/defendant 白榆/defendant"),
+        ("自诉人白小榆以被告人江蓠犯侵占罪提起控诉。", "白小榆/plaintiff"),
         ("被告人白胜男，女。", "白胜男/defendant"),
         ("罪犯宇文樵，现在云岫监狱服刑。被告人不服，提出上诉。", "宇文樵/defendant"),
         ("原告：白榆，女。\n法定代理人：白桦，系其父。", "白榆/plaintiff 白桦/guardian"),
@@ -95,12 +97,18 @@ def test_a_partys_kind(kind, names):
         ("原告白榆与被告青禾公司、第三人石楠苗木欠款纠纷", "白榆/p 青禾公司/d 石楠/t"),
         ("原告白榆不服被告云岫县公安局治安行政处罚", "白榆/p 云岫县公安局/d"),
         ("原告白榆与石楠买卖合同纠纷", "白榆/p 石楠/d"),
+        ("青禾公司与石楠买卖合同纠纷", "青禾公司/p 石楠/d"),
         ("原告诉被告买卖合同纠纷", ""),
     ],
 )
 def test_parties_with_no_paragraphs_of_their_own(opening, parties):
     judgment = read(f"{opening}一案，本院依法进行了审理，石楠未到庭。本案现已审理终结。\n{BODY}")
     assert [f"{party.name}/{party.role[0]}" for party in judgment.parties] == parties.split()
+
+
+def test_a_notice_names_those_whom_it_is_written_to():
+    judgment = read("最高人民法院\n通知书\n（2019）最高法刑申1号\n白榆、江蓠：\n你们因盗窃一案，向本院申诉。")
+    assert judgment.parties == [Party("白榆", "applicant"), Party("江蓠", "applicant")]
 
 
 def test_an_enforcement_ruling_has_its_people_and_place():

@@ -19,13 +19,14 @@ _PLAIN_QUOTATION = re.compile('"(?<=[：，定条款]")[^"]{16,2000}"')  # only 
 # A title is passed over whole, since it may hold a number: 《关于适用刑法第六十四条有关问题的批复》.
 _TITLE_OR_RUN = re.compile(f"《[^《》]{{1,100}}+(?:《[^《》]{{1,60}}+》[^《》]{{0,60}}+)?》|{RUN}")
 _ENDS_CITATION = re.compile("[之的]?规定|的条件|的情形|《|最高|以及|判决|裁定|$")
-_STILL_LISTING = re.compile("(?:[、，；和及与之的中款项]|以及|规定|[前后]段|（[^（）]*）)*+")
-_OTHER_SOURCE = re.compile("[《》法]|合同|协议|约定|条款|章程|解释|意见|条例|关于")
+_STILL_LISTING = re.compile("(?:[、，；和及与之的中款项]|以及|规定|[前后]段|[（［【〔][^（）］】〕]*[）］】〕])*+")
+_OTHER_SOURCE = re.compile("[《》]|法(?![律定院宝])|合同|协议|约定|条款|章程|解释|意见|条例|关于")
 _REFERS_BACK = re.compile("(?:[该同此]|上述|前述)(?:部?法律?|法典|(?:司法)?解释|规定|条例|意见|办法)$")
 _OPENS_CLAUSE = re.compile("(?:^|[，；：、”]|依照|依据|根据|同时|另外|以及|及|其中)$")
+_CHAPTER = re.compile(f"第{NUMERAL}[编章节](?:第{NUMERAL}[章节]){{0,2}}$")
 _OWN_TEXT = re.compile("本(?:法|解释|规定|条例|办法|意见)$")  # only a statute's own text says "this law"
 _RECITES = re.compile("[之的中]?(?:明确|亦|也|又|还)?(?:规定|载明)[：，“]|：")
-_MOVES_ON = re.compile("本院|不予|成立|综上|据此")  # so what came before was not yet the basis of the verdict
+_TURNS = ("本院", "不予", "成立", "综上", "据此")
 
 _PARTY = "原告|被告|上诉人|申请人|申诉人|第三人|辩护人|代理人|公诉机关|公诉人|检察院|抗诉机关"
 _ARGUES = re.compile(
@@ -39,10 +40,9 @@ _COURT_RESUMES = re.compile(
 )
 _NOT_APPLIED = re.compile("不(?:应当?|能|宜|再)?适用(?:《[^》]*》|[^，《]{0,12})$")
 
-_PROCEDURAL = re.compile(
-    "诉讼法|[民刑行]诉|程序|证据|举证|诉讼费|诉讼收费|时间效力|管辖|送达|保全|查封|拍卖|立案|审判监督|审理期限|审限|陪审员"
-    "|执行(?:工作|案件|中|异议|和解|担保|规定)|民事执行|被执行人|财产部分执行|迟延履行期间|仲裁法|调解工作|在线诉讼|关于适用的解释"
-)
+_TRIAL = "诉讼法|[民刑行]诉|程序|(?<!机关)管辖|立案(?!追诉)|送达|审判监督|审理期限|审限|陪审员|调解工作|在线诉讼|仲裁法"
+_ENFORCEMENT = "执行(?:工作|案件|中|异议|和解|担保|规定)|民事执行|被执行人|部分执行|迟延履行期间|保全|查封|拍卖(?!法)"
+_PROCEDURAL = re.compile(f"{_TRIAL}|{_ENFORCEMENT}|证据|举证|诉讼收?费|时间效力|关于适用的解释")
 _LISTED_NUMBER = re.compile(r"(\d{1,4})(?:\.0|(?:[-_.]|条?之)([1-9一二三四五六七八九]))?")
 _THIS_LAW = "本法"
 _CRIMINAL_LAW = "《刑法》"
@@ -115,12 +115,14 @@ def cited_articles(reasoning: str, text: str = "") -> list[str]:
     statute = ""
     for sentence, is_last in _citing_sentences(_without_quotations(reasoning)):
         is_basis = is_last and "如下" in sentence[-4:]
+        # In the sentence that leads to the verdict, what follows the last turn of argument is the court's own.
+        own_from = max(map(sentence.rfind, _TURNS)) if is_basis else len(sentence)
         position, is_in_recital = 0, False
         for start, end, articles in _citations(sentence):
             words = sentence[max(position, start - NAME_REACH) : start]
             position = end
             recites = bool(_RECITES.match(sentence, end))
-            name = _name_before(words)
+            name = _name_before(words.rpartition("依照")[2])  # what leads up to 依照 would defeat the cache
             if name == _THIS_LAW or (is_in_recital and not recites and _is_recited(words, is_basis)):
                 continue
             if name:
@@ -130,8 +132,7 @@ def cited_articles(reasoning: str, text: str = "") -> list[str]:
             if not statute:
                 continue
             is_in_recital = is_in_recital or recites
-            is_courts_own = is_basis and not _MOVES_ON.search(sentence, end)
-            if is_courts_own or not _is_argument(sentence[max(start - 2 * NAME_REACH, 0) : start]):
+            if start > own_from or not _is_argument(sentence[max(start - 2 * NAME_REACH, 0) : start]):
                 cited += [f"《{statute}》{article}" for article in articles]
     return list(dict.fromkeys(cited))
 
@@ -147,7 +148,9 @@ def _name_before(words: str) -> str:
         return _THIS_LAW
     if _REFERS_BACK.search(words) and not words.endswith("合同法"):
         return ""
-    return name_ending(re.sub(f"(?:第{NUMERAL}[编章节]){{1,3}}$", "", words))
+    if _STILL_LISTING.fullmatch(words):
+        return ""
+    return name_ending(_CHAPTER.sub("", words))
 
 
 def _restored(statute: str, previous: str) -> str:

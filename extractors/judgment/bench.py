@@ -2,7 +2,7 @@
 
 import re
 
-from extractors.people.finding import lists
+from extractors.judgment.party_names import has_surname
 from extractors.text.cleaning import compact
 from schemas.records import Judgment
 
@@ -18,7 +18,7 @@ _NOTE = re.compile(_NOTES)
 _NAME = re.compile(r"[^\W\d_][\w×*＊]{1,3}|\w{1,8}(?:[·•・.]\w{1,8}){1,2}")
 _LONG_NAME = re.compile(r"[^\W\d_]{5,7}")  # Mongolian and Tibetan names have no dot
 # The words of a statute or a sentence about the bench: 由审判员一人独任审判.
-_NO_NAME = re.compile("^[一二三两]人|独任|审[判理]|合议|担任|组成|适用|依法|法[院律条官]|应当|签[名字]|[的或]")
+_NO_NAME = re.compile("^[一二三两]人|独任|审[判理]|合议|担任|组成|适用|依法|法[院律条官]|应当|签[名字]|主审|[的或]")
 _BETWEEN_NAMES = re.compile(r"[\s、：；]+")
 
 _AFTER_NAME = r"独任|适用|担任|任审判|依法|组成|共同|公开|主审|参加|进行|审理|一人|[于和与及][\d人代审陪助]|[，。、（]"
@@ -83,7 +83,7 @@ def _names_under_one_title(written: str, ending: str) -> list[str]:
         return names
     if _is_name(written):
         return [written]
-    if len(written) > 5 and written[0] in lists()["surnames"]:
+    if len(written) > 5 and has_surname(written):
         # A seller's watermark runs on from the name. Courts space out a name of two characters.
         return [written[: 2 if spaced and spaced[0][1] == " " and spaced[0][3] != " " else 3]]
     return [written] if _LONG_NAME.fullmatch(written) else []

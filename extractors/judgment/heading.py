@@ -110,7 +110,7 @@ def opens_a_judgment(folded: str) -> bool:
 
 def with_head(folded: str, sections: Sections) -> Sections:
     """Where no marker ends the head, it is the heading and the parties' paragraphs that follow."""
-    if "head" in sections or "书" not in folded[:_HEADING_REACH]:
+    if "head" in sections or not any(ending in folded[:_HEADING_REACH] for ending in "书令"):
         return sections
     endings = _HEADING_ENDS.finditer(folded, 0, _HEADING_REACH + 50)
     end = next((last.end() for last in endings if opens_a_judgment(folded[: last.end()])), 0)

@@ -4,7 +4,7 @@ import re
 
 from extractors.judgment.causes import CauseReader
 from extractors.judgment.civil_causes import opening_words
-from extractors.judgment.party_names import name_in, organisation_opening, same_person
+from extractors.judgment.party_names import has_surname, name_in, organisation_opening, same_person
 from extractors.judgment.table_form import party_paragraphs
 from schemas.decisions import Party
 from schemas.records import Judgment
@@ -43,27 +43,23 @@ _STAGE = "(?:原审|一审|二审|原|刑事)??"
 _TITLE = rf"(?P<title>(?>{_ROLE}))"
 _SECOND_TITLE = r"(?:[暨即及兼、并][^，。：（\s]{0,14}?(?:告人|告单位|人|告))?"  # 暨附带民事诉讼被告人 is no name
 _EARLIER_ROLE = r"(?:（(?P<aside>[^）]{1,40})）)?"  # nor is （原审被告） part of the name
-_BEFORE_NAME = (
-    r"(?:[一二三四五六七八九\d](?=[：（])|[一二三四五六七八九])?(?P<colon>：?) ?"  # nor the number in 被告二：
-)
+_NUMBER = r"(?:[一二三四五六七八九\d](?=[：（])|(?<!人)[一二三四五六七八九])?"  # 被告二：, but 被告人五十八 is a name
+_BEFORE_NAME = f"{_NUMBER}(?P<colon>：?) ?"
 # Brackets belong to a name only in a firm's, as in 某某（北京）有限公司; after a person's they hold an alias.
 _FIRM_BRACKETS = r"（[^，。）]{1,8}）(?=[^，。\s]{0,20}(?:公司|厂|店|行|所))"
 _NAME = rf"(?P<name>(?:[^，。；：\s（]++|{_FIRM_BRACKETS})++)"
-# A client's title, name and 的 are not a party's paragraph, so an agent's title later in those words wins.
-_PARTY = re.compile(
-    rf"{_OPENING}(?:[^，。；：\s（]{{1,40}}?(?<![委托指定诉讼暨兼即及])(?={_AGENT})|{_STAGE})"
-    + _TITLE
-    + _SECOND_TITLE
-    + _EARLIER_ROLE
-    + _BEFORE_NAME
-    + _NAME
-)
+# Whom an agent acts for may come first, as in 被告人某某的辩护人, and is then no party's paragraph.
+_IN_CLAUSE = r"[^，。；：\s（]"
+_CLIENT = rf"(?={_IN_CLAUSE}{{3,44}}[理护]人){_IN_CLAUSE}{{1,40}}?(?<![委托指定诉讼暨兼即及])(?={_AGENT})"
+_PARTY = re.compile(f"{_OPENING}(?:{_CLIENT}|{_STAGE}){_TITLE}{_SECOND_TITLE}{_EARLIER_ROLE}{_BEFORE_NAME}{_NAME}")
+# A notice that refuses a petition (申诉) is a letter to the petitioners.
+_ADDRESSEES = re.compile(r"申字?第?\d+号\s*([^，。：\s]{2,200})：\s*$")
 _FIRST_ROLE = re.compile(rf"[原一]审({_ROLE})")
 # The document's own title and heading, which name parties in a way of their own.
 _HEADING = re.compile(r"[^。，：]*[决定解知] *书")
 
 _PRACTICE = "事务所|法律服务[所中]心?|援助中心|援助工作[站管]理?局?|法律顾问处"
-_FIRM = re.compile(rf"[^，、。；：\s]{{2,30}}?(?:{_PRACTICE})(?:[^，、。；\s]{{1,6}}分所)?")
+_FIRM = re.compile(rf"(?<![^，、。；：\s所])[^，、。；：\s]{{2,30}}?(?:{_PRACTICE})(?:[^，、。；\s]{{1,6}}分所)?")
 _FIRM_LEAD = re.compile("^(?:（[^）]*）|律师|分别|均|[系为是]|[和及](?=..[省市])|由)+")
 _COLLEAGUE = re.compile(rf"[；，。]([^，。；：\s（]{{2,4}})，(?=[^，。；]{{2,30}}(?:{_PRACTICE}))")
 PARAGRAPH_REACH = 160  # characters after counsel's name in which the firm is named
@@ -82,6 +78,8 @@ def read_parties(judgment: Judgment, causes: CauseReader | None) -> list[Party]:
     """From their own paragraphs, else from the sentence that names the case."""
     head = judgment.passage("head")
     parties = parties_in_paragraphs(party_paragraphs(head) if judgment.is_laid_out else head) if head else []
+    if head and not parties and (letter := _ADDRESSEES.search(head[-300:])):
+        parties = _named(_ASIDE.sub("", letter[1]), "applicant", is_described=True)
     if parties or "procedure" not in judgment.sections:
         return parties
     procedure = judgment.passage("procedure")[:3000]
@@ -157,29 +155,34 @@ def _parties_in_opening(judgment: Judgment, causes: CauseReader | None) -> list[
         opening = _ASIDE.sub("", opening)
     cause = causes.last_run(opening, "procedure").written if causes else ""
     pieces = _IN_OPENING.split(opening.rpartition(cause)[0] or opening if cause else opening)
+    is_trial = judgment.case_type == "civil" and judgment.instance in ("first", "")
+    if len(pieces) == 1 and cause and is_trial and _UNTITLED_OPPONENT.fullmatch(pieces[0]) and "本院" not in opening:
+        pieces = ["", "原告", pieces[0]]  # 甲与乙: the claimant is named first
     if len(pieces) == 3 and (versus := _UNTITLED_OPPONENT.fullmatch(pieces[2])) and pieces[1] == "原告":
         pieces[2:] = versus[1], "被告", versus[2]
     parties: list[Party] = []
     for place in range(1, len(pieces), 2):
         role = _ROLES[pieces[place]]
         names = _AFTER_NAMES.split(pieces[place + 1], 1)[0].split("、")
-        if place == len(pieces) - 2:
-            names[-1] = _without_cause(names[-1], judgment)
-        parties += [party for name in names for party in _named(name, role, is_described=True)]
+        parties += [party for words in names for party in _named(_confirmed(words, judgment), role, is_described=True)]
     return list(dict.fromkeys(parties))
 
 
-def _without_cause(words: str, judgment: Judgment) -> str:
-    """A court's wording of the cause may be longer than its name. A party's name is what the text says again."""
-    if len(words) < 3 or words in judgment.record.people:
+def _confirmed(words: str, judgment: Judgment) -> str:
+    """Without a cause or a verb that runs on. A person's name is the part that the text says again."""
+    words = words.removesuffix("诉")
+    if words in judgment.record.people or (len(words) < 4 and has_surname(words)):
         return words
     if organisation := organisation_opening(words):
         return organisation
-    start = judgment.folded.find("一案")
+    if name_in(words)[1] == "organisation" and "纠纷" not in words and judgment.folded.count(words) > 1:
+        return words
     for length in range(min(len(words), 12), 1, -1):
-        if judgment.folded.find(words[:length], start + 1) > 0 and (length <= 4 or "·" in words):
-            return words[:length]
-    return words if len(words) == 3 or (len(words) == 4 and "某" in words) else ""
+        name = words[:length]
+        could_be_name = "·" in name or (length <= 4 and has_surname(name)) or (length == len(words) > 2)
+        if could_be_name and judgment.folded.count(name) > 1:
+            return name
+    return words if len(words) <= 4 and "某" in words else ""
 
 
 def _agents_in_court(procedure: str) -> list[Party]:
@@ -189,7 +192,7 @@ def _agents_in_court(procedure: str) -> list[Party]:
         role = "representative" if agent[1] == "代表人" else "counsel"
         if role == "counsel" and procedure.endswith("法定", 0, agent.start()):
             role = "guardian"
-        parties += _named(agent[2], role)
+        parties += [party for party in _named(agent[2], role) if has_surname(party.name)]
     return list(dict.fromkeys(parties))
 
 

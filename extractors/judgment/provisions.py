@@ -18,6 +18,7 @@ _NUMBER = re.compile(
     f"(?P<early>之[一二三四五六七八九](?=条))?(?P<unit>[{_UNITS}]?)条?"
     "(?P<inserted>(?:之[一二三四五六七八九1-9](?![十百条款])(?:[、和及](?=之))?)*)"
 )
+_BETWEEN_ENTRIES = re.compile("[、，](?<=[条款项].)(?=第)")
 _RANGES = frozenset("至到~～—－-")
 MOST_PARAGRAPHS = 12  # a higher number with no unit is an article's
 LONGEST_RANGE = 60
@@ -67,6 +68,17 @@ def _is_article(numbers: list[re.Match[str]], place: int, ends_citation: bool) -
 @lru_cache(maxsize=8192)
 def read_provisions(run: str, ends_citation: bool) -> Provisions:
     """`ends_citation` says that 规定 or another statute follows, so a last number is no chapter, sum or year."""
+    # Many lists are new, but their entries recur, so each entry is read once.
+    *entries, last = _BETWEEN_ENTRIES.split(run)
+    articles: list[str] = []
+    for entry in entries:
+        articles += _read_entry(entry, False).articles
+    ending = _read_entry(last, ends_citation)
+    return Provisions((*articles, *ending.articles), len(run) - len(last) + ending.length)
+
+
+@lru_cache(maxsize=8192)
+def _read_entry(run: str, ends_citation: bool) -> Provisions:
     numbers = list(_NUMBER.finditer(run[:600]))
     articles: list[str] = []
     previous = 0

@@ -52,13 +52,14 @@ def _known_law() -> re.Pattern[str]:
     return re.compile(f"(?:{names})(?:{_INTERPRETATION}|实施条例|实施细则)?(?=[》〉>＞”]?$)")
 
 
+@lru_cache(maxsize=4096)
 def spelt(title: str) -> str:
     """Without the state's name, a national issuer or an edition, and with 〈〉 around a law within the title."""
     title = _ISSUERS.sub("", _STATE.sub("", _EDITION.sub("", _BRACKETS.sub("", title))))
     title = _PART.sub(r"（\1）", title)
     if title.startswith("关于"):
         title = re.sub("问题(?=解释|规定|意见)", "问题的", re.sub("(?<!的)若干规定", "的若干规定", title))
-        return _APPLIED_LAW.sub(r"\1〈\2〉", title).replace("〉解释", "〉的解释")
+        return _APPLIED_LAW.sub(r"\1〈\2〉", title).replace("〉解释", "〉的解释").replace("〉司法解释", "〉的解释")
     short_names = tables()["short_names"]
     law, gloss, part = _OF_A_LAW.sub("", title).partition("解释")
     title = short_names.get(law, law) + gloss + part
