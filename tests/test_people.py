@@ -106,6 +106,15 @@ def test_parties_with_no_paragraphs_of_their_own(opening, parties):
     assert [f"{party.name}/{party.role[0]}" for party in judgment.parties] == parties.split()
 
 
+def test_a_commutation_has_only_its_prisoner_as_defendant():
+    judgment = read(
+        "云岫市中级人民法院\n刑事裁定书\n（2021）云99刑更12号\n罪犯宇文樵，现在云岫监狱服刑。\n"
+        "云岫县人民法院作出判决，认定被告人宇文樵犯盗窃罪，判处有期徒刑十年。被告人不服，提出上诉，二审维持原判。\n"
+        "执行机关提出减刑建议。现已审理终结。\n本院认为，该犯确有悔改表现。裁定如下：\n对罪犯宇文樵减去有期徒刑六个月。"
+    )
+    assert judgment.defendants == ["宇文樵"]
+
+
 def test_a_notice_names_those_whom_it_is_written_to():
     judgment = read("最高人民法院\n通知书\n（2019）最高法刑申1号\n白榆、江蓠：\n你们因盗窃一案，向本院申诉。")
     assert judgment.parties == [Party("白榆", "applicant"), Party("江蓠", "applicant")]
