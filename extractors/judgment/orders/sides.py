@@ -35,7 +35,7 @@ class Sides:
         return bool(role and role["claimant"])
 
     def named_in(self, text: str) -> list[str]:
-        found = [name for name in self.names if name in text]
+        found = [name for name in dict.fromkeys(self.names) if name in text]
         if len(found) < 2:
             return found
         # 王某 is not named by a mention of 王某甲.
