@@ -15,8 +15,9 @@ from schemas.decisions import Order
 
 # A name may hold 犯 and 罪 itself (侵犯著作权罪, 传授犯罪方法罪), and 再犯 or 犯罪 introduces none.
 CHARGE = r"[^。；：，\s]{2,50}?罪(?![方所分证活嫌])"
-COMMITTED = rf"犯(?<![再侵累主罪案]犯)犯?(?!罪|应当)(?P<committed>(?>{CHARGE})(?:[、和](?>{CHARGE}))*?)罪?"
-_AFTER_CHARGES = rf"(?![、和](?>{CHARGE})(?<![定前数]罪))"
+_NEXT_CHARGE = rf"[、和](?!原审|对|{TITLE})(?>{CHARGE})"  # and not the next defendant's
+COMMITTED = rf"犯(?<![再侵累主罪案]犯)犯?(?!罪|应当)(?P<committed>(?>{CHARGE})(?:{_NEXT_CHARGE})*?)罪?"
+_AFTER_CHARGES = rf"(?!{_NEXT_CHARGE}(?<![定前数]罪))"
 # 以抢劫罪判处…, as one court tells of another's sentence. 予以 and 以下 introduce no charge, nor does 以被告人某犯….
 _FOR = (
     rf"以(?<![予加可所]以)(?![下上及]|原审|{TITLE})(?![^。；：，罪]{{0,30}}?(?<!侵)犯(?!罪))"
@@ -49,6 +50,7 @@ _TOKENS = re.compile(
             "无罪(?P<acquitted>)",
             "不负刑事责任(?P<not_liable>)",
             "撤销(?P<quashed>)",
+            "对[^，；。]{0,30}法院[^；。]{0,200}?的缓刑部分予以撤销(?P<revoked>)",
             "不予?核准(?P<refused>)",
             "维持(?P<affirmed>)",
             "改判(?P<altered>)",
@@ -65,12 +67,12 @@ _QUOTES = re.compile("即|[：“]")
 _QUOTES_A_NUMBER = re.compile("(?:项[^即]{0,12})?即[：，“]{0,2}第?([一二三四五六七八九十]{1,3})、")
 _SEVERAL_ITEMS = re.compile("第[^项]{1,6}[、至]|项[、和及]第")
 _NUMBER_BEFORE = re.compile(r"([一二三四五六七八九十]{1,3}|\d{1,2})[、，．.）]\s*$")
-_OWN_TITLE = re.compile("(?:^|[；。])(?:原审被告|上诉人|上诉单位)")
+_OWN_TITLE = re.compile("(?:^|[；。]|[一二三四五六七八九十](?:、|）、?))(?:原审被告|上诉人|上诉单位)")
 # 撤销…缓刑，被告人某犯… passes a new sentence after revoking the old.
 _ANEW = re.compile(
     rf"(?:^|[；。]|(?:缓刑|假释|部分|判决|原判)[^即]{{0,12}}，)(?:原审)?(?:对?(?:原审)?(?:{TITLE})[^，；。]{{2,40}}，?|[^，；。对原前]{{0,4}})$"
 )
-_REVOKED = re.compile("的缓刑(?:部分|[，；。])")
+_REVOKED = re.compile("的缓刑(?:(?:执行)?部分|[，；。])")
 # After the old sentence is revived, 与被告人某犯… brings in the new one.
 _JOINED_WITH = re.compile("，与被告人[^，原前]{2,8}$")
 _NO_VERB = re.compile(rf"(?:{TITLE})[^。；，]{{4,40}}罪(?=，?判处$)")  # a clerk left 犯 out
@@ -165,6 +167,8 @@ class ConvictionReader:
                     position = start + max(map(words.rfind, "，；")) + 1
                 elif order.act == "revoke":
                     position = self._after_revoked(text, position)
+                continue
+            if kind == "revoked":
                 continue
             if kind == "unserved":
                 self._passing_over = self._passing_over or "earlier"

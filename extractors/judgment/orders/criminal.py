@@ -40,6 +40,7 @@ def act_of(order: Order, in_review: bool) -> str:
     if order.act in _NOT_OPERATIVE and "判处" not in order.text:
         return order.act
     text = _ASIDES.sub("", order.text) if "（" in order.text else order.text
+    text = text.lstrip("”")  # which closes the quotation in the order before
     if not text.strip("。；"):
         return "notice"
     if "判处" in text and not _REVIEWING.search(text):  # most orders, which so skip the patterns ahead of theirs

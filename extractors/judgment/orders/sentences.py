@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from extractors.judgment.cause_names import CauseNames
 from extractors.judgment.charges import official_charges
+from extractors.judgment.orders.accused import may_identify
 from extractors.judgment.orders.convictions import Conviction, ConvictionReader
 from extractors.judgment.orders.criminal import act_of, is_review
 from extractors.judgment.orders.penalties import Penalty
@@ -25,6 +26,7 @@ _DECIDES = re.compile(r"判决(?:如下)?：|之?规定，")
 _IN_PART = re.compile("项|部分|量刑|定罪|对")
 _QUASHES_A_SENTENCE = re.compile("量刑|定罪|判处|处刑|刑罚")
 _KEEPS_THE_FINE = re.compile("(?:附加刑|罚金刑?|财产刑)的?部分")
+_NEXT_PERSON = re.compile("被告|上诉|撤销|[；。]")
 LONGEST_RECITAL = 3000  # characters without a full stop
 
 
@@ -38,7 +40,7 @@ def read_sentences(judgment: Judgment, known: list[str], names: CauseNames) -> N
             order.obligors = reader.read(order)
         elif order.act in _OBLIGING:
             order.obligors = _named(order.text, [*known, *(own.defendant for own in reader.convictions)])
-        if is_quoted and not order.obligors and order.act in ("convict", *_OBLIGING):
+        if is_quoted and not order.obligors and order.act in ("convict", "acquit", *_OBLIGING):
             order.act = "quash"
     judgment.convicted_of = list(dict.fromkeys(reader.charges))
     if in_review:
@@ -113,12 +115,14 @@ def _after_review(
     """A new sentence replaces one that is affirmed, and that replaces the recital of it."""
     said = {act: "".join(order.text for order in judgment.orders if order.act == act) for act in _SENTENCING}
     passed = [own for own in reader.convictions if not own.is_affirmed]
+    last = {own.defendant: own for own in passed}  # only a mask can stand for two people
+    passed = [own for own in passed if last[own.defendant] is own or not may_identify(own.defendant)]
     affirmed = [own for own in reader.convictions if own.is_affirmed]
     taken = {own.defendant for own in reader.convictions}
     keeps_the_fine = _KEEPS_THE_FINE.search(said["affirm"])
     standing = []
     for own in passed + affirmed:
-        if own.is_affirmed and any(new.defendant == own.defendant for new in passed):
+        if own.is_affirmed and own.defendant in last:
             continue
         upheld, before = _match(own.defendant, affirmed, taken), _match(own.defendant, recited, taken)
         if upheld and upheld is not own:
@@ -126,7 +130,8 @@ def _after_review(
         penalty = own.tally.served()
         if before:
             recited = [other for other in recited if other is not before]
-            own.charges = own.charges or before.charges
+            kept = _charges_kept(own, before, judgment, said["affirm"])
+            own.charges = own.charges + kept if own.charges else before.charges
             if not penalty.kind and not _is_quashed(own.defendant, judgment):
                 own.start, own.end, penalty = before.start, before.end, before.tally.served()
             elif not penalty.fine and keeps_the_fine:
@@ -137,6 +142,13 @@ def _after_review(
         standing += [(own, own.tally.served()) for own in rest]
     cleared = set(reader.acquitted) - {own.defendant for own in passed}
     return [(own, penalty) for own, penalty in standing if not any(same_person(own.defendant, c) for c in cleared)]
+
+
+def _charges_kept(own: Conviction, before: Conviction, judgment: Judgment, affirmed: str) -> list[str]:
+    """The lower court's other charges, where the new sentence takes them in or they are affirmed by name."""
+    about_them = [_NEXT_PERSON.split(words, maxsplit=1)[0] for words in affirmed.split(own.defendant)[1:]]
+    wording = judgment.folded[own.start : own.end] + "".join(about_them)
+    return [charge for charge in before.charges if charge not in own.charges and charge in wording]
 
 
 def _leaves_the_rest(judgment: Judgment, said: dict[str, str]) -> bool:
