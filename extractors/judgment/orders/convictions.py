@@ -168,6 +168,8 @@ class ConvictionReader:
                 elif order.act == "revoke":
                     position = self._after_revoked(text, position)
                 continue
+            if kind == "total" and order.act == "quash" and self._passing_over == "quashed":
+                continue  # 撤销…决定执行部分 sets a total aside
             if kind == "revoked":
                 continue
             if kind == "unserved":
