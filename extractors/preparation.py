@@ -5,9 +5,8 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from extractors.judgment.understanding import Understander
-from extractors.people.finding import names_in
 from extractors.people.listing import people_listed
-from extractors.people.pseudonyms import SURE_ODDS, Pseudonyms, pseudonymised
+from extractors.people.pseudonyms import Pseudonyms, pseudonymised
 from extractors.text.masking import Masker
 from extractors.text.redaction import without_particulars
 from extractors.text.spelling import normalise
@@ -60,20 +59,19 @@ class Preparer:
         was_masked = self.settings.mask and (masked_fact, masked_claim) != (fact, claim)
         if self.settings.mask:
             fact, claim = masked_fact, masked_claim
-        pseudonyms = Pseudonyms()
-        if self.settings.pseudonyms:
-            (claim, fact), pseudonyms = pseudonymised([claim, fact], *people_listed(judgment))
-        before = [claim, fact]
-        if self.settings.drop_particulars:
-            claim, fact = self._without_particulars(before, judgment.date)
-        return Prepared(fact, claim, named, was_masked, pseudonyms, lost_particulars=[claim, fact] != before)
+        lost_particulars = False
 
-    def _without_particulars(self, texts: list[str], date: str) -> list[str]:
-        """Taking one out can lay bare a name beside it, at which the gate would stop the whole build."""
-        bare = [without_particulars(text, date) for text in texts]
-        if bare != texts and self.settings.pseudonyms and names_in("。".join(bare), SURE_ODDS):
-            return self._without_particulars(pseudonymised(bare)[0], date)
-        return bare
+        def finish(text: str) -> str:
+            nonlocal lost_particulars
+            bare = without_particulars(text, judgment.date) if self.settings.drop_particulars else text
+            lost_particulars |= bare != text
+            return bare
+
+        if self.settings.pseudonyms:
+            (claim, fact), pseudonyms = pseudonymised([claim, fact], *people_listed(judgment), finish)
+        else:
+            claim, fact, pseudonyms = finish(claim), finish(fact), Pseudonyms()
+        return Prepared(fact, claim, named, was_masked, pseudonyms, lost_particulars)
 
     def with_words(self, cases: "pa.Table") -> "pa.Table":
         """Add `tokens` and `claim_tokens` to a table of prepared `fact` and `claim`."""

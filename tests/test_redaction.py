@@ -96,6 +96,7 @@ def test_no_line_break_hides_an_identifier(secret, data):
         ),
         ("驾驶云Ａ－１２Ｂ４５及云A1××45", "驾驶云A-×××××及云A×××××"),
         ("车牌号为A12345，车架号LFV3A28K0F0000001，发动机号：GU000020", "车牌号为A×××××，车架号×××××，发动机号：×××××"),
+        ("驾驶云A D12345号轿车", "驾驶云A ×××××号轿车"),
         ("青房权证城字第00012345号", "青房权证城字第×××××号"),
         ("云（2019）青岚县不动产权第0001234号", "云（2019）青岚县不动产权第×××××号"),
     ],
@@ -142,6 +143,14 @@ def test_only_the_setting_drops_particulars(drop_particulars):
     fact = text.prepare(text.understand_text("被告驾驶云A12345号轿车撞伤原告，电话13900001234。")).fact
     assert ("云A12345" not in fact) == drop_particulars
     assert "13900001234" not in fact
+
+
+def test_a_published_fact_never_joins_what_spaces_kept_apart():
+    told = "丁某（男，2011年4月9日出生）留下手机139 000 01234、邮箱 lisi @ example.com、QQ号2000000017、微信号fiction_user01，"
+    text = preparer(TextSettings(pseudonyms=True, drop_particulars=True))
+    fact = text.prepare(text.understand(Record("a", fact=f"{told}借款12000000000余元。"))).fact
+    assert not [secret for secret in ("4月9日", "01234", "example", "2000000017", "fiction_user01") if secret in fact]
+    assert "借款12000000000余元" in fact
 
 
 def test_metadata_is_redacted_and_hashed_as_it_was_read():

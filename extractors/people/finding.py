@@ -14,7 +14,7 @@ LEAST_ODDS = 0.3
 COMMON_SURNAMES = 80
 WEIGHTS = DATA / "name-weights.npz"
 _DOTS = "·•・"
-_DOT = f"[{_DOTS}]"
+DOT = f"[{_DOTS}]"
 # 绰号“黄毛”, or “黄毛”的男子. A bare 叫“…” is as often said of a drug or a shop.
 _SAYS_ALIAS = "|".join(
     f"(?<={cue}“)|(?<={cue}[为叫是：]“)" for cue in ("绰号", "外号", "化名", "又名", "别名", "用名", "小名")
@@ -22,12 +22,14 @@ _SAYS_ALIAS = "|".join(
 _PERSON_FOLLOWS = "的?(?:男子|女子|男人|女人|人[，。手处])|（(?:另案|在逃|身份|已判|真实)"
 _NICKNAME = "((?:(?!某)[\u4e00-\u9fff]){2,4})"
 _ALIAS = re.compile(f"“(?:(?:{_SAYS_ALIAS}){_NICKNAME}”|{_NICKNAME}”(?={_PERSON_FOLLOWS}))")
-_NAME_SHAPE = re.compile(f"[\u3400-\u9fff]{{2,8}}(?:{_DOT}[\u3400-\u9fff]{{1,8}}){{0,3}}")
+_NAME_SHAPE = re.compile(f"[\u3400-\u9fff]{{2,8}}(?:{DOT}[\u3400-\u9fff]{{1,8}}){{0,3}}")
 _MASKED = "某|^.[甲乙丙]$"
 _BODY = "..(?:公司|银行|[大中小]学|医院|[委协]会|政府|集团|[厂店社局站户村组队馆])$|..[省市县区镇]$"
 _ROLE_WORD = (
     "[原被]告|本院|代理|辩护|陈述|辩称|诉称|共同|上诉|^[的等及与其无均]"  # what a misread party paragraph leaves
 )
+# A brand or a firm may be called after a person, and keeps its name.
+_TRADE = ("珠宝", "金店", "专卖店", "旗舰店", "专柜", "品牌", "集团", "有限公司", "股份有限")
 _NO_PERSON = re.compile(f"{_MASKED}|{_BODY}|{_ROLE_WORD}")
 
 
@@ -48,6 +50,7 @@ def character_classes() -> np.ndarray:
         (lists()["surnames"] + doubles, kernels.SURNAME),
         (doubles, kernels.OPENS_DOUBLE_SURNAME),
         (lists()["leads"], kernels.LEADS_TO_NAME),
+        (kernels.ROLE_ENDINGS, kernels.ENDS_ROLE),
         (lists()["body_endings"], kernels.ENDS_BODY),
     ):
         classes[[ord(character) for character in characters]] |= bit
@@ -71,8 +74,8 @@ def han_names(text: str, weights: np.ndarray | None = None, least: float = LEAST
 @cache
 def _transliterated() -> re.Pattern[str]:
     """买买提·吐尔逊. Away from the dot only the usual characters count, since nothing else shows where it ends."""
-    usual, han = f"[{lists()['transliteration']}]", "[\u4e00-\u9fff]"
-    return re.compile(f"{usual}{{1,6}}{han}?(?:{_DOT}{han}{usual}{{1,6}})+")
+    usual, han = f"(?:阿不|[{lists()['transliteration']}])", "[\u4e00-\u9fff]"
+    return re.compile(f"{usual}{{1,6}}{han}?(?:{DOT}{han}{usual}{{1,6}})+")
 
 
 def _without_preposition(name: str) -> str:
@@ -82,9 +85,23 @@ def _without_preposition(name: str) -> str:
     return name
 
 
+@cache
+def _apps() -> frozenset[str]:
+    return frozenset(lists()["no_names"].split())
+
+
+def _is_no_full_name(name: str, text: str) -> bool:
+    """An app, a court's own mask such as 张甲, or a name that stands only within a brand's."""
+    if name in _apps() or name[1:] in ("甲", "乙", "丙"):
+        return True
+    if not text.startswith(_TRADE, text.find(name) + len(name)):
+        return False
+    return all(after.startswith(_TRADE) for after in text.split(name)[1:])
+
+
 def names_in(text: str, least: float = LEAST_ODDS) -> list[str]:
     """Every full name and alias in a normalised text, once."""
-    names = [_without_preposition(name) for name in han_names(text, least=least)]
+    names = [_without_preposition(name) for name in han_names(text, least=least) if not _is_no_full_name(name, text)]
     if any(dot in text for dot in _DOTS):
         dotted = [name for name in _transliterated().findall(text) if len(name) > 4]
         names = [name for name in names if not any(name in whole for whole in dotted)] + dotted
@@ -97,6 +114,6 @@ def is_personal_name(name: str) -> bool:
     """Whether a party's name is a person's, and has no mask in it."""
     if not _NAME_SHAPE.fullmatch(name) or _NO_PERSON.search(name):
         return False
-    if len(name) <= 4 or re.search(_DOT, name):
+    if len(name) <= 4 or re.search(DOT, name):
         return True
     return sum(character not in lists()["transliteration"] for character in name) <= 1

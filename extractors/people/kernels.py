@@ -7,13 +7,21 @@ BITS = 24  # of a feature's hash
 CHECK_BITS = 4  # of those, which are stored beside a weight, so that a feature without one does not borrow another's
 FEATURES = 22
 MARGIN = 12  # blank characters on each side of a text, so that no feature reads past its ends
-SURNAME, OPENS_DOUBLE_SURNAME, HAN, ENDS_BODY, LEADS_TO_NAME = 1, 2, 4, 8, 16  # bits of a character's class
+SURNAME, OPENS_DOUBLE_SURNAME, HAN, ENDS_BODY, LEADS_TO_NAME, ENDS_ROLE = 1, 2, 4, 8, 16, 32  # a character's class
 PROMISING = -2.0
 # Six in seven openings score below this, and next to none of those is a name, so their closings are not looked up.
 HOPELESS, USUAL_CLOSING = -4.0, -6.0
 SCALE = 1 / 16  # of a stored weight
-# After 被害人, 证人 or 案外人, a name that is missed does more harm than a word that is taken for one.
-_PERSON, _ROLES, ROLE_BONUS = ord("人"), tuple(map(ord, "害证外案告")), round(2 / SCALE)
+# After a role such as 被害人 (victim) or a word for kin, a missed name does more harm than a word taken for one.
+_ROLES = (
+    "害人 证人 外人 案人 告人 间人 绍人 媒人 车人 同学 老师 邻居 朋友 男友 女友 同事 工友 老乡 "
+    "主管 伙同 指使 纠集 搭载 卖给 妻子 丈夫 前妻 前夫 儿子 女儿 父亲 母亲 哥哥 姐姐 弟弟 妹妹 "
+    "其妻 其夫 其子 其女 其父 其母 其兄 其姐 其弟 其妹 其孙 之妻 之夫 之子 之女 之父 之母 长子 "
+    "次子 长女 次女 孙子 孙女 外孙 祖父 祖母 继父 继母 儿媳 女婿 侄子 侄女 外甥 "
+)
+_ROLE_CODES = np.array(sorted(ord(role[0]) << 16 | ord(role[1]) for role in _ROLES.split()))
+ROLE_ENDINGS = "".join(role[1] for role in _ROLES.split())
+ROLE_BONUS = round(2 / SCALE)
 _MIX = 0x2545F4914F6CDD1D
 
 
@@ -99,7 +107,9 @@ def closing_slots(text: np.ndarray, classes: np.ndarray, start: int, length: int
 
 @njit(inline="always")
 def _follows_role(text: np.ndarray, classes: np.ndarray, start: int) -> bool:
-    return text[start - 1] == _PERSON and text[start - 2] in _ROLES and classes[text[start]] & SURNAME != 0
+    if not (classes[text[start - 1]] & ENDS_ROLE and classes[text[start]] & SURNAME):
+        return False
+    return (text[start - 2] << 16 | text[start - 1]) in _ROLE_CODES
 
 
 @njit(cache=True, nogil=True)

@@ -1,4 +1,4 @@
-"""The people that a judgment names outside its narrative: in its source's columns, its head and its procedure."""
+"""The people that a judgment names outside its narrative: in its source's columns, head, procedure and verdict."""
 
 import re
 
@@ -9,6 +9,7 @@ from extractors.text.spelling import normalise
 from schemas.records import Judgment
 
 MOST_SEARCHED = 3000  # characters of each of the head and the procedure
+VERDICT_SEARCHED = 400  # its orders come first, and then costs and the right of appeal
 _BETWEEN_NAMES = re.compile("[、，,；;]")
 
 
@@ -23,4 +24,5 @@ def people_listed(judgment: Judgment) -> tuple[list[str], str]:
     # A name can stand within a party's, as in 某某农村承包经营户 (a farming household).
     households = "".join([f"原告{name}，" for name in listed if name.endswith("户")])
     opening = [judgment.passage(section)[:MOST_SEARCHED] for section in ("head", "procedure")]
-    return names, compact("。".join([households, judgment.title, *opening]))
+    verdict = judgment.passage("verdict")[:VERDICT_SEARCHED]
+    return names, compact("。".join([households, judgment.title, *opening, verdict]))

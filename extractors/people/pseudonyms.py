@@ -1,14 +1,19 @@
 """Pseudonyms in the courts' own style: 张某, or 张某甲 and 张某乙 where a surname is shared."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import count, product
+from itertools import count, pairwise, product
 
-from extractors.people.finding import lists, names_in
+from extractors.people.cues import cued_names
+from extractors.people.finding import DOT, lists, names_in
 
 SURE_ODDS = 2.0
 ORDINALS = "甲乙丙丁戊己庚辛壬癸"
+# A given name may be a word too, as 建设 (to build) is, so alone it counts only between these.
+_BEFORE_PERSON = "，。；：、“叫与和给向由让找"
+_AFTER_PERSON = (*"随说称在将把向与又也就便则”", "望风", "分得", "一起", "负责", "驾驶", "告诉", "表示", "出生", "现随")
 
 
 @cache
@@ -43,36 +48,84 @@ class Pseudonyms:
             if place < 0:
                 self.of[name] = self._next(_stem(name), may_be_bare=True)
         self._longest_first = sorted(self.of, key=len, reverse=True)
+        self._owners = _owners_of_parts(told_of)
 
     def _next(self, stem: str, may_be_bare: bool) -> str:
-        is_first = stem not in self._series
-        series = self._series.setdefault(stem, _lettered(stem))
-        if is_first and may_be_bare and stem not in self._text:
-            return stem
-        return next(own for own in series if own not in self._text)
+        if stem not in self._series:
+            is_the_courts = stem in self._text
+            letters = _lettered(stem)
+            self._series[stem] = (own for own in letters if own not in self._text) if is_the_courts else letters
+            if may_be_bare and not is_the_courts:
+                return stem
+        return next(self._series[stem])
 
     def applied_to(self, text: str) -> str:
         for name in self._longest_first:
             text = text.replace(name, self.of[name])
+        for part, owner in self._owners.items():
+            if owner and part in text:
+                text = _replaced_where_alone(text, part, self.of[owner])
         return text
 
 
-def pseudonymised(texts: Sequence[str], known: Sequence[str] = (), context: str = "") -> tuple[list[str], Pseudonyms]:
+def _parts(name: str) -> list[str]:
+    """What someone may be called for short: a given name, or a part of a dotted name."""
+    if not name.isalpha():
+        return [part for part in re.split(DOT, name) if len(part) > 1 and part != name]
+    given = name[2:] if name[:2] in _double_surnames() else name[1:]
+    return [given] if len(given) == 2 else []
+
+
+def _owners_of_parts(names: Iterable[str]) -> dict[str, str | None]:
+    """None where two people share the part."""
+    owners: dict[str, str | None] = {}
+    for name in names:
+        for part in _parts(name):
+            owners[part] = None if part in owners else name
+    return owners
+
+
+def _replaced_where_alone(text: str, part: str, pseudonym: str) -> str:
+    pieces = text.split(part)
+    joined = pieces[:1]
+    for before, after in pairwise(pieces):
+        is_alone = before[-1:] in _BEFORE_PERSON and after.startswith(_AFTER_PERSON)
+        joined += [pseudonym if is_alone else part, after]
+    return "".join(joined)
+
+
+def _names_of(whole: str, known: Sequence[str], context: str) -> list[str]:
+    """A known name settles where a found one begins and ends, and a cued one where the weights' guess does."""
+    searched = f"{context}。{whole}"
+    guessed = names_in(searched)
+    settled = [*known, *guessed]
+    if cued := [name for name in cued_names(searched) if not any(name in other for other in settled)]:
+        guessed = [name for name in guessed if not any(name in other for other in cued)] + cued
+    return [*known, *(name for name in guessed if not _is_misbounded(name, known))]
+
+
+def pseudonymised(
+    texts: Sequence[str], known: Sequence[str] = (), context: str = "", finish: Callable[[str], str] = str
+) -> tuple[list[str], Pseudonyms]:
     """Normalised texts of one document, without the `known` names or any that they or their `context` hold.
 
-    They are searched again until no sure name is left, so the gate, which searches them the same way, finds none.
+    `finish` makes any last changes to each. Those can lay a name bare, so the finished texts are searched again until
+    no sure name is left, and the gate, which searches them the same way, finds none.
     """
     whole = "。".join(texts)
-    # A known name settles where one that was found begins and ends.
-    found = [name for name in names_in(f"{context}。{whole}") if name not in known]
-    names = [*known, *(name for name in found if not _is_misbounded(name, known))]
+    names = _names_of(whole, known, context)
     while True:
         pseudonyms = Pseudonyms(names, whole)
-        replaced = [pseudonyms.applied_to(text) for text in texts]
-        more = [name for name in names_in("。".join(replaced), SURE_ODDS) if name not in pseudonyms.of]
-        if not more:
+        replaced = [finish(pseudonyms.applied_to(text)) for text in texts]
+        sure = names_in("。".join(replaced), SURE_ODDS)
+        if not sure:
             return replaced, pseudonyms
-        names += more
+        if more := [name for name in sure if name not in pseudonyms.of and name in whole]:
+            names += more
+        elif replaced == list(texts):
+            return replaced, pseudonyms
+        else:  # the changes themselves put a name together
+            return pseudonymised(replaced, sure, finish=finish)[0], pseudonyms
 
 
 def _is_misbounded(name: str, known: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ from extractors.text.redaction.edits import Edit, edited
 from extractors.text.redaction.registrations import registration_edits
 from extractors.text.redaction.starring import redact
 
-_CLASSES = Classifier(d=f"{digits}{ascii_letters}*·•.—-", x="×", n=NUMERALS, u=UNIT_STARTS, m="年元万余")
+_CLASSES = Classifier(d=f"{digits}{ascii_letters}*·•.—- ", x="×", n=NUMERALS, u=UNIT_STARTS, m="年元万余")
 _UNIT = re.compile(b"u(?<=[dn]u)")
 _RUN = re.compile(b"dddd++(?!m)")  # not a sum or a year
 _DASH = re.compile("-(?<=\\d-)(?=\\d{1,4}-)")

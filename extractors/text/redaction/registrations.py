@@ -8,7 +8,7 @@ from extractors.text.redaction.edits import Edit
 PROVINCES = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
 
 _SIGN = "[A-Z\\d×*xｘ]"
-_DOT = "[·•.\\-—]?"
+_DOT = "[·•.\\-— ]?"
 # Five signs, or six for a new-energy car, or four before a class such as 挂 (trailer) or 警 (police).
 _SERIAL = (
     f"{_SIGN}{{5,6}}|{_SIGN}{{4}}(?=[，。；、）”])|{_SIGN}{{3,4}}(?=[挂警学领港澳号]|[轿货客汽]?车|[小轻中重大]型)"
