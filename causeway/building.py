@@ -67,8 +67,10 @@ def train(dataset: Place, *, out: Place | None = None, **options: Any) -> dict[s
     return _run("train", TrainOptions, dataset=dataset, out=out, **options)
 
 
-def evaluate(model: Place, dataset: Place, *, out: Place | None = None, **options: Any) -> dict[str, Path]:
-    """Score a model on a dataset's test split."""
+def evaluate(
+    model: Place | None = None, dataset: Place | None = None, *, out: Place | None = None, **options: Any
+) -> dict[str, Path]:
+    """Score a model, or the file `predictions`, on a dataset's test split. `against` adds a paired test."""
     return _run("evaluate", EvaluateOptions, model=model, dataset=dataset, out=out, **options)
 
 

@@ -3,17 +3,22 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import orjson
+
 from flows.reports import render
 from flows.runtime.running import as_flow, say, show_table, step
 from schemas.options import EvaluateOptions
 from schemas.storage.dataset import Dataset
 from schemas.storage.files import write_json
+from schemas.storage.folders import kind_of
 from schemas.storage.manifests import EvaluationManifest
 from schemas.storage.publishing import check_replaceable, publishing
 
 if TYPE_CHECKING:
+    from models.predictor.answers import Answers
     from models.predictor.model import Model
 
+PREDICTIONS = "predictions.jsonl"
 NAMES_KEPT = "This dataset has no pseudonyms, so {} will name people. To publish, build it again without --keep-names."
 HEADLINE = (
     "accuracy",
@@ -26,50 +31,121 @@ HEADLINE = (
 )
 
 
+def _headline(figures: dict[str, Any]) -> dict[str, float]:
+    """A file with no probabilities has no calibration, and one with no alternatives no top three."""
+    return {name: figures[name] for name in HEADLINE if figures[name] is not None}
+
+
 def show_evaluation(figures: dict[str, Any]) -> str:
     """Put the headline figures in the run's artifacts, and return them as a sentence."""
     caveat = " They are fictional, so this is not accuracy." if figures["fictional"] else ""
     if left_out := figures["left_out_as_trained_on"]:
         caveat += f" {left_out:,} that it trained on were left out."
-    rows = [{"measure": name, "per cent": round(100 * figures[name], 1)} for name in HEADLINE]
+    rows = [{"measure": name, "per cent": round(100 * value, 1)} for name, value in _headline(figures).items()]
     show_table("evaluation", f"{figures['model']} on {figures['cases']:,} test cases.{caveat}", rows)
     scores = f"accuracy {figures['accuracy']:.3f}, macro-F1 {figures['macro_f1']:.3f}"
     return f"On {figures['cases']:,} test cases: {scores}.{caveat}"
 
 
-def evaluate_into(folder: Path, model: "Model", dataset: Dataset) -> None:
-    """Write evaluation.json and report.html."""
+def _say_comparison(against: dict[str, Any]) -> None:
+    for measure, label in (("accuracy", "Accuracy"), ("macro_f1", "Macro-F1")):
+        test = against[measure]
+        low, high = test["interval"]
+        say(
+            f"{label} against {against['model']} on {against['cases']:,} cases: {test['difference']:+.3f} "
+            f"(95%: {low:+.3f} to {high:+.3f}), p = {test['p_value']:.4f}."
+        )
+
+
+def _write(
+    folder: Path, answers: "Answers", model: "Model | None", dataset: Dataset, other: "Answers | None" = None
+) -> None:
     from models.predictor import evaluation
 
-    figures = evaluation.evaluate(model, step("predict the test split", evaluation.answers, model, dataset))
-    figures["fictional"] |= dataset.manifest.fictional
+    figures = evaluation.evaluate(answers)
+    if other:
+        figures["against"] = step("compare", evaluation.compare, answers, other)
     write_json(folder / "evaluation.json", figures)
-    history, headline = model.manifest.history, {name: figures[name] for name in HEADLINE}
+    with (folder / PREDICTIONS).open("wb") as file:
+        file.writelines(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in answers.lines())
+    history = model.manifest.history if model else []
     curves = {name: [(epoch["epoch"], epoch[name]) for epoch in history] for name in ("loss", "macro_f1")}
     curves["reliability"] = [(said, right) for said, right, _ in figures["reliability"]]
-    shown = step("draw attention", evaluation.illustrations, model, dataset)
+    shown = step("draw attention", evaluation.illustrations, model, dataset) if model else []
     report = render(
-        "evaluation.html", **figures, headline=headline, history=history, curves=curves, illustrations=shown
+        "evaluation.html", **figures, headline=_headline(figures), history=history, curves=curves, illustrations=shown
     )
     (folder / "report.html").write_text(report, encoding="utf-8")
 
     say(show_evaluation(figures))
+    if other:
+        _say_comparison(figures["against"])
+
+
+def _predicted(model: "Model", dataset: Dataset) -> "Answers":
+    from models.predictor import evaluation
+
+    return step("predict the test split", evaluation.answers, model, dataset)
+
+
+def evaluate_into(folder: Path, model: "Model", dataset: Dataset) -> None:
+    """Write evaluation.json, report.html and predictions.jsonl."""
+    _write(folder, _predicted(model, dataset), model, dataset)
+
+
+def _submitted(file: Path, dataset: Dataset) -> "Answers":
+    from models.predictor.submissions import read_answers
+
+    answers = step("read predictions", read_answers, file, dataset)
+    unknown = answers.unknown.total()
+    if missing := sum(not answer.cause for answer in answers.given) - unknown:
+        say(f"{file.name} has no prediction for {missing:,} of the test cases; they count as wrong.")
+    if unknown:
+        say(f"{file.name} gives {unknown:,} of the test cases a cause that is not in the tree; they count as wrong.")
+    if answers.strangers:
+        say(f"{len(answers.strangers):,} of the ids in {file.name} are not in the test split, and are not scored.")
+    return answers
+
+
+def _rival(path: Path, dataset: Dataset) -> "Answers":
+    """The answers of a model, of an earlier evaluation or of a file."""
+    from models.predictor.model import Model
+
+    if not path.is_dir():
+        return _submitted(path, dataset)
+    if kind_of(path) == EvaluationManifest.KIND:
+        answers = _submitted(path / PREDICTIONS, dataset)
+    else:
+        answers = _predicted(Model.load(path), dataset)
+    answers.name = path.name
+    return answers
+
+
+def _beside(scored: Path) -> Path:
+    if not scored.is_file():
+        return scored.with_name(f"{scored.name}-evaluation")
+    if kind_of(scored.parent):  # that folder is replaced whole when it is made again
+        return scored.parent.with_name(f"{scored.parent.name}-{scored.stem}-evaluation")
+    return scored.with_name(f"{scored.stem}-evaluation")
 
 
 @as_flow(EvaluateOptions, "hlcp")
 def evaluate(options: EvaluateOptions) -> dict[str, str]:
-    """Score a model on a dataset's test split."""
+    """Score a model, or a file of predictions, on a dataset's test split."""
     from models.predictor.model import Model
 
-    folder = Path(options.model).resolve()
-    out = Path(options.out).absolute() if options.out else folder.with_name(f"{folder.name}-evaluation")
-    say(f"Evaluating {folder} on {Path(options.dataset).absolute()}")
-    model, dataset = Model.load(options.model), Dataset(options.dataset)
-    if not dataset.manifest.text.pseudonyms:
+    scored = Path(options.predictions or options.model).resolve()
+    out = Path(options.out).absolute() if options.out else _beside(scored)
+    say(f"Evaluating {scored} on {Path(options.dataset).absolute()}")
+    model = None if options.predictions else Model.load(options.model)
+    dataset = Dataset(options.dataset)
+    if model and not dataset.manifest.text.pseudonyms:
         say(NAMES_KEPT.format("the report"))
     check_replaceable(out, EvaluationManifest)
+    answers = _predicted(model, dataset) if model else _submitted(scored, dataset)
+    other = _rival(Path(options.against).resolve(), dataset) if options.against else None
     with publishing(out, EvaluationManifest) as generation:
-        evaluate_into(generation.folder, model, dataset)
+        _write(generation.folder, answers, model, dataset, other)
         generation.publish(EvaluationManifest())
     return {"evaluation": str(out)}
 

@@ -149,6 +149,17 @@ class EvaluateOptions(Options):
     model: str = option("data/civil/model", "model folder", "MODEL", "?")
     dataset: str = option("data/civil/dataset", "dataset folder", "DATASET", "?")
     out: str | None = option(None, "folder for evaluation.json and report.html (default: beside the model)", "DIR")
+    predictions: str | None = option(None, "score this table or JSON of `id` and `cause`, in place of a model", "FILE")
+    against: str | None = option(None, "another model or file of predictions, for a paired test", "FILE")
+
+    @model_validator(mode="after")
+    def _one_thing_scored(self) -> Self:
+        """After --predictions, the only folder on the command line is the dataset."""
+        if self.predictions and "model" in self.model_fields_set:
+            if "dataset" in self.model_fields_set:
+                raise UserError("Give a model or --predictions, not both; to compare them, give one as --against.")
+            self.dataset = self.model
+        return self
 
 
 class ExperimentOptions(Options):

@@ -106,7 +106,12 @@ def test_a_seeded_run_repeats_and_resumes_whatever_the_row_order(sample, tmp_pat
 def test_a_bare_module_run_trains_on_the_default_build(sample, tmp_path):
     shutil.copytree(sample / "dataset", tmp_path / "data/civil/dataset")
     subprocess.run([sys.executable, "-m", "flows.train"], cwd=tmp_path, env=serverless(), check=True)
-    assert {path.suffix for path in (tmp_path / "data/civil/model").iterdir()} == {".json", ".safetensors", ".html"}
+    assert {path.suffix for path in (tmp_path / "data/civil/model").iterdir()} == {
+        ".json",
+        ".jsonl",
+        ".safetensors",
+        ".html",
+    }
 
 
 def test_evaluation_leaves_out_what_was_trained_on_and_misses_what_was_never_seen(sample, causeway, tmp_path):

@@ -37,7 +37,7 @@ def parse(item: Item, layouts: Layouts) -> list[Record]:
     try:
         if isinstance(content, Document):
             return [record for row in document_items(content, item.source, layouts) for record in parse(row, layouts)]
-        return list(_records(_json(content) if isinstance(content, str) else content, item.source, layouts))
+        return list(_records(json_value(content) if isinstance(content, str) else content, item.source, layouts))
     except Exception as error:
         reason = "broken_file" if isinstance(content, Document) else "broken_row"
         return [_unread(item, rejection_for(error, reason))]
@@ -48,7 +48,7 @@ def _unread(item: Item, rejection: Rejection) -> Record:
     return Record(item.source, xxhash.xxh3_64_hexdigest(raw), rejected=rejection)
 
 
-def _json(line: str) -> Any:
+def json_value(line: str) -> Any:
     """JSON, as Python's own module writes it too (NaN), or a Python dict that a scraper printed."""
     try:
         return ast.literal_eval(line) if line.lstrip("[{ ").startswith("'") else DECODER.decode(line)
@@ -73,7 +73,7 @@ def _records(row: Any, source: str, layouts: Layouts, depth: int = 0) -> Iterato
         return
     # Scrapers wrap the site's record in one of their own, sometimes as a string.
     for key, value in (flat | row).items() if depth < MAX_NESTING else ():
-        inner = _json(value) if isinstance(value, str) and value.startswith(('{"', '[{"')) else value
+        inner = json_value(value) if isinstance(value, str) and value.startswith(('{"', '[{"')) else value
         members = inner if isinstance(inner, list) else [inner]
         if members and isinstance(members[0], dict) and layouts.mapping(tuple(flattened(members[0]))):
             outer = {name: flat[name] for name in flat if name != key} if len(members) == 1 else {}
@@ -83,9 +83,9 @@ def _records(row: Any, source: str, layouts: Layouts, depth: int = 0) -> Iterato
     raise unknown_layout(list(flat))
 
 
-def _string(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, list):
-        return "\n".join(map(_string, value))
+        return "\n".join(map(cell_text, value))
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # a spreadsheet keeps every number as a float
     text = "" if value is None else value.decode() if isinstance(value, bytes) else str(value)
@@ -93,19 +93,19 @@ def _string(value: Any) -> str:
     return "" if len(text) < 5 and text.lower() in _BLANKS else text
 
 
-def _strings(value: Any) -> list[str]:
+def cell_list(value: Any) -> list[str]:
     """A list, or a cell that holds one. 、 and commas occur inside names, so they do not split."""
     if isinstance(value, str) and value.lstrip().startswith(("['", '["', "[]")):
-        value = _json(value)
-    members = value if isinstance(value, list) else re.split(r"[;；|\n]", _string(value))
-    return [text for text in map(_string, members) if text]
+        value = json_value(value)
+    members = value if isinstance(value, list) else re.split(r"[;；|\n]", cell_text(value))
+    return [text for text in map(cell_text, members) if text]
 
 
 def _people(value: Any) -> list[str]:
     """Names, or objects that each have one."""
     if isinstance(value, list) and all(isinstance(party, dict) for party in value):
         value = [party.get("Name") or party.get("name") for party in value]
-    return _strings(value)
+    return cell_list(value)
 
 
 def _joined(parts: list[str]) -> str:
@@ -135,11 +135,11 @@ def _overflowing(row: dict[str, Any], column: str) -> list[Any]:
 
 def _whole(cells: list[Any]) -> str:
     """A text from its cell and any overflow, which goes on in mid-sentence."""
-    filled = [cell for cell in cells if _string(cell)]
+    filled = [cell for cell in cells if cell_text(cell)]
     last = filled[-1] if filled else ""
     if _is_full(last) and _is_at_limit(last):
         raise Unreadable("cut_short", "a spreadsheet cut a cell at 32,767 characters; export it again from its source")
-    return "".join([cell if isinstance(cell, str) else _string(cell) for cell in filled]).strip()
+    return "".join([cell if isinstance(cell, str) else cell_text(cell) for cell in filled]).strip()
 
 
 def _is_at_limit(cell: str) -> bool:
@@ -162,24 +162,24 @@ def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
     record = Record(source)
     withheld = ""
     for field, columns in mapping.items():
-        chosen = columns[0] if len(columns) == 1 else next((c for c in columns if _string(row[c])), columns[0])
+        chosen = columns[0] if len(columns) == 1 else next((c for c in columns if cell_text(row[c])), columns[0])
         value = row[chosen]
         if field in ("text", "fact", "claim") and _is_full(value):
             setattr(record, field, _whole(_overflowing(row, chosen)))
         elif field == "cause":
-            record.cause = [_PATH_SPACE.sub(">", name) for name in _strings(value)]
+            record.cause = [_PATH_SPACE.sub(">", name) for name in cell_list(value)]
         elif field == "people":
             record.people = [name for column in columns for name in _people(row[column])]
         elif field in _LISTS:
-            setattr(record, field, _strings(value))
+            setattr(record, field, cell_list(value))
         elif field in CODED_LISTS:
             record.coding[field] = [name for column in columns for name in _coded(column, row[column])]
         elif field in _PENALTY:
-            record.penalty[field] = _penalty(field, _string(value))
+            record.penalty[field] = _penalty(field, cell_text(value))
         elif field == "withheld":
-            withheld = _string(value)
+            withheld = cell_text(value)
         elif field != "parts":
-            setattr(record, field, _string(value))
+            setattr(record, field, cell_text(value))
     if not record.text and "parts" in mapping:
         record.text = _joined(_parts(row, mapping["parts"]))
     record.cause = [simplified(name) for name in record.cause]
@@ -197,10 +197,10 @@ def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
 
 def _coded(column: str, value: Any) -> list[str]:
     """A cell lists elements, or ticks the one that its column is named after."""
-    mark = "" if isinstance(value, list) else _string(value).lower()
+    mark = "" if isinstance(value, list) else cell_text(value).lower()
     if mark in ("0", "false", "no", "n", "否"):
         return []
-    names = [column] if mark in ("1", "true", "yes", "y", "x", "是", "√") else _strings(value)
+    names = [column] if mark in ("1", "true", "yes", "y", "x", "是", "√") else cell_list(value)
     return ["/".join(part.strip() for part in name.split("/")) for name in names]
 
 

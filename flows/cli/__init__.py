@@ -28,7 +28,9 @@ COMMANDS = {
         "make a dataset, a model and a case base from judgments", options.BuildOptions, "build:build", True
     ),
     "train": Command("train and evaluate a cause predictor", options.TrainOptions, "train:train", True),
-    "evaluate": Command("score a model on a dataset's test split", options.EvaluateOptions, "evaluate:evaluate", True),
+    "evaluate": Command(
+        "score a model or its predictions on a test split", options.EvaluateOptions, "evaluate:evaluate", True
+    ),
     "experiments": Command(
         "make the HLCP paper's Tables 3 to 6", options.ExperimentOptions, "experiments:experiments", True
     ),

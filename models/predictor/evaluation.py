@@ -1,14 +1,15 @@
-"""Score a model on a dataset's test split."""
+"""Score answers for a dataset's test split, and compare two sets of them."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from extractors.preparation import preparer
 from models.predictor import metrics
+from models.predictor.answers import TRUTH, Answer, Answers, cases_in
 from models.predictor.examples import TEXT, TOKENS, case_keys
 from models.predictor.labels import LabelTree
 from models.predictor.model import Model
@@ -25,27 +26,27 @@ FREQUENCY_BANDS = (
 )
 CONFUSED_PAIRS = 100
 ILLUSTRATIONS = 4
+UNKNOWN_NAMES = 10
 
 
-class Answers(NamedTuple):
-    truth: list[CausePath]
-    best: np.ndarray
-    """The model's three likeliest classes for each case."""
-    confidence: np.ndarray
-    left_out: int
-
-
-def _test_batches(model: Model, dataset: Dataset) -> Iterator[tuple[pa.Table, int]]:
-    """Test cases as the model expects them, and how many were left out because it has seen them."""
+def _test_batches(model: Model, dataset: Dataset) -> Iterator[tuple[pa.Table, list[str]]]:
+    """Test cases as the model expects them, and the ids of those left out because it has seen them."""
     is_own = dataset.manifest.content_hashes == model.manifest.dataset_hashes
     settings = model.text_settings
-    for batch in dataset.batches("test", ["id", "cause", "cause_path", *TEXT, *TOKENS]):
-        cases = pa.table(batch)
+    for batch in dataset.batches("test", [*TRUTH, "cause", *TEXT, *TOKENS]):
+        cases, left_out = pa.table(batch), []
         if not is_own:
-            cases = cases.filter(~np.isin(case_keys(cases), model.seen).any(1))
+            is_seen = np.isin(case_keys(cases), model.seen).any(1)
+            cases, left_out = cases.filter(~is_seen), cases["id"].filter(is_seen).to_pylist()
         if settings.user_words != dataset.manifest.text.user_words:
             cases = preparer(settings).with_words(cases.drop_columns(TOKENS))
-        yield cases, len(batch) - len(cases)
+        yield cases, left_out
+
+
+def _answered(model: Model, cases: pa.Table) -> Iterator[Answer]:
+    for probabilities in model.probabilities(cases):
+        best, *others = (model.labels.classes[c] for c in np.argsort(-probabilities, kind="stable")[:3])
+        yield Answer(best, float(probabilities.max()), tuple(others))
 
 
 def answers(model: Model, dataset: Dataset) -> Answers:
@@ -53,33 +54,39 @@ def answers(model: Model, dataset: Dataset) -> Answers:
         raise UserError(
             f"The model is for {model.manifest.case_type} cases and {dataset.folder} is not; give a matching pair."
         )
-    truth: list[CausePath] = []
-    best, confidence, left_out = [], [], 0
+    trained = dict(zip(model.labels.classes, model.manifest.train_counts, strict=True))
+    found = Answers(model.manifest.name, trained, model.is_fictional or dataset.manifest.fictional)
     for cases, seen in _test_batches(model, dataset):
-        left_out += seen
+        found.left_out += seen
         if len(cases):
-            probabilities = model.probabilities(cases)
-            truth += map(tuple, cases["cause_path"].to_pylist())
-            best.append(np.argsort(-probabilities, kind="stable")[:, :3].copy())
-            confidence.append(probabilities.max(1))
-    if not truth:
+            found.cases += cases_in(cases)
+            found.given += _answered(model, cases)
+    if not found.cases:
         raise UserError(
             f"{dataset.folder} has no test case that the model has not trained on; give a dataset that has."
         )
-    return Answers(truth, np.concatenate(best), np.concatenate(confidence), left_out)
+    return found
 
 
-def _by_level(labels: LabelTree, truth: np.ndarray, predicted: np.ndarray) -> list[dict[str, Any]]:
+def _numbered(*columns: Sequence[CausePath | None]) -> tuple[LabelTree, list[np.ndarray]]:
+    """The tree of every cause in the columns, and each column as its class numbers."""
+    labels = LabelTree(path for column in columns for path in column if path)
+    numbers = [[labels.class_index[path] if path else metrics.NO_ANSWER for path in column] for column in columns]
+    return labels, [np.array(column) for column in numbers]
+
+
+def _by_level(labels: LabelTree, truth: np.ndarray, predicted: np.ndarray, depth: int) -> list[dict[str, Any]]:
     """The paper's Table 4. A path that ends higher up counts by where it ends."""
     rows = []
-    for level in range(1, max(map(len, labels.classes)) + 1):
-        nodes = np.array([labels.node_index[path[:level]] for path in labels.classes])
+    for level in range(1, depth + 1):
+        nodes = np.array([*(labels.node_index[path[:level]] for path in labels.classes), metrics.NO_ANSWER])
         rows.append({"level": level, **metrics.summary(nodes[truth], nodes[predicted])})
     return rows
 
 
 def _confusions(labels: LabelTree, truth: np.ndarray, predicted: np.ndarray) -> list[dict[str, Any]]:
-    pairs = Counter(zip(truth[truth != predicted].tolist(), predicted[truth != predicted].tolist(), strict=True))
+    confused = (truth != predicted) & (predicted != metrics.NO_ANSWER)
+    pairs = Counter(zip(truth[confused].tolist(), predicted[confused].tolist(), strict=True))
     rows = []
     for (true, said), cases in sorted(pairs.items(), key=lambda pair: (-pair[1], pair[0]))[:CONFUSED_PAIRS]:
         one, other = labels.classes[true], labels.classes[said]
@@ -95,14 +102,25 @@ def _confusions(labels: LabelTree, truth: np.ndarray, predicted: np.ndarray) -> 
     return rows
 
 
-def evaluate(model: Model, given: Answers) -> dict[str, Any]:
-    """A cause that the model never saw is a class that it always misses."""
-    labels = LabelTree([*model.labels.classes, *given.truth])
-    own = labels.encode(model.labels.classes)
-    truth, best = labels.encode(given.truth), own[given.best]
-    predicted = best[:, 0]
-    trained = np.zeros(len(labels.classes), np.int64)
-    trained[own] = model.manifest.train_counts
+def _top_3_accuracy(answers: Answers) -> float | None:
+    if len(answers.trained) > 1 and not any(answer.alternatives for answer in answers.given):
+        return None
+    ranked = (list(dict.fromkeys([answer.cause, *answer.alternatives])) for answer in answers.given)
+    return float(np.mean([case.cause in own[:3] for case, own in zip(answers.cases, ranked, strict=True)]))
+
+
+def _calibration(answers: Answers, is_right: np.ndarray) -> tuple[float | None, list[list[float]]]:
+    """Over the answers that state a probability."""
+    stated = np.array([answer.probability for answer in answers.given], float)
+    is_stated = ~np.isnan(stated)
+    return metrics.calibration(stated[is_stated], is_right[is_stated]) if is_stated.any() else (None, [])
+
+
+def evaluate(answers: Answers) -> dict[str, Any]:
+    """A cause that a model never saw is a class that it always misses."""
+    true_paths, groups = [case.cause for case in answers.cases], [case.group for case in answers.cases]
+    labels, (truth, predicted) = _numbered(true_paths, [answer.cause for answer in answers.given])
+    trained = np.array([answers.trained.get(path, 0) for path in labels.classes])
     precision, recall, f1, _ = metrics.per_class(truth, predicted)
     causes = [
         {"cause": labels.classes[c][-1], "train": int(trained[c]), "test": int(n)}
@@ -110,19 +128,24 @@ def evaluate(model: Model, given: Answers) -> dict[str, Any]:
         for c, n in zip(*np.unique(truth, return_counts=True), strict=True)
     ]
     bands = [(name, [c for c in causes if low <= c["train"] <= high]) for low, high, name in FREQUENCY_BANDS]
-    error, reliability = metrics.calibration(given.confidence, truth == predicted)
+    error, reliability = _calibration(answers, truth == predicted)
     return {
         **metrics.summary(truth, predicted),
         "hierarchical_f1": metrics.hierarchical_f1(truth, predicted, labels.under[1:]),
-        "top_3_accuracy": float((best == truth[:, None]).any(1).mean()),
+        "top_3_accuracy": _top_3_accuracy(answers),
         "calibration_error": error,
-        "intervals": metrics.bootstrap(truth, predicted),
-        "model": model.manifest.name,
-        "fictional": model.is_fictional,
+        "intervals": metrics.bootstrap(truth, predicted, groups),
+        "model": answers.name,
+        "fictional": answers.fictional,
         "cases": len(truth),
-        "left_out_as_trained_on": given.left_out,
+        "groups": len(set(groups)),
+        "left_out_as_trained_on": len(answers.left_out),
+        "without_prediction": int((predicted == metrics.NO_ANSWER).sum()) - answers.unknown.total(),
+        "with_unknown_cause": answers.unknown.total(),
+        "unknown_causes": {name[:40]: cases for name, cases in answers.unknown.most_common(UNKNOWN_NAMES)},
+        "not_in_test_split": len(answers.strangers),
         "of_unseen_causes": int((trained[truth] == 0).sum()),
-        "by_level": _by_level(labels, truth, predicted),
+        "by_level": _by_level(labels, truth, predicted, max(map(len, [*answers.trained, *true_paths]))),
         "by_frequency": [
             {
                 "train_cases": name,
@@ -136,6 +159,26 @@ def evaluate(model: Model, given: Answers) -> dict[str, Any]:
         "reliability": reliability,
         "most_confused": _confusions(labels, truth, predicted),
         "by_cause": causes,
+    }
+
+
+def compare(one: Answers, other: Answers) -> dict[str, Any]:
+    """The paired test, on the cases that neither leaves out."""
+    theirs = {case.id: answer.cause for case, answer in zip(other.cases, other.given, strict=True)}
+    ours = {case.id: answer.cause for case, answer in zip(one.cases, one.given, strict=True)}
+    cases = [case for case in one.cases if case.id in theirs]
+    if not cases:
+        raise UserError("Each test case was trained on by one of the two; compare them on another dataset.")
+    _, (truth, first, second) = _numbered(
+        [case.cause for case in cases], [ours[case.id] for case in cases], [theirs[case.id] for case in cases]
+    )
+    tests = metrics.paired_test(truth, first, second, [case.group for case in cases])
+    this, that = metrics.summary(truth, first), metrics.summary(truth, second)
+    return {
+        "model": other.name,
+        "cases": len(cases),
+        "unanswered": int((second == metrics.NO_ANSWER).sum()),
+        **{name: {"this": this[name], "other": that[name], **test} for name, test in tests.items()},
     }
 
 
