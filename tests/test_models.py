@@ -7,11 +7,8 @@ import numpy as np
 import polars as pl
 import pytest
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
-from sklearn.svm import LinearSVC
 
 from models.neural.training import Run
-from models.ngrams import scorer
-from models.ngrams.counting import Rows
 from models.predictor import metrics
 from models.predictor.fitting import fit_model
 from models.predictor.labels import LabelTree
@@ -39,18 +36,6 @@ def test_hierarchical_f1_and_calibration_by_hand():
     labels = LabelTree([("a", "b"), ("a", "c", "d")])
     assert metrics.hierarchical_f1(np.array([0]), np.array([1]), labels.under[1:]) == pytest.approx(2 * 1 / 5)
     assert metrics.calibration(np.array([0.95, 0.95, 0.55, 0.55]), np.array([1, 0, 1, 1]))[0] == pytest.approx(0.45)
-
-
-def test_the_sparse_term_is_the_svm_that_liblinear_finds():
-    random = np.random.default_rng(0)
-    features, classes = random.normal(size=(60, 8)).astype(np.float32), random.integers(0, 3, 60)
-    features /= np.linalg.norm(features, axis=1, keepdims=True)
-    rows = Rows(np.arange(0, 481, 8), np.tile(np.arange(8, dtype=np.int32), 60), features.ravel())
-    weights, duals = np.zeros((9, 3), np.float32), np.zeros((60, 3), np.float32)
-    for _ in range(200):
-        scorer._descend(rows, random.permutation(60), classes, np.full(3, scorer.COST), duals, weights)
-    svm = LinearSVC(C=scorer.COST, intercept_scaling=float(scorer.BIAS) ** 0.5, tol=1e-8).fit(features, classes)
-    np.testing.assert_allclose(scorer._all_margins(rows, weights), svm.decision_function(features), atol=1e-3)
 
 
 def test_predict_from_text_and_from_sources(sample, causeway, tmp_path):

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from numba import njit
 
 from models.ngrams.counting import BUCKET_BITS, Rows, count_ngrams
+from models.ngrams.solver import COST, fit_labels, margins
 from models.predictor.labels import LabelTree
 from models.predictor.ragged import Ragged, RaggedFile
 from models.predictor.scorers import Saved
@@ -19,11 +20,8 @@ if TYPE_CHECKING:
 REACH = 3000  # characters
 MOST_FEATURES = 250_000
 MOST_WEIGHTS = 40_000_000
-COST = 1.0
 LEAST_BALANCE = 0.3
 LEAST_PROBABILITY = 1e-4
-PASSES = 6
-BIAS = np.float32(0.05)  # the square of the constant feature
 
 
 @njit(cache=True, fastmath=True, nogil=True)
@@ -45,46 +43,6 @@ def _weigh(grams: Rows, features: np.ndarray, idf: np.ndarray) -> Rows:
     return Rows(offsets, columns[:size], values[:size])
 
 
-@njit(inline="always")
-def _margins(rows: Rows, row: int, weights: np.ndarray, out: np.ndarray) -> None:
-    out[:] = weights[-1]
-    for k in range(rows.offsets[row], rows.offsets[row + 1]):
-        value, weight = rows.values[k], weights[rows.columns[k]]
-        for c in range(len(out)):
-            out[c] += value * weight[c]
-
-
-@njit(cache=True, fastmath=True, nogil=True)
-def _all_margins(rows: Rows, weights: np.ndarray) -> np.ndarray:
-    out = np.empty((len(rows.offsets) - 1, weights.shape[1]), np.float32)
-    for row in range(len(out)):
-        _margins(rows, row, weights, out[row])
-    return out
-
-
-@njit(cache=True, fastmath=True, nogil=True)
-def _descend(
-    rows: Rows, order: np.ndarray, classes: np.ndarray, costs: np.ndarray, duals: np.ndarray, weights: np.ndarray
-) -> None:
-    """One pass of dual coordinate descent on the squared hinge (Hsieh et al., 2008), for all classes at once."""
-    size = weights.shape[1]
-    margins, moved, moves = np.empty(size, np.float32), np.empty(size, np.int64), np.empty(size, np.float32)
-    for row in order:
-        _margins(rows, row, weights, margins)
-        count = 0
-        for c in range(size):
-            sign, slack = (1, 0.5 / costs[c]) if c == classes[row] else (-1, 0.5 / COST)
-            dual = max(duals[row, c] - (sign * margins[c] - 1 + slack * duals[row, c]) / (1 + BIAS + slack), 0)
-            if dual != duals[row, c]:
-                moved[count], moves[count], duals[row, c] = c, sign * (dual - duals[row, c]), dual
-                weights[-1, c] += BIAS * moves[count]
-                count += 1
-        for k in range(rows.offsets[row], rows.offsets[row + 1]):
-            weight = weights[rows.columns[k]]
-            for j in range(count):
-                weight[moved[j]] += moves[j] * rows.values[k]
-
-
 def _grams(cases: pa.Table | pa.RecordBatch) -> Rows:
     texts = pc.binary_join_element_wise(cases["claim"], cases["fact"], "\n")
     return count_ngrams(texts, REACH)
@@ -101,7 +59,7 @@ class NgramScorer:
 
     def scores(self, cases: pa.Table | pa.RecordBatch) -> np.ndarray:
         """The squared hinge makes a margin an estimate of 2p - 1."""
-        return np.log(((1 + _all_margins(self._rows(cases), self._weights)) / 2).clip(min=LEAST_PROBABILITY))
+        return np.log(((1 + margins(self._rows(cases), self._weights)) / 2).clip(min=LEAST_PROBABILITY))
 
     def saved(self) -> Saved:
         return Saved("ngrams", {}, [], {"buckets": self._buckets, "idf": self._idf, "weights": self._weights})
@@ -126,10 +84,6 @@ class NgramScorer:
                 grams.append(Ragged(rows.offsets, rows.columns))
                 values.append(Ragged(rows.offsets, rows.values))
         rows = Rows(*grams.mapped(), values.mapped().values)
-        (run.work / "duals").write_bytes(bytes(4 * len(classes) * size))  # a sparse file would crash on a full disk
-        duals = np.asarray(np.memmap(run.work / "duals", np.float32, shape=(len(classes), size)))
         costs = COST * np.maximum(len(classes) / size / examples.counts, LEAST_BALANCE)
-        random = np.random.default_rng(run.seed)
-        for _ in range(PASSES):
-            _descend(rows, random.permutation(examples.order), classes, costs, duals, scorer._weights)
+        fit_labels(rows, examples.order, examples.causes["train"], costs, scorer._weights, run.work, run.seed)
         return scorer

@@ -1,7 +1,10 @@
 """A dataset as training sees it: streamed, and in an order that its file layout does not affect."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -9,9 +12,12 @@ import pyarrow.compute as pc
 import xxhash
 
 from models.predictor.labels import LabelTree
-from schemas.causes import load_path
+from models.predictor.ragged import Ragged
+from models.predictor.targets.labels import ArticleLabels, articles_in, causes_in, label_columns, terms_in
+from schemas.causes import CausePath, load_path
 from schemas.storage.dataset import Dataset
 
+SPLITS = ("train", "validation")
 TEXT = ("fact", "claim")
 TOKENS = ("tokens", "claim_tokens")
 
@@ -27,12 +33,21 @@ def case_keys(cases: pa.Table | pa.RecordBatch) -> np.ndarray:
     return np.stack([hashes(pc.binary_join_element_wise(*columns, "\n")) for columns in keys], 1)
 
 
+class Cited(NamedTuple):
+    articles: Ragged
+    taught: np.ndarray
+    """For each case, how many of the first article labels its source could have listed."""
+
+
 class Examples:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self._borrows = not dataset.manifest.counts.validation
-        self.labels = LabelTree(map(load_path, dataset.manifest.cause_paths))
-        self.classes = {split: self._classes(split) for split in ("train", "validation")}
+        self.labels = LabelTree([*map(load_path, dataset.manifest.cause_paths), *self._further_causes()])
+        self.causes = {split: self._causes(split) for split in SPLITS}
+        """The classes of each case, its first cause first."""
+        self.classes = {split: causes.values[causes.offsets[:-1]] for split, causes in self.causes.items()}
+        """The class of each case's first cause."""
 
     def batches(self, split: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
         """A dataset without a validation split lends a tenth of train, or all of it if it is tiny."""
@@ -42,9 +57,46 @@ class Examples:
             if len(batch):
                 yield batch
 
-    def _classes(self, split: str) -> np.ndarray:
-        batches = self.batches(split, ["cause_path"])
-        return np.concatenate([self.labels.encode(batch["cause_path"].to_pylist()) for batch in batches])
+    def _paths(self, split: str) -> Iterator[list[list[CausePath]]]:
+        columns = [name for name in label_columns(self.dataset) if name.startswith("cause")]
+        for batch in self.batches(split, columns):
+            yield causes_in(batch, self.dataset)
+
+    def _further_causes(self) -> list[CausePath]:
+        """Those that are never a case's first cause are learned too, if they are frequent enough."""
+        counts = Counter(path for batch in self._paths("train") for paths in batch for path in paths[1:])
+        return [path for path, count in counts.items() if count >= self.dataset.manifest.settings.min_frequency]
+
+    def _causes(self, split: str) -> Ragged:
+        known = self.labels.class_index
+        return Ragged.joined(
+            [
+                Ragged.of([[known[path] for path in paths if path in known] for paths in batch])
+                for batch in self._paths(split)
+            ]
+        )
+
+    @property
+    def has_several_causes(self) -> bool:
+        return len(self.causes["train"].values) > self.causes["train"].rows
+
+    def _articles(self, split: str) -> Iterator[list[list[str]]]:
+        return map(
+            articles_in, self.batches(split, [name for name in label_columns(self.dataset) if name == "articles"])
+        )
+
+    @cached_property
+    def articles(self) -> ArticleLabels:
+        return ArticleLabels.commonest(chain.from_iterable(self._articles("train")))
+
+    def cited(self, split: str) -> Cited:
+        """Each case's substantive articles, numbered as in `articles`."""
+        parts = [(self.articles.encode(batch), self.articles.taught(batch)) for batch in self._articles(split)]
+        articles, taught = zip(*parts, strict=True)
+        return Cited(Ragged.joined(articles), np.concatenate(taught))
+
+    def terms(self, split: str) -> np.ndarray:
+        return np.concatenate([terms_in(batch) for batch in self.batches(split, label_columns(self.dataset))])
 
     @cached_property
     def order(self) -> np.ndarray:
@@ -53,7 +105,7 @@ class Examples:
 
     @cached_property
     def counts(self) -> np.ndarray:
-        return np.bincount(self.classes["train"], minlength=len(self.labels.classes)).clip(min=1)
+        return np.bincount(self.causes["train"].values, minlength=len(self.labels.classes)).clip(min=1)
 
     def seen(self) -> np.ndarray:
         batches = (batch for split in self.classes for batch in self.batches(split, [*TEXT, "cause"]))

@@ -1,5 +1,7 @@
 """Rows of different lengths, end to end, in memory or mapped from disk."""
 
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -15,12 +17,28 @@ class Ragged(NamedTuple):
     offsets: np.ndarray
     values: np.ndarray
 
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int]]) -> "Ragged":
+        offsets = np.cumsum([0, *map(len, rows)])
+        return cls(offsets, np.fromiter(chain.from_iterable(rows), np.int64))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        sizes = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
+        return cls(sizes.cumsum(), np.concatenate([part.values for part in parts]))
+
     @property
     def rows(self) -> int:
         return len(self.offsets) - 1
 
     def row(self, index: int) -> np.ndarray:
         return self.values[self.offsets[index] : self.offsets[index + 1]]
+
+    def marks(self, size: int) -> np.ndarray:
+        """A row a row, which is true in the columns that it lists."""
+        marks = np.zeros((self.rows, size), bool)
+        marks[np.repeat(np.arange(self.rows), np.diff(self.offsets)), self.values] = True
+        return marks
 
     def take(self, rows: np.ndarray) -> "Ragged":
         sizes = self.offsets[rows + 1] - self.offsets[rows]

@@ -1,0 +1,133 @@
+"""Linear SVMs on sparse rows of unit length, by dual coordinate descent (Hsieh et al., 2008).
+
+Weights have a row a feature, then one for the bias, and a column a label.
+"""
+
+from pathlib import Path
+
+import numpy as np
+from numba import njit
+
+from models.ngrams.counting import Rows
+from models.predictor.ragged import Ragged
+
+COST = 1.0
+PASSES = 6
+BIAS = np.float32(0.05)  # the square of the constant feature
+
+
+@njit(inline="always")
+def _margins(rows: Rows, row: int, weights: np.ndarray, out: np.ndarray) -> None:
+    out[:] = weights[-1]
+    for k in range(rows.offsets[row], rows.offsets[row + 1]):
+        value, weight = rows.values[k], weights[rows.columns[k]]
+        for c in range(len(out)):
+            out[c] += value * weight[c]
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def margins(rows: Rows, weights: np.ndarray) -> np.ndarray:
+    out = np.empty((len(rows.offsets) - 1, weights.shape[1]), np.float32)
+    for row in range(len(out)):
+        _margins(rows, row, weights, out[row])
+    return out
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def _descend(
+    rows: Rows,
+    order: np.ndarray,
+    labels: Ragged,
+    taught: np.ndarray,
+    costs: np.ndarray,
+    duals: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    """One pass on the squared hinge, for all labels at once."""
+    size = weights.shape[1]
+    reached, moved, moves = np.empty(size, np.float32), np.empty(size, np.int64), np.empty(size, np.float32)
+    applies = np.zeros(size, np.bool_)
+    for row in order:
+        _margins(rows, row, weights, reached)
+        applies[:] = False
+        for k in range(labels.offsets[row], labels.offsets[row + 1]):
+            applies[labels.values[k]] = True
+        count = 0
+        for c in range(taught[row]):
+            sign, slack = (1, 0.5 / costs[c]) if applies[c] else (-1, 0.5 / COST)
+            dual = max(duals[row, c] - (sign * reached[c] - 1 + slack * duals[row, c]) / (1 + BIAS + slack), 0)
+            if dual != duals[row, c]:
+                moved[count], moves[count], duals[row, c] = c, sign * (dual - duals[row, c]), dual
+                weights[-1, c] += BIAS * moves[count]
+                count += 1
+        for k in range(rows.offsets[row], rows.offsets[row + 1]):
+            weight = weights[rows.columns[k]]
+            for j in range(count):
+                weight[moved[j]] += moves[j] * rows.values[k]
+
+
+def fit_labels(
+    rows: Rows,
+    order: np.ndarray,
+    labels: Ragged,
+    costs: np.ndarray,
+    weights: np.ndarray,
+    work: Path,
+    seed: int,
+    taught: np.ndarray | None = None,
+    passes: int = PASSES,
+) -> None:
+    """Fit `weights` in place, each label against the rest, on the rows in `order`. A row may have several labels.
+
+    `costs` weigh each label's own rows. A row teaches only about the first `taught[row]` labels.
+    """
+    count, size = labels.rows, weights.shape[1]
+    with (work / "duals").open("wb") as file:  # a sparse file would crash on a full disk
+        file.writelines(bytes(4 * size) for _ in range(count))
+    duals = np.asarray(np.memmap(work / "duals", np.float32, shape=(count, size)))
+    taught = np.full(count, size) if taught is None else taught
+    random = np.random.default_rng(seed)
+    for _ in range(passes):
+        _descend(rows, random.permutation(order), labels, taught, costs, duals, weights)
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def _regress(
+    blocks: tuple[Rows, ...],
+    order: np.ndarray,
+    values: np.ndarray,
+    cost: float,
+    duals: np.ndarray,
+    weights: tuple[np.ndarray, ...],
+) -> None:
+    """One pass on the absolute error (Ho and Lin, 2012). These rows may have any length."""
+    for row in order:
+        error, square = values[row], 0.0
+        for b in range(len(blocks)):
+            rows, own = blocks[b], weights[b]
+            error, square = error - own[-1, 0], square + BIAS
+            for k in range(rows.offsets[row], rows.offsets[row + 1]):
+                error -= own[rows.columns[k], 0] * rows.values[k]
+                square += rows.values[k] ** 2
+        dual = min(max(duals[row] + error / square, -cost), cost)
+        move, duals[row] = dual - duals[row], dual
+        for b in range(len(blocks)):
+            rows, own = blocks[b], weights[b]
+            own[-1, 0] += BIAS * move
+            for k in range(rows.offsets[row], rows.offsets[row + 1]):
+                own[rows.columns[k], 0] += move * rows.values[k]
+
+
+def fit_values(
+    blocks: tuple[Rows, ...],
+    order: np.ndarray,
+    values: np.ndarray,
+    cost: float,
+    weights: tuple[np.ndarray, ...],
+    seed: int,
+    passes: int = 2 * PASSES,
+) -> None:
+    """Fit a column of `weights` for each block of features, in place, so that their margins add up to `values`."""
+    duals, random = np.zeros(len(values)), np.random.default_rng(seed)
+    for _ in range(passes):
+        _regress(blocks, random.permutation(order), values, cost, duals, weights)
