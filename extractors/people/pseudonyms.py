@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import count, pairwise, product
+from itertools import pairwise
 
 from extractors.people.cues import cued_names
 from extractors.people.finding import DOT, lists, names_in
@@ -25,9 +25,10 @@ def _stem(name: str) -> str:
     return name[:2] + "某" if len(name) > 2 and name[:2] in _double_surnames() else name[0] + "某"
 
 
-def _lettered(stem: str) -> Iterator[str]:
-    for size in count(1):
-        yield from (stem + "".join(letters) for letters in product(ORDINALS, repeat=size))
+def _letters(number: int) -> str:
+    """甲 for 0, 癸 for 9, and then 甲甲."""
+    rounds, place = divmod(number, len(ORDINALS))
+    return _letters(rounds - 1) + ORDINALS[place] if rounds else ORDINALS[place]
 
 
 class Pseudonyms:
@@ -41,7 +42,8 @@ class Pseudonyms:
         once = {stem for stem, people in Counter(stems).items() if people == 1}
         self.of: dict[str, str] = {}
         self._text = text
-        self._series: dict[str, Iterator[str]] = {}
+        self._lettered: dict[str, int] = {}
+        """How many letters have been tried for each stem."""
         for name, stem in zip(told_of, stems, strict=True):
             self.of[name] = self._next(stem, may_be_bare=stem in once)
         for place, name in places:
@@ -51,13 +53,16 @@ class Pseudonyms:
         self._owners = _owners_of_parts(told_of)
 
     def _next(self, stem: str, may_be_bare: bool) -> str:
-        if stem not in self._series:
-            is_the_courts = stem in self._text
-            letters = _lettered(stem)
-            self._series[stem] = (own for own in letters if own not in self._text) if is_the_courts else letters
+        is_the_courts = stem in self._text
+        if stem not in self._lettered:
+            self._lettered[stem] = 0
             if may_be_bare and not is_the_courts:
                 return stem
-        return next(self._series[stem])
+        while True:
+            pseudonym = stem + _letters(self._lettered[stem])
+            self._lettered[stem] += 1
+            if not is_the_courts or pseudonym not in self._text:
+                return pseudonym
 
     def applied_to(self, text: str) -> str:
         for name in self._longest_first:

@@ -19,7 +19,8 @@ _DOTTED = (
 )
 _OTHER_CALENDAR = "(?:（[农阴古公阳]历[^（）]{0,14}）)?"
 _HOUR = "(?:(?:凌晨|[上中下]午|晚上?)?\\d\\d?[时点](?:\\d\\d?分)?许?)?"
-_DATE = re.compile(f"{_CALENDAR}(?:{_WRITTEN}|{_DOTTED}){_OTHER_CALENDAR}{_HOUR}")
+_MAY_OPEN = "(?=[\\d一二×X*同当次（农阴古公阳新旧])"  # spares the engine every choice below at every other character
+_DATE = re.compile(f"{_MAY_OPEN}{_CALENDAR}(?:{_WRITTEN}|{_DOTTED}){_OTHER_CALENDAR}{_HOUR}")
 
 _CHILD = (
     "(?:[一两二三个对名了]|第.){0,3}(?:[长次幼独小大]?(?:[子女儿](?![士性])|男[孩婴])"
