@@ -4,20 +4,22 @@ import numpy as np
 import pytest
 import torch
 
-from models.hlcp.network import FILTER_WIDTH, Hlcp
+from models.hlcp.network import BEAM, FILTER_WIDTH, Hlcp
+from models.neural.embeddings import loaded_vectors
 from models.neural.network import Batch, NeuralSettings
 from models.predictor.labels import LabelTree
 from models.predictor.ragged import Ragged
 
 PATHS = [("a",), ("a", "b"), ("a", "b", "c"), ("a", "d"), ("e", "e", "f"), ("e", "g"), ("h",)]
+WIDE = [(str(a), str(b), str(c)) for a in range(8) for b in range(3) for c in range(2)]
 LENGTHS = [1, 2, 7, 30, 4, 11, 3]
 
 
-def network(fused=True, without=None, paths=PATHS):
+def network(fused=True, paths=PATHS, **settings):
     torch.manual_seed(0)
     labels = LabelTree(paths)
     names = [[1 + (node + k) % 39 for k in range(1 + node % 3)] for node in range(len(labels.nodes))]
-    settings = NeuralSettings(size=16, word_size=12, dropout=0, word_dropout=0, without=without)
+    settings = NeuralSettings(size=16, word_size=12, dropout=0, word_dropout=0, **settings)
     net = Hlcp(settings, 40, labels, names)
     net.embedding.weight.data.normal_()
     net.scorer.data.normal_()
@@ -59,9 +61,10 @@ def gradients(net, loss):
     return {name: parameter.grad.to_dense().clone() for name, parameter in net.named_parameters()}
 
 
+@pytest.mark.parametrize("key_size", [None, 4])
 @pytest.mark.parametrize("fused", [True, False])
-def test_loss_and_gradients_follow_the_equations(fused):
-    (net, labels, names), data = network(fused), cases()
+def test_loss_and_gradients_follow_the_equations(fused, key_size):
+    (net, labels, names), data = network(fused, key_size=key_size), cases()
     expected = torch.stack(
         [-literal(net, labels, names, data.row(i), p)[0].mean() for i, p in enumerate(labels.classes)]
     ).mean()
@@ -81,17 +84,34 @@ def test_scores_and_attention_follow_the_equations(fused):
 
 
 @pytest.mark.parametrize("without", [None, "names", "attention"])
-def test_all_probability_lies_on_paths_of_the_tree_even_past_the_beam(without):
-    paths = [(str(a), str(b), str(c)) for a in range(8) for b in range(3) for c in range(2)]
-    net, _, _ = network(without=without, paths=paths)
+def test_a_pruned_search_leaves_all_probability_on_paths_of_the_tree(without):
+    net, _, _ = network(without=without, paths=WIDE, prunes=True)
     scores = net.score_all(cases())
-    assert scores.shape == (len(LENGTHS), len(paths))
+    assert scores.shape == (len(LENGTHS), len(WIDE))
     np.testing.assert_allclose(np.exp(scores).sum(1), 1, atol=1e-5)
 
 
-def test_without_the_mask_probability_leaks_off_the_tree():
-    net, _, _ = network(without="mask")
-    assert np.exp(net.score_all(cases())).sum(1).max() < 0.9
+def test_the_papers_beam_follows_five_branches_however_unlikely_and_no_more():
+    net, labels, _ = network(paths=WIDE)
+    net.classifier.bias.data[labels.node_index[("0",)]] = 12
+    found = net.score_all(cases()) > -40
+    assert found.sum(1).tolist() == [BEAM * 2] * len(LENGTHS)
+    assert all(len({WIDE[c][0] for c in np.flatnonzero(row)}) > 1 for row in found)
+
+
+def test_without_the_mask_a_sequence_may_leave_the_tree():
+    """The root's step favours a cause three levels down, which only the mask would stop."""
+    net, labels, _ = network(without="mask")
+    net.classifier.bias.data[labels.node_index[("a", "b", "c")]] = 12
+    scores = net.score_all(cases())
+    assert np.exp(scores[:, labels.class_index[("a", "b", "c")]]).min() > 0.99
+
+
+def test_given_vectors_are_used_as_they_are(tmp_path):
+    (tmp_path / "words.vec").write_text("2 3\n被告 1 0 -7\n借款 0.5 2 0\n", encoding="utf-8")
+    table = loaded_vectors(str(tmp_path / "words.vec"), ["<pad>", "借款", "原告", "被告"], 0)
+    assert table[[0, 1, 3]].tolist() == [[0, 0, 0], [0.5, 2, 0], [1, 0, -7]]
+    assert table[2].all()
 
 
 @pytest.mark.parametrize("fused", [True, False])

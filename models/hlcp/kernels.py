@@ -80,7 +80,7 @@ def attend(
             for i in range(length):
                 weight[i] /= total
                 value, share = values[first + i], weight[i]
-                for h in range(size):
+                for h in range(len(value)):
                     context[h] += share * value[h]
 
 
@@ -102,7 +102,7 @@ def attend_back(
             for pair in range(asking[case], asking[case + 1]):
                 query, passed, to_query = queries[pair], gradient[pair], to_queries[pair]
                 share, agreement = weights[pair, position - offsets[case]], np.float32(0)
-                for h in range(size):
+                for h in range(len(value)):
                     agreement += passed[h] * value[h]
                     to_value[h] += share * passed[h]
                 to_score = share * (agreement - means[pair - asking[case]])

@@ -31,8 +31,9 @@ class Hlcp(Network):
         self.convolution = nn.Linear(FILTER_WIDTH * settings.word_size, size)
         self.name_vectorizer = nn.LSTM(settings.word_size, size, batch_first=True)
         self.nameless = nn.Parameter(torch.randn(nodes, size) * 0.1) if settings.without == "names" else None
-        self.query, self.key = nn.Linear(size, size), nn.Linear(size, size, bias=False)
-        self.scorer = nn.Parameter(torch.empty(size).uniform_(-(size**-0.5), size**-0.5))
+        keys = settings.key_size or size
+        self.query, self.key = nn.Linear(size, keys), nn.Linear(size, keys, bias=False)
+        self.scorer = nn.Parameter(torch.empty(keys).uniform_(-(keys**-0.5), keys**-0.5))
         self.predictor = nn.LSTMCell(2 * size, size)
         self.classifier = nn.Linear(size, nodes)
         self.fused = True
@@ -104,8 +105,18 @@ class Hlcp(Network):
         taps, words = self._taps(batch.words)
         return Encoded(taps, self.convolution.bias, self.key.weight, words, batch.offsets, self._is_fused)
 
+    def _in_beam(self, totals: Tensor, cases: Tensor) -> Tensor:
+        """Which of `totals`, a row for each open path of `cases`, are among the best of their case."""
+        slots = torch.arange(len(cases), device=cases.device) - torch.searchsorted(cases, cases)
+        by_case = totals.new_full((int(cases[-1]) + 1, max(BEAM, int(slots.max()) + 1), totals.shape[1]), -torch.inf)
+        by_case[cases, slots] = totals
+        bar = by_case.flatten(1).topk(BEAM).values[:, -1]
+        if self.settings.prunes:
+            bar = bar.clamp(min=NEGLIGIBLE)
+        return totals.isfinite() & (totals >= bar[cases, None])
+
     def scores(self, batch: Batch) -> Tensor:
-        """Equation 1 by beam search. A branch that leaves the beam shares its probability among its causes."""
+        """Equation 1 by beam search. Without the mask any node may follow any, and a cause has its best sequence."""
         encoded = self._encode(batch)
         names = self._name_vectors(torch.nonzero(self.is_inner).squeeze(1))
         queries, inner_index = self.query(names), self.is_inner.cumsum(0) - 1
@@ -114,7 +125,7 @@ class Hlcp(Network):
         cases = torch.arange(count, device=device)
         parents, so_far = torch.zeros_like(cases), torch.zeros(count, device=device)
         state = (encoded.pooled, torch.zeros_like(encoded.pooled))
-        while len(cases):
+        for _ in range(self.steps.shape[1]):
             own = inner_index[parents]
             contexts = (
                 encoded.pooled[cases]
@@ -122,17 +133,18 @@ class Hlcp(Network):
                 else encoded.attend(queries[own], self.scorer, cases)[0]
             )
             scores, state = self._decide(parents, names[own], contexts, state)
-            rows, nodes = torch.nonzero(self.choices[parents], as_tuple=True)
-            totals, owners = so_far[rows] + scores[rows, nodes], cases[rows]
-            ends = (nodes == parents[rows]) | ~self.is_inner[nodes]
-            ended[owners[ends], nodes[ends]] = totals[ends].exp()
-            open_ = torch.full_like(ended, -torch.inf).index_put((owners[~ends], nodes[~ends]), totals[~ends])
-            bar = open_.topk(min(BEAM, open_.shape[1])).values[:, -1].clamp(min=NEGLIGIBLE)
-            goes_on = ~ends & (totals >= bar[owners])
-            dropped = ~ends & ~goes_on
-            left[owners[dropped], nodes[dropped]] = totals[dropped].exp()
-            cases, parents, so_far = owners[goes_on], nodes[goes_on], totals[goes_on]
-            state = (state[0][rows[goes_on]], state[1][rows[goes_on]])
+            totals = so_far[:, None] + scores
+            if self.settings.prunes:
+                totals = totals.masked_fill(~self.choices[parents], -torch.inf)
+            ends = F.one_hot(parents, len(self.choices)).bool() | ~self.is_inner
+            goes_on = self._in_beam(totals.masked_fill(ends, -torch.inf), cases)
+            ended.scatter_reduce_(0, cases[:, None].expand_as(ends), totals.exp().masked_fill(~ends, 0), "amax")
+            if self.settings.prunes:
+                left.index_add_(0, cases, totals.exp().masked_fill(ends | goes_on, 0))
+            rows, parents = torch.nonzero(goes_on, as_tuple=True)
+            if not len(rows):
+                break
+            cases, so_far, state = cases[rows], totals[rows, parents], (state[0][rows], state[1][rows])
         return (ended[:, self.class_nodes] + left @ self.under).clamp(min=1e-20).log()
 
     def attention(self, batch: Batch, classes: Tensor) -> list[Tensor]:

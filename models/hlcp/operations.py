@@ -54,7 +54,7 @@ class _ConvolveAndAttend(torch.autograd.Function):
         to_values, to_queries, to_scorer = (
             torch.empty_like(values),
             torch.zeros_like(queries),
-            torch.zeros_like(to_pooled),
+            torch.zeros(len(to_pooled), len(key)),
         )
         kernels.attend_back(*_arrays(*attention, to_contexts.contiguous(), to_values, to_queries, to_scorer))
         to_values.addmm_(to_keys, key).scatter_add_(0, peaks, to_pooled)

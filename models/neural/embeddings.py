@@ -28,16 +28,28 @@ def _unit(rows: np.ndarray) -> np.ndarray:
     return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12)
 
 
+def _random(rows: int, size: int, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).normal(size=(rows, size)).astype(np.float32)
+
+
 def _table(vectors: KeyedVectors, keys: Sequence[str | int], seed: int) -> np.ndarray:
+    """The vectors as they are. A word that has none starts from a random one of the same spread."""
+    known = [row for row, key in enumerate(keys) if key in vectors.key_to_index]
+    found = vectors.vectors[[vectors.key_to_index[keys[row]] for row in known]]
+    table = _random(len(keys), vectors.vector_size, seed) * found.std()
+    table[known] = found
+    table[PAD] = 0
+    return table
+
+
+def evened(table: np.ndarray, seed: int) -> np.ndarray:
     """Word2vec gives common words long vectors and all words a few shared directions; both drown the rare words that
     tell causes apart. So the directions are evened out and every vector gets one length, with a little noise."""
-    table = _unit(np.random.default_rng(seed).normal(size=(len(keys), vectors.vector_size)).astype(np.float32)) * NOISE
-    known = [row for row, key in enumerate(keys) if key in vectors.key_to_index]
-    found = _unit(vectors.vectors[[vectors.key_to_index[keys[row]] for row in known]])
-    found -= found.mean(0)
-    strengths, directions = np.linalg.eigh(found.T @ found)
-    table[known] += _unit(found @ directions * (strengths.clip(min=0) + 1e-6) ** -0.25)
-    table *= SPREAD * vectors.vector_size**0.5
+    rows, size = table.shape
+    centred = _unit(table) - _unit(table).mean(0)
+    strengths, directions = np.linalg.eigh(centred.T @ centred)
+    whitened = _unit(centred @ directions * (strengths.clip(min=0) + 1e-6) ** -0.25)
+    table = (whitened + NOISE * _unit(_random(rows, size, seed))) * SPREAD * size**0.5
     table[PAD] = 0
     return table
 

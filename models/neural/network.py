@@ -19,6 +19,8 @@ class NeuralSettings(BaseModel):
     claim_words: int = 0
     word_size: int = 256
     size: int = 256
+    key_size: int | None = None
+    """The width in which attention compares a cause with a word, if less than `size`."""
     dropout: float = 0.5
     word_dropout: float = 0.25
     batch: int = 128
@@ -26,6 +28,10 @@ class NeuralSettings(BaseModel):
     averaging: float = 0.0
     """The span of a moving average of the weights, in epochs; 0 keeps the weights as they are."""
     without: str | None = None
+    evens_vectors: bool = False
+    """Whether word vectors trained here are whitened. Those of a user's file never are."""
+    prunes: bool = False
+    """Whether the search skips unlikely branches, and shares a skipped branch's probability among its causes."""
 
     @property
     def reading(self) -> Reading:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from models.neural.training import Run
     from models.predictor.examples import Examples
 
+FORMAT_1 = {"prunes": True}  # what a network did before it had a setting for it
+
 
 class NetworkScorer:
     def __init__(
@@ -58,7 +60,7 @@ class NetworkScorer:
 
     @classmethod
     def restored(cls, saved: Saved, labels: LabelTree) -> Self:
-        settings = NeuralSettings.model_validate(saved.settings)
+        settings = NeuralSettings.model_validate(FORMAT_1 | saved.settings)
         scorer = cls(saved.settings["network"], settings, Vocabulary(saved.vocabulary), labels, saved.settings["names"])
         scorer.network.load_state_dict({name: torch.from_numpy(array) for name, array in saved.arrays.items()})
         return scorer
@@ -68,7 +70,7 @@ class NetworkScorer:
         cls, name: str, settings: NeuralSettings, examples: "Examples", run: "Run", embeddings: str | None = None
     ) -> tuple[Self, list[dict[str, float]]]:
         from extractors.preparation import preparer
-        from models.neural.embeddings import loaded_vectors, trained_vectors
+        from models.neural.embeddings import evened, loaded_vectors, trained_vectors
         from models.neural.training import Split, fit
         from models.predictor.examples import TOKENS
 
@@ -93,5 +95,6 @@ class NetworkScorer:
                 table = trained_vectors(
                     train.cases, examples.order, len(vocabulary.words), settings.word_size, run.seed
                 )
+                table = evened(table, run.seed) if settings.evens_vectors else table
             scorer.network.embedding.weight.data.copy_(torch.from_numpy(table))
         return scorer, fit(scorer.network, train, examples.order, validation, run)

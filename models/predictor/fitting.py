@@ -27,7 +27,12 @@ def model_name(options: TrainOptions) -> str:
 def _default_settings(cases: int) -> NeuralSettings:
     """Small data gets small batches, so that an epoch is still many steps."""
     return NeuralSettings(
-        claim_words=CLAIM_WORDS, averaging=0.5, learning_rate=0.002, batch=int(np.clip(cases // 200, 16, 128))
+        evens_vectors=True,
+        prunes=True,
+        claim_words=CLAIM_WORDS,
+        averaging=0.5,
+        learning_rate=0.002,
+        batch=int(np.clip(cases // 200, 16, 128)),
     )
 
 
