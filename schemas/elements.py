@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import field_validator, model_validator
 
-from schemas.phrases import Phrase
+from schemas.phrases import parse_phrase
 from schemas.rules import Rule
 
 ISSUE, PRO_CLAIMANT, PRO_RESPONDENT, FEATURE = "issue", "pro_claimant", "pro_respondent", "feature"
@@ -66,9 +66,11 @@ def cause_issue(path: Sequence[str]) -> Element:
 
 
 class Domain(Rule):
-    """A field of law. Its elements are looked for only in a case that has one of its cues."""
+    """A field of law. Its elements are looked for only in a case that has one of its cues or causes."""
 
     cues: tuple[str, ...] = ()
+    causes: tuple[str, ...] = ()
+    """Names from the official trees. Each stands for all that is under it too."""
     case_type: Literal["civil", "criminal", ""] = ""
 
 
@@ -78,15 +80,17 @@ class Definition(Rule):
     side: Literal["claimant", "respondent", ""] = ""
     category: str = ""
     match: tuple[str, ...] = ()
+    lay: tuple[str, ...] = ()
+    """A client's words for it, matched only in a text that no court has decided."""
     unless: tuple[str, ...] = ()
-    basis: Literal["found", "disputed", "raised", ""] = ""
+    basis: Literal["found", "disputed", "decided", "raised", ""] = ""
     """By default a factor must be found, an issue disputed, and a feature merely raised."""
 
-    @field_validator("match", "unless")
+    @field_validator("match", "lay", "unless")
     @classmethod
     def _phrases(cls, phrases: tuple[str, ...]) -> tuple[str, ...]:
         for phrase in phrases:
-            Phrase.parse(phrase)
+            parse_phrase(phrase)
         return phrases
 
 

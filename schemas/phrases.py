@@ -1,41 +1,82 @@
 """The phrases that detect elements. They are written for lawyers, and cannot be made to hang.
 
-    (甲|乙) either    (甲|乙)? optional    … up to 12 characters    …… up to 60    # a number
+    (甲|乙) either    (甲|乙)? optional    … up to 12 characters    …… up to 60    # a number    甲 & 乙 both
 
 No gap crosses the end of a sentence. Everything else stands for itself.
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 MOST_GAPS = 3
 _PIECE = re.compile(r"\(([^()]*)\)(\?)?|(…+)|(#)|([^()…#]+)")
+_AND = re.compile(r" & |(?<![A-Za-z])&|&(?![A-Za-z])")  # AT&T is a name
 _DIGITS = r"\d零〇一二两三四五六七八九十百千万壹贰叁肆伍陆柒捌玖拾佰仟"
 _NUMBER = f"[{_DIGITS}][{_DIGITS}.．，]{{0,14}}+"
+_FULL_WIDTH = str.maketrans(",:;!", "，：；！")  # as in folded text
+
+_Words = tuple[str, ...]
 
 
-class Phrase(NamedTuple):
-    pattern: str
-    anchors: tuple[str, ...]
+def _shortest(words: _Words) -> int:
+    return min(map(len, words))
+
+
+class Part(NamedTuple):
+    """What stands between two `&`."""
+
+    written: str
+    anchors: _Words
     """Every match holds one of these."""
 
     @classmethod
-    def parse(cls, written: str) -> "Phrase":
-        pattern, required, read, gaps = "", [], 0, 0
-        for piece in _PIECE.finditer(written.replace("...", "…")):
-            choices, optional, gap, number, words = piece.groups()
+    def parse(cls, written: str) -> "Part":
+        required, read, gaps = [], 0, 0
+        for piece in _PIECE.finditer(written):
+            choices, optional, gap, _, words = piece.groups()
             read += len(piece[0])
             if gap:
-                pattern, gaps = pattern + f"[^。]{{0,{12 if len(gap) == 1 else 60}}}?", gaps + 1
-            elif number:
-                pattern += _NUMBER
-            else:
-                options = tuple(choices.split("|")) if choices is not None else (words,)
-                pattern += f"(?:{'|'.join(map(re.escape, options))}){optional or ''}"
-                required += [options] if all(options) and not optional else []
-        if read != len(written.replace("...", "…")) or not required or gaps > MOST_GAPS:
+                gaps += 1
+            elif words:
+                required.append((words,))
+            elif choices and not optional and all(options := tuple(choices.split("|"))):
+                required.append(options)
+        if read != len(written) or not required or gaps > MOST_GAPS:
             raise ValueError(
                 f"“{written}” needs fixed words, paired brackets that do not nest, and at most {MOST_GAPS} gaps"
             )
         # Long words are rare ones; among equals, the later is usually the more telling.
-        return cls(pattern, max(reversed(required), key=lambda options: min(map(len, options))))
+        return cls(written, max(reversed(required), key=_shortest))
+
+    @property
+    def pattern(self) -> str:
+        """Made when asked for, since a text holds the anchors of few phrases."""
+        return _PIECE.sub(_piece_pattern, self.written)
+
+
+def _piece_pattern(piece: re.Match[str]) -> str:
+    choices, optional, gap, number, words = piece.groups()
+    if gap:
+        return f"[^。]{{0,{12 if len(gap) == 1 else 60}}}?"
+    if number:
+        return _NUMBER
+    if words:
+        return re.escape(words)
+    return f"(?:{'|'.join(map(re.escape, choices.split('|')))}){optional or ''}"
+
+
+class Phrase(NamedTuple):
+    lead: Part
+    """The part with the rarest words, which is looked for first."""
+    others: tuple[Part, ...]
+
+
+@lru_cache(maxsize=1 << 15)  # once to check a scheme, and again to code by it
+def parse_phrase(written: str) -> Phrase:
+    spelt = written.replace("...", "…").translate(_FULL_WIDTH)
+    if "&" not in spelt:
+        return Phrase(Part.parse(spelt), ())
+    parts = [Part.parse(part.strip()) for part in _AND.split(spelt)]
+    lead = max(parts, key=lambda part: (_shortest(part.anchors), -len(part.anchors)))
+    return Phrase(lead, tuple(part for part in parts if part is not lead))

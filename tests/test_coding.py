@@ -3,6 +3,7 @@ import pytest
 from extractors.judgment.coding import Coder
 from extractors.preparation import preparer
 from extractors.rulebook import built_in_scheme, read_scheme
+from schemas.elements import Scheme
 from schemas.errors import UserError
 from schemas.rules import TextSettings
 from tests.judgments import CRIMINAL, understood
@@ -76,3 +77,35 @@ def test_a_faulty_scheme_is_named_by_place(tmp_path, written, message):
     (tmp_path / "mine.toml").write_text(written)
     with pytest.raises(UserError, match=message):
         read_scheme(tmp_path / "mine.toml")
+
+
+DEPOSIT = Scheme.model_validate(
+    {
+        "domain": {"loans": {"causes": ["借款合同纠纷"]}, "leases": {"causes": ["租赁合同纠纷"]}},
+        "issue": {
+            "押金返还": {"domain": "loans", "basis": "decided", "match": ["押金 & 返还"], "lay": ["房东 & 不退"]},
+            "租赁押金": {"domain": "leases", "match": ["押金"]},
+        },
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("opinion", "holds"),
+    [
+        ("被告无须返还原告所交的押金。", True),
+        ("原告交了押金。借款应当返还。", False),
+        ("房东不退。", False),
+        ("《某法》第一条规定：“押金应当返还”。", False),
+    ],
+)
+def test_a_decided_issue_needs_the_courts_own_sentence_and_a_domain_is_entered_by_cause(opinion, holds):
+    found = coded(understood(reasoning=f"本院认为，{opinion}判决如下："), DEPOSIT)
+    assert ("押金返还" in found) == holds
+    assert "租赁押金" not in found
+
+
+def test_lay_phrases_match_anywhere_in_an_undecided_text_whatever_its_cause():
+    assert coded(
+        preparer(TextSettings()).understand_text("我搬走了，找过房东。钱是不是就不退了？"), DEPOSIT
+    ).keys() == {"押金返还"}

@@ -6,10 +6,20 @@ from functools import cache
 from typing import NamedTuple
 
 from extractors.text.characters import Literals
-from extractors.text.cleaning import fold
 from schemas.causes import CausePath
-from schemas.elements import FEATURE, ISSUE, Definition, Element, Evidence, Scheme, cause_issue, hand_coded, in_order
-from schemas.phrases import Phrase
+from schemas.elements import (
+    FEATURE,
+    ISSUE,
+    Definition,
+    Domain,
+    Element,
+    Evidence,
+    Scheme,
+    cause_issue,
+    hand_coded,
+    in_order,
+)
+from schemas.phrases import Part, Phrase, parse_phrase
 from schemas.records import Judgment, Span
 
 REACH = 200  # characters of a sentence on each side of an anchor
@@ -32,23 +42,19 @@ class _Rule(NamedTuple):
     element: Element
     definition: Definition
     basis: str
-    pattern: str
+    phrase: Phrase
+    is_lay: bool
     may_deny: bool
     """The phrase has its own negative word, as 未…签订 has."""
 
 
 @cache
-def _searcher(pattern: str) -> Callable[[str, int, int], re.Match[str] | None]:
-    return re.compile(pattern).search
+def _searcher(part: Part) -> Callable[[str, int, int], re.Match[str] | None]:
+    return re.compile(part.pattern).search
 
 
-@cache
-def _exception(phrases: tuple[str, ...]) -> Callable[[str, int, int], re.Match[str] | None]:
-    return _searcher("|".join(_parsed(phrase).pattern for phrase in phrases))
-
-
-def _parsed(written: str) -> Phrase:
-    return Phrase.parse(re.sub("[,:;!]", lambda mark: fold(mark[0]), written))
+def _has_all(parts: Sequence[Part], text: str, start: int, end: int) -> bool:
+    return all(_searcher(part)(text, start, end) for part in parts)
 
 
 class Coder:
@@ -57,45 +63,53 @@ class Coder:
         self._rules: dict[str, list[_Rule]] = {}
         for element, definition in scheme.definitions():
             basis = definition.basis or {ISSUE: "disputed", FEATURE: "raised"}.get(element.kind, "found")
-            for written in definition.match:
-                phrase = _parsed(written)
-                for anchor in phrase.anchors:
-                    rule = _Rule(element, definition, basis, phrase.pattern, bool(re.search("[不未没无非拒]", written)))
-                    self._rules.setdefault(anchor, []).append(rule)
+            for is_lay, phrases in ((False, definition.match), (True, definition.lay)):
+                for phrase in map(parse_phrase, phrases):
+                    may_deny = bool(re.search("[不未没无非拒]", phrase.lead.written))
+                    rule = _Rule(element, definition, basis, phrase, is_lay, may_deny)
+                    for anchor in phrase.lead.anchors:
+                        self._rules.setdefault(anchor, []).append(rule)
         self.anchors = list(self._rules)
-        self._finders: dict[tuple[str, ...], tuple[Literals, list[list[_Rule]]]] = {}
+        self._finders: dict[tuple[tuple[str, ...], tuple[str, ...]], tuple[Literals, list[list[_Rule]]]] = {}
 
-    def domains_of(self, text: str, case_type: str) -> tuple[str, ...]:
-        return tuple(
-            name
-            for name, domain in self._domains.items()
-            if (domain.case_type in ("", case_type) or (case_type != "criminal" and domain.case_type == "civil"))
-            and (not domain.cues or any(cue in text for cue in domain.cues))
-        )
+    def _domains_for(self, case_type: str) -> tuple[str, ...]:
+        wanted = ("", "criminal" if case_type == "criminal" else "civil")
+        return tuple(name for name, domain in self._domains.items() if domain.case_type in wanted)
+
+    def domains_of(self, text: str, causes: Sequence[CausePath], case_type: str) -> tuple[str, ...]:
+        names = {name for path in causes for name in path}
+
+        def is_entered(domain: Domain) -> bool:
+            if not domain.cues and not domain.causes:
+                return True
+            return not names.isdisjoint(domain.causes) or any(cue in text for cue in domain.cues)
+
+        return tuple(name for name in self._domains_for(case_type) if is_entered(self._domains[name]))
 
     def evidence_in(self, judgment: Judgment) -> list[Evidence]:
         """Hand coding stands in place of what would be found."""
         by_hand = hand_coded(judgment.record.coding)
         return by_hand or self.code(judgment.folded, judgment.sections, judgment.cause_paths, judgment.case_type)
 
-    def _finder(self, text: str, case_type: str) -> tuple[Literals, list[list[_Rule]]]:
+    def _finder(self, domains: tuple[str, ...], lay_domains: tuple[str, ...]) -> tuple[Literals, list[list[_Rule]]]:
         """Over the anchors of just the domains that the case is in."""
-        domains = self.domains_of(text, case_type)
-        if domains not in self._finders:
+        key = domains, lay_domains
+        if key not in self._finders:
             wanted = {
-                anchor: [rule for rule in rules if rule.definition.domain in ("", *domains)]
+                anchor: [rule for rule in rules if rule.definition.domain in (lay_domains if rule.is_lay else domains)]
                 for anchor, rules in self._rules.items()
             }
             anchors = [anchor for anchor, rules in wanted.items() if rules]
-            self._finders[domains] = Literals(anchors), [wanted[anchor] for anchor in anchors]
-        return self._finders[domains]
+            self._finders[key] = Literals(anchors), [wanted[anchor] for anchor in anchors]
+        return self._finders[key]
 
     def code(
         self, text: str, sections: Mapping[str, Sequence[Span]], causes: Sequence[CausePath], case_type: str
     ) -> list[Evidence]:
         """One piece of evidence an element: the court's word where there is one. `text` is folded."""
         found = {element: Evidence(element) for path in causes for element in cause_issue(path).with_parent()}
-        finder, rules = self._finder(text, case_type)
+        lay_domains = () if "reasoning" in sections else ("", *self._domains_for(case_type))
+        finder, rules = self._finder(("", *self.domains_of(text, causes, case_type)), lay_domains)
         spans = [(span, by) for name, by in _SPEAKERS.items() for span in sections.get(name, ())]
         findings = sum(span.end - span.start for span in sections.get("findings", ()))
         reading = _Reading(text, is_decided="reasoning" in sections, rests_on_account=findings < 150)
@@ -109,8 +123,8 @@ class Coder:
                     if rule.element in found and not may_be_denial:
                         continue
                     sentence = sentence or _sentence(text, span, left, right)
-                    if (rule.pattern, rule.element, sentence) not in tried:
-                        tried.add((rule.pattern, rule.element, sentence))
+                    if (rule.phrase, rule.element, sentence) not in tried:
+                        tried.add((rule.phrase, rule.element, sentence))
                         match, is_refused = reading.judge(rule, *sentence, by)
                         if match:
                             found.setdefault(rule.element, Evidence(rule.element, *match.span(), by))
@@ -152,6 +166,8 @@ class _Reading:
         self._text, self._is_decided, self._rests_on_account = text, is_decided, rests_on_account
 
     def _counts(self, rule: _Rule, by: str) -> bool:
+        if rule.basis == "decided":
+            return by == "court" or not self._is_decided
         if rule.basis == "raised" or by == "court":
             return True
         if rule.basis == "disputed":
@@ -165,12 +181,16 @@ class _Reading:
 
     def judge(self, rule: _Rule, start: int, end: int, by: str) -> _Finding:
         text = self._text
-        match = _searcher(rule.pattern)(text, start, end) if self._counts(rule, by) else None
+        match = _searcher(rule.phrase.lead)(text, start, end) if self._counts(rule, by) else None
         if not match or _QUOTES_LAW.search(text, start, match.start()):
             return _NOTHING
-        if rule.definition.unless and _exception(rule.definition.unless)(text, *_clause(text, match, start, end)):
+        near = (start, end) if self._is_decided else (0, len(text))
+        if not _has_all(rule.phrase.others, text, *near):
             return _NOTHING
-        if rule.basis == "disputed":  # a question is in dispute whichever way it is answered
+        for lead, others in map(parse_phrase, rule.definition.unless):
+            if _has_all((lead, *others), text, *_clause(text, match, start, end)):
+                return _NOTHING
+        if rule.basis in ("disputed", "decided"):  # a question is in dispute whichever way it is answered
             return _Finding(match)
         denial = _DENIED.search(text, max(match.start() - 20, start), match.start())
         is_denied = denial or (not rule.may_deny and _DENIAL_WITHIN.search(match[0]))

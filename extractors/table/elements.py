@@ -61,6 +61,6 @@ class ElementReader:
         if judgment.record.is_hand_coded:
             elements |= self._all
         elif judgment.sections:
-            for domain in ("", *self._coder.domains_of(judgment.folded, judgment.case_type)):
+            for domain in ("", *self._coder.domains_of(judgment.folded, judgment.cause_paths, judgment.case_type)):
                 elements |= self._by_domain.get(domain, {})
         return elements | {found.element.key: True for found in self._coder.evidence_in(judgment)}
