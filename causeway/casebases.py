@@ -110,11 +110,13 @@ class CaseBase:
             raise UserError(f"{options.queries} holds no query; write one JSON object a line, with id and text.")
 
     @public_call()
-    def predict(self, text: str, *, attention: bool = False) -> Prediction | None:
+    def predict(self, text: str, *, attention: bool = False, reasons: bool = False) -> Prediction | None:
         """By the model that the base was made with, if there was one."""
         researcher = self._researcher
         predictor = researcher.consistently(lambda: researcher.maker.predictor)
-        return Prediction(**predictor.predict([researcher.understand(text)], attention)[0]) if predictor else None
+        return (
+            Prediction(**predictor.predict([researcher.understand(text)], attention, reasons)[0]) if predictor else None
+        )
 
     @public_call()
     def case(self, id: str) -> Case:

@@ -31,14 +31,20 @@ class Model:
         return self._predictor.model.is_fictional
 
     @public_call()
-    def predict(self, texts: Names, *, attention: bool = False) -> list[Prediction]:
+    def predict(self, texts: Names, *, attention: bool = False, reasons: bool = False) -> list[Prediction]:
         """A prediction for each judgment or account of facts, in order. A lone string is one text."""
         several = [texts] if isinstance(texts, str) else texts
-        return list(self._answers(map(self._understand, several), attention))
+        return list(self._answers(map(self._understand, several), attention, reasons))
 
     @public_call()
     def predict_sources(
-        self, sources: Sources, *, attention: bool = False, rules: Place | None = None, column: Names = ()
+        self,
+        sources: Sources,
+        *,
+        attention: bool = False,
+        reasons: bool = False,
+        rules: Place | None = None,
+        column: Names = (),
     ) -> Iterator[Prediction]:
         """A prediction for each document of the files, folders or zips."""
         from extractors.readers import read_records
@@ -46,16 +52,16 @@ class Model:
         options = ReadingOptions.given(rules=rules, column=column)
         settings = self._predictor.preparer.settings.with_rules(user_rules(options.rules, options.column))
         read = read_records(some_sources(sources), settings.rules)
-        return public_steps(self._answers(map(preparer(settings).understand_new, read), attention))
+        return public_steps(self._answers(map(preparer(settings).understand_new, read), attention, reasons))
 
     def _understand(self, text: str) -> Judgment:
         if not isinstance(text, str):
             raise UserError(f"A text must be a string, not {type(text).__name__}; give files to predict_sources.")
         return self._predictor.preparer.understand_text(text)
 
-    def _answers(self, judgments: Iterator[Judgment], attention: bool) -> Iterator[Prediction]:
+    def _answers(self, judgments: Iterator[Judgment], attention: bool, reasons: bool) -> Iterator[Prediction]:
         while batch := list(islice(judgments, BATCH)):
-            for answer in self._predictor.predict(batch, attention):
+            for answer in self._predictor.predict(batch, attention, reasons):
                 yield Prediction(**answer)
 
 

@@ -72,6 +72,12 @@ class Attention(Result):
     words: list[AttendedWord]
 
 
+class Reason(Result):
+    word: str
+    weight: float
+    """How far the answer's log odds fall when the word is deleted."""
+
+
 class Prediction(Result):
     """One that could not be made has a `message` and no cause."""
 
@@ -83,6 +89,7 @@ class Prediction(Result):
     message: SkipValidation[str | None]  # validation would drop the template that the page translates by
     confident: Choice | None = Field(None, repr=False)
     attention: list[Attention] | None = Field(None, repr=False)
+    reasons: list[Reason] | None = Field(None, repr=False)
 
 
 class Citation(Result):

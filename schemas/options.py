@@ -198,6 +198,7 @@ class PredictOptions(ReadingOptions):
     text: str | None = option(None, "one judgment, or bare facts", "TEXT")
     as_json: bool = option(False, "print JSON lines", flag="--json")
     attention: bool = option(False, "add the words attended to at each level")
+    reasons: bool = option(False, "add the words that decided each answer, which is slower; --text always has them")
 
 
 FILTERS = (*Selection.model_fields, "outcome", "case_number")

@@ -19,6 +19,8 @@ def _show(answer: causeway.Prediction) -> None:
         print(f"  {probability:6.1%}  {' › '.join(path)}")
     sure = answer.confident
     print(f"  confident of: {sure.cause} ({sure.probability:.1%})" if sure else "  confident of: no level")
+    if answer.reasons:
+        print(f"  reasons: {' '.join(reason.word for reason in answer.reasons)}")
     for level in answer.attention or ():
         print(f"  attended to for {level.cause}: {' '.join(word.word for word in level.words)}")
 
@@ -33,8 +35,10 @@ def predict(options: PredictOptions) -> None:
         tell("This model was trained on the fictional sample; build on real judgments before relying on it.")
     answers: Iterable[causeway.Prediction]
     if options.text is not None:
-        answers = model.predict(options.text, attention=options.attention)
+        answers = model.predict(options.text, attention=options.attention, reasons=True)
     else:
-        answers = model.predict_sources(**options.model_dump(include={"sources", "attention", "rules", "column"}))
+        answers = model.predict_sources(
+            **options.model_dump(include={"sources", "attention", "reasons", "rules", "column"})
+        )
     for answer in answers:
         (print_json if options.as_json else _show)(answer)

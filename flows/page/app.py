@@ -62,7 +62,7 @@ class Page:
         results = self._base.search(**options.model_dump())
         form.keep = [element.key for element in results.elements]
         form.chip = list(dict.fromkeys([*form.keep, *options.strike]))
-        prediction = self._base.predict(form.text, attention=True) if form.text else None
+        prediction = self._base.predict(form.text, attention=True, reasons=True) if form.text else None
         passages = [_pieces(result.passage, result.shared, result.passage_start) for result in results]
         return {"results": results, "passages": passages, "why_empty": results.why_empty, "prediction": prediction}
 

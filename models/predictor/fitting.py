@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from models.lay.fitting import fit_lay_term
 from models.neural.network import NeuralSettings
 from models.neural.scorer import NetworkScorer
 from models.neural.training import Run
@@ -73,4 +74,5 @@ def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
         train_counts=examples.counts.tolist(),
         history=history,
     )
-    return Model(examples.labels, scorers, mixture, examples.seen(), manifest)
+    lay = fit_lay_term(examples, run.seed) if manifest.name == "hlcp" else None
+    return Model(examples.labels, scorers, mixture, examples.seen(), manifest, lay=lay)

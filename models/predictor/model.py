@@ -9,6 +9,7 @@ import pyarrow as pa
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from models.lay.term import LayTerm
 from models.predictor.labels import LabelTree
 from models.predictor.mixture import Mixture
 from models.predictor.scorers import Saved, Scorer, restore
@@ -26,6 +27,7 @@ class Model:
     seen: np.ndarray
     """Hashes of the cases that it was trained or tuned on."""
     manifest: ModelManifest
+    lay: LayTerm | None = None
 
     @property
     def is_fictional(self) -> bool:
@@ -41,7 +43,8 @@ class Model:
 
     def probabilities(self, cases: pa.Table | pa.RecordBatch) -> np.ndarray:
         """A row a case and a column a class. `cases` has a dataset's text and word columns."""
-        return self.mixture.probabilities([scorer.scores(cases) for scorer in self.scorers])
+        mixed = self.mixture.probabilities([scorer.scores(cases) for scorer in self.scorers])
+        return self.lay.blended(cases, mixed) if self.lay else mixed
 
     def attention(self, cases: pa.Table, classes: np.ndarray) -> Iterator[tuple[list[str], np.ndarray]]:
         """Words and their weights at each level, or nothing from a model that does not attend."""
@@ -55,11 +58,14 @@ class Model:
             for i, scorer in enumerate(saved)
             for name, array in scorer.arrays.items()
         }
+        if self.lay:
+            arrays |= self.lay.arrays()
         (folder / "weights.safetensors").write_bytes(save({**arrays, "seen": self.seen}))
         write_json(folder / "vocabulary.json", [scorer.vocabulary for scorer in saved])
         write_json(folder / "causes.json", self.labels.classes)
         scorers = [{"kind": scorer.kind, "settings": scorer.settings} for scorer in saved]
-        write_json(folder / "settings.json", {"scorers": scorers, "blend": self.mixture._asdict()})
+        lay = self.lay.settings._asdict() if self.lay else None
+        write_json(folder / "settings.json", {"scorers": scorers, "blend": self.mixture._asdict(), "lay": lay})
 
     @classmethod
     def load(cls, path: str | Path) -> "Model":
@@ -77,4 +83,5 @@ class Model:
         for i, (scorer, words) in enumerate(zip(settings["scorers"], vocabularies, strict=True)):
             own = {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith(f"{i}.")}
             scorers.append(restore(Saved(scorer["kind"], scorer["settings"], words, own), labels))
-        return cls(labels, scorers, Mixture(**settings["blend"]), arrays["seen"], stored.manifest)
+        lay = LayTerm.restored(settings["lay"], arrays) if settings.get("lay") else None
+        return cls(labels, scorers, Mixture(**settings["blend"]), arrays["seen"], stored.manifest, lay=lay)

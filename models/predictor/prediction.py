@@ -8,6 +8,7 @@ import numpy as np
 
 from extractors.preparation import preparer
 from models.predictor.model import Model
+from models.predictor.reasons import reasons_for
 from schemas.causes import CausePath
 from schemas.records import Judgment
 
@@ -31,7 +32,9 @@ class Predictor:
     def __init__(self, model: Model) -> None:
         self.model, self.preparer = model, preparer(model.text_settings)
 
-    def predict(self, judgments: Sequence[Judgment], attention: bool = False) -> list[dict[str, Any]]:
+    def predict(
+        self, judgments: Sequence[Judgment], attention: bool = False, reasons: bool = False
+    ) -> list[dict[str, Any]]:
         """One answer a judgment. One that cannot be answered has a `message` and no cause."""
         blank: dict[str, Any] = {"cause": None, "cause_path": [], "probability": None, "alternatives": []}
         answers: list[dict[str, Any]] = [
@@ -52,6 +55,10 @@ class Predictor:
         ):
             levels = zip(answers[i]["cause_path"], weights, strict=False)
             answers[i]["attention"] = [{"cause": name, "words": _attended(words, weight)} for name, weight in levels]
+        if reasons:
+            for row, i in enumerate(asked):
+                written = judgments[i].claim + judgments[i].fact
+                answers[i]["reasons"] = reasons_for(self.model, cases.slice(row, 1), written, ranked[row, 0])
         return answers
 
     def chances(self, judgment: Judgment) -> dict[CausePath, float]:
@@ -61,10 +68,13 @@ class Predictor:
         (probabilities,) = self.model.probabilities(self.preparer.model_inputs([judgment]))
         return dict(zip(self.model.labels.classes, probabilities, strict=True))
 
-    @staticmethod
-    def _message(judgment: Judgment) -> str | None:
-        unread = judgment.record.rejected
-        return f"It was not read ({unread})." if unread else why_unanswerable(judgment.claim + judgment.fact)
+    def _message(self, judgment: Judgment) -> str | None:
+        if unread := judgment.record.rejected:
+            return f"It was not read ({unread})."
+        text = judgment.claim + judgment.fact
+        if why := why_unanswerable(text):
+            return why
+        return self.model.lay.why_outside(text) if self.model.lay else None
 
     def _confident(self, reach: np.ndarray) -> dict[str, Any] | None:
         """The deepest node with nine tenths of the probability at or under it. Those nodes lie on one line."""
