@@ -112,7 +112,9 @@ def test_the_term_is_the_same_in_any_row_order_and_once_restored(terms):
 @pytest.mark.parametrize("column", ["fact", "tokens"])
 def test_reasons_are_what_decided_whichever_column_was_read(column):
     def probabilities(cases):
-        odds = [np.exp(3 * ("借条" in own) + ("利息" in own) - 2 * ("租金" in own)) for own in cases[column].to_pylist()]
+        odds = [
+            np.exp(3 * ("借条" in own) + ("利息" in own) - 2 * ("租金" in own)) for own in cases[column].to_pylist()
+        ]
         return np.array([[odd / (1 + odd), 1 / (1 + odd)] for odd in odds])
 
     words = ["被告", "出具", "借条", "约定", "利息", "没有", "提到", "房屋", "租金"]

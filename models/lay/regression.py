@@ -25,7 +25,13 @@ def _grams(texts: Sequence[str]) -> Rows:
 
 @njit(cache=True, fastmath=True, nogil=True)
 def _descend(
-    rows: Rows, order: np.ndarray, classes: np.ndarray, prior: np.ndarray, kept: np.ndarray, rate: float, weights: np.ndarray
+    rows: Rows,
+    order: np.ndarray,
+    classes: np.ndarray,
+    prior: np.ndarray,
+    kept: np.ndarray,
+    rate: float,
+    weights: np.ndarray,
 ) -> None:
     """One pass of stochastic gradient descent, on the features that dropout has `kept`."""
     errors = np.empty(weights.shape[1], np.float32)
@@ -78,5 +84,7 @@ class Regression(NamedTuple):
         prior = np.log1p(np.bincount(classes, minlength=size), dtype=np.float32)
         for done in range(PASSES):
             kept = random.random(len(rows.columns), np.float32) >= DROPOUT
-            _descend(rows, random.permutation(len(texts)), classes, prior, kept, RATE * (1 - done / PASSES), fitted.weights)
+            _descend(
+                rows, random.permutation(len(texts)), classes, prior, kept, RATE * (1 - done / PASSES), fitted.weights
+            )
         return fitted
