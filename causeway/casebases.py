@@ -7,6 +7,7 @@ from typing import Any
 
 from causeway.calls import Names, Place, Remark, Sources, listed, public_call, public_steps, some_sources, warn
 from causeway.results import AddedCases, AddedElement, Case, ElementCount, Precedent, Prediction
+from models.ipf.evaluation import run_scores
 from models.ipf.research import Found, Researcher, read_queries
 from schemas.elements import Element, Scheme
 from schemas.errors import UserError, validated
@@ -90,10 +91,10 @@ class CaseBase:
         for name, found in public_steps(self._found(options)):
             if why := found.ranked.why_empty:
                 self.on_remark(f"{name}: {why}" if options.queries else why)
-            for place, result in enumerate(found.results, 1):
+            scores = run_scores([result["score"] for result in found.results])
+            for place, (result, score) in enumerate(zip(found.results, scores, strict=True), 1):
                 query, case = ("_".join(identifier.split()) for identifier in (name, result["id"]))
-                # Scorers sort by score and break ties their own way, so the place is written into it.
-                yield f"{query} Q0 {case} {place} {result['score'] - place * 1e-7:.7f} {options.rank}"
+                yield f"{query} Q0 {case} {place} {score:.9g} {options.rank}"
 
     def _found(self, options: SearchOptions) -> Iterator[tuple[str, Found]]:
         options.check()

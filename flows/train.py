@@ -25,7 +25,7 @@ DEFAULT_DATASETS = (Path("data/civil/dataset"), Path("data/criminal/dataset"))
 def _work_folder(out: Path, dataset: Dataset, options: TrainOptions) -> Path:
     """Where a run keeps its checkpoint. Only a run on the same rows, with the same settings, finds it."""
     store = Cache(out.with_name(f".{out.name}.training"))
-    files = [Path(options.embeddings)] if options.embeddings and Path(options.embeddings).exists() else []
+    files = [Path(name) for name in (options.embeddings, options.statutes) if name and Path(name).exists()]
     stamps = [str(path.stat().st_mtime_ns) for path in files]
     settings = options.model_dump_json(exclude={"dataset", "out"})
     name = TRAINING.key(json.dumps(dataset.manifest.content_hashes), settings, *stamps)
@@ -37,11 +37,13 @@ def _work_folder(out: Path, dataset: Dataset, options: TrainOptions) -> Path:
 @as_flow(TrainOptions, "hlcp")
 def train(options: TrainOptions) -> dict[str, str]:
     """Train a cause predictor on a dataset, and evaluate it on the test split."""
+    from models.baselines.training import check_trainable
     from models.neural.training import Run
     from models.predictor.fitting import fit_model, model_name
 
     default = next((folder for folder in DEFAULT_DATASETS if folder.exists()), DEFAULT_DATASETS[0])
     dataset, name = Dataset(options.dataset or default), model_name(options)
+    check_trainable(dataset, options)
     beside = dataset.folder.resolve().with_name("model" if name == "hlcp" else f"model-{name}")
     out = Path(options.out).resolve() if options.out else beside
     check_replaceable(out, ModelManifest)

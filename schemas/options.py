@@ -10,7 +10,7 @@ from schemas.errors import UserError, validated
 from schemas.paths import expanded
 from schemas.textfiles import read_toml
 
-MODELS = ("hlcp", "svm", "char-svm", "top-down-svm", "cssa", "cnn", "lstm")
+MODELS = ("hlcp", "svm", "char-svm", "top-down-svm", "cssa", "cnn", "lstm", "fact-law", "attribute")
 ABLATIONS = ("names", "attention", "mask")
 
 _PATHS = ("FILE", "DIR", "DATASET", "MODEL", "CASEBASE")  # by metavar
@@ -140,6 +140,8 @@ class TrainOptions(Options):
     model: Literal[MODELS] = option("hlcp", "what to train (default hlcp)")  # type: ignore[valid-type]
     preset: Literal["paper"] | None = option(None, "HLCP exactly as published, on `fact` alone")
     without: Literal[ABLATIONS] | None = option(None, "leave a part out of the paper's HLCP")  # type: ignore[valid-type]
+    fact_only: bool = option(False, "have a baseline read `fact` alone, as in the paper")
+    statutes: str | None = option(None, "the law's text, for --model fact-law: Markdown, plain text or Word", "FILE")
     embeddings: str | None = option(None, "word2vec file to start from (default: trained on the train split)", "FILE")
     epochs: int | None = option(None, "most passes over the training split (default: stop early)", "N", ge=1)
     seed: int = option(0, "random seed (default 0)", "N", ge=0, lt=1 << 31)
@@ -165,6 +167,7 @@ class EvaluateOptions(Options):
 class ExperimentOptions(Options):
     dataset: str = option("data/civil/dataset", "dataset folder", "DATASET", "?")
     out: str | None = option(None, "folder for the tables (default: beside the dataset)", "DIR")
+    statutes: str | None = option(None, "the law's text, which adds the fact-law model", "FILE")
     seeds: int = option(1, "train each model with this many seeds (default 1)", "N", ge=1)
     epochs: int | None = option(None, "most passes over the training split (default: stop early)", "N", ge=1)
 

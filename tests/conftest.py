@@ -12,6 +12,8 @@ from hypothesis import settings
 
 from flows.cli import main
 from flows.runtime.server import Server
+from schemas.storage.dataset import Dataset
+from tests import fiction
 
 # Two processes share the cores, and torch's threads would spin while they wait for one.
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
@@ -103,6 +105,15 @@ def sample(tmp_path_factory):
     assert done.returncode == 0, done.stderr
     assert "fictional" in done.stderr
     return folder / "data" / "civil"
+
+
+@pytest.fixture(scope="session")
+def crimes(server, tmp_path_factory):
+    """A small criminal dataset, with no model."""
+    folder = tmp_path_factory.mktemp("crimes")
+    source = write_lines(folder / "cases.jsonl", fiction.criminal(160))
+    main(["build", "criminal", str(source), "--out", str(folder), "--only", "dataset", "--workers", "1"])
+    return Dataset(folder / "dataset")
 
 
 @pytest.fixture

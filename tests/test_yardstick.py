@@ -7,29 +7,19 @@ import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
 
-from flows.cli import main
+from models.ipf.evaluation import run_scores
 from models.predictor import evaluation, metrics
 from models.predictor.submissions import read_answers
 from schemas.errors import UserError
-from schemas.storage.dataset import Dataset
-from tests import fiction
 from tests.conftest import write_lines
 
 THEFT = ("侵犯财产罪", "盗窃罪")
 DRUGS = ("妨害社会管理秩序罪", "走私、贩卖、运输、制造毒品罪", "走私、贩卖、运输、制造毒品罪")
 
 
-@pytest.fixture(scope="module")
-def dataset(server, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("crimes")
-    source = write_lines(folder / "cases.jsonl", fiction.criminal(160))
-    main(["build", "criminal", str(source), "--out", str(folder), "--only", "dataset", "--workers", "1"])
-    return Dataset(folder / "dataset")
-
-
 @pytest.fixture
-def truth(dataset):
-    return dataset.read("test", ["id", "cause"]).to_pylist()
+def truth(crimes):
+    return crimes.read("test", ["id", "cause"]).to_pylist()
 
 
 def figures_in(folder):
@@ -93,9 +83,9 @@ def test_the_paired_test_agrees_with_scipy(measure):
         ("gb.csv", lambda frame, path: path.write_bytes(frame.write_csv().encode("gb18030"))),
     ],
 )
-def test_predictions_are_read_as_people_save_them(dataset, truth, tmp_path, name, save):
+def test_predictions_are_read_as_people_save_them(crimes, truth, tmp_path, name, save):
     save(pl.DataFrame(truth).reverse().with_columns(probability=0.75), tmp_path / name)
-    figures = evaluation.evaluate(read_answers(tmp_path / name, dataset))
+    figures = evaluation.evaluate(read_answers(tmp_path / name, crimes))
     assert (figures["accuracy"], figures["calibration_error"], figures["top_3_accuracy"]) == (1, 0.25, None)
 
 
@@ -116,8 +106,8 @@ def test_predictions_are_read_as_people_save_them(dataset, truth, tmp_path, name
         ({"cause": 3}, None),
     ],
 )
-def test_a_cause_under_any_name(dataset, truth, tmp_path, row, meant):
-    answers = read_answers(write_lines(tmp_path / "a.jsonl", [{"id": truth[0]["id"], **row}]), dataset)
+def test_a_cause_under_any_name(crimes, truth, tmp_path, row, meant):
+    answers = read_answers(write_lines(tmp_path / "a.jsonl", [{"id": truth[0]["id"], **row}]), crimes)
     assert (answers.given[0].cause, answers.unknown.total()) == (meant, meant is None)
 
 
@@ -131,25 +121,32 @@ def test_a_cause_under_any_name(dataset, truth, tmp_path, row, meant):
         ("id,cause\n", "holds no predictions"),
     ],
 )
-def test_a_bad_file_is_refused_with_its_place(dataset, truth, tmp_path, written, message):
+def test_a_bad_file_is_refused_with_its_place(crimes, truth, tmp_path, written, message):
     (tmp_path / "a.csv").write_text(written.replace("ID", truth[0]["id"]), encoding="utf-8")
     with pytest.raises(UserError, match=message):
-        read_answers(tmp_path / "a.csv", dataset)
+        read_answers(tmp_path / "a.csv", crimes)
 
 
-def test_a_models_own_predictions_score_the_same_and_a_file_is_compared(dataset, truth, causeway, tmp_path):
-    causeway("train", dataset.folder, "--model", "svm", "--out", tmp_path / "svm")
-    causeway("evaluate", "--predictions", tmp_path / "svm/predictions.jsonl", dataset.folder)
+def test_a_models_own_predictions_score_the_same_and_a_file_is_compared(crimes, truth, causeway, tmp_path):
+    causeway("train", crimes.folder, "--model", "svm", "--out", tmp_path / "svm")
+    causeway("evaluate", "--predictions", tmp_path / "svm/predictions.jsonl", crimes.folder)
     own, again = figures_in(tmp_path / "svm"), figures_in(tmp_path / "svm-predictions-evaluation")
     assert again == own | {"model": "predictions.jsonl"}
 
     rows = [truth[1] | {"cause": "<b>无罪"}, *truth[2:], {"id": "other", "cause": "盗窃罪"}]
     file = write_lines(tmp_path / "bert.jsonl", rows)
-    said = causeway("evaluate", "--predictions", file, dataset.folder, "--against", tmp_path / "svm").err
+    said = causeway("evaluate", "--predictions", file, crimes.folder, "--against", tmp_path / "svm").err
     figures = figures_in(tmp_path / "bert-evaluation")
     assert [figures[name] for name in ("without_prediction", "with_unknown_cause", "not_in_test_split")] == [1, 1, 1]
     assert figures["accuracy"] == 1 - 2 / len(truth)
     assert figures["against"]["accuracy"]["difference"] == pytest.approx(figures["accuracy"] - own["accuracy"])
     assert "no prediction for 1 of" in said
     assert "&lt;b&gt;无罪" in (tmp_path / "bert-evaluation/report.html").read_text(encoding="utf-8")
-    causeway("evaluate", tmp_path / "svm", dataset.folder, "--predictions", file, fails="not both")
+    causeway("evaluate", tmp_path / "svm", crimes.folder, "--predictions", file, fails="not both")
+
+
+@pytest.mark.parametrize("scores", [[1234.5] * 100, [3.0, 3.0, 3.0 - 1e-9, 0.0, 0.0, 0.0]])
+def test_a_runs_order_survives_single_precision(scores):
+    read = np.array([f"{score:.9g}" for score in run_scores(scores)]).astype(np.float32)
+    assert (np.diff(read) < 0).all()
+    assert read == pytest.approx(scores, rel=1e-4, abs=1e-6)

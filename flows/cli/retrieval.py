@@ -39,23 +39,30 @@ def evaluate(options: RetrievalOptions) -> None:
     base, highest = researcher.base, max((grade for own in keys.values() for grade in own.values()), default=1)
     scores: dict[str, list[dict[str, float]]] = {rank: [] for rank in RANKINGS}
     places: dict[str, list[int]] = {rank: [] for rank in RANKINGS}
+    absent = 0
     for name, query in _queries(researcher, options.queries, keys):
+        held = list(base.numbers_of(list(keys[name])))  # no ranking can retrieve the others
+        absent += len(keys[name]) - len(held)
         for rank in RANKINGS:
             ranking = ranked_ids(base, rank_cases(base, query, rank, base.size).numbers, keys[name])
             scores[rank].append(evaluation.graded(ranking, keys[name], options.relevant or highest))
-            places[rank] += evaluation.cited_places(ranking, list(keys[name]))
+            places[rank] += evaluation.cited_places(ranking, held)
     if not (answered := len(scores["ipf"])):
         raise UserError(
             "None of the judged queries was found; give their texts with --queries, or use ids of the case base."
         )
     if answered < len(keys):
         tell(f"{len(keys) - answered:,} of the {len(keys):,} judged queries were not found, and are left out.")
+    if options.citations and not places["ipf"]:
+        raise UserError("None of the cited cases is in the case base; cite them by their ids there, or add them.")
+    if options.citations and absent:
+        tell(f"{absent:,} of the {absent + len(places['ipf']):,} cited cases are not in the base, and are left out.")
     table = {
         rank: evaluation.mean_scores(scores[rank]) if options.qrels else evaluation.cover(places[rank])
         for rank in RANKINGS
     }
     if options.as_json:
-        print_json({"queries": answered, **table})
+        print_json({"queries": answered, "not_in_base": absent, **table})
         return
     print(f"{f'{answered} queries':14}" + "".join(f"{rank:>9}" for rank in RANKINGS))
     for measure in table["ipf"]:

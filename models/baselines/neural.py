@@ -22,6 +22,9 @@ class _Pooled(Network):
     def states(self, embedded: Tensor) -> Tensor:
         raise NotImplementedError
 
+    def pool(self, states: Tensor, is_padding: Tensor) -> Tensor:
+        return states.masked_fill(is_padding, -torch.inf).max(1).values
+
     def _pooled(self, padded: Tensor) -> Iterator[Tensor]:
         for group in padded.split(GROUP):
             words = group[:, : int((group != PAD).sum(1).max())]
@@ -29,13 +32,15 @@ class _Pooled(Network):
             states = self.states(
                 nn.functional.embedding(places, self.drop(self.embedding(distinct), self.settings.word_dropout))
             )
-            yield states.masked_fill((words == PAD)[..., None], -torch.inf).max(1).values
+            yield self.pool(states, (words == PAD)[..., None])
 
-    def scores(self, batch: Batch) -> Tensor:
+    def pooled(self, batch: Batch) -> Tensor:
         """Cases of like length go together, which halves the padding."""
         order = batch.offsets.diff().argsort(stable=True)
-        pooled = torch.cat(list(self._pooled(batch.padded()[order])))[order.argsort()]
-        return self.classifier(self.drop(pooled, self.settings.dropout)).log_softmax(1)
+        return torch.cat(list(self._pooled(batch.padded()[order])))[order.argsort()]
+
+    def scores(self, batch: Batch) -> Tensor:
+        return self.classifier(self.drop(self.pooled(batch), self.settings.dropout)).log_softmax(1)
 
 
 class TextCnn(_Pooled):

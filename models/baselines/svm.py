@@ -1,4 +1,4 @@
-"""TF-IDF baselines on the claim and the fact, from scikit-learn. They hold the train split in memory."""
+"""TF-IDF baselines, from scikit-learn. They hold the train split in memory."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
@@ -25,15 +25,17 @@ def _vectorizer(name: str, **settings: Any) -> TfidfVectorizer:
     return TfidfVectorizer(sublinear_tf=True, dtype=np.float32, **analysis, **settings)
 
 
-def _documents(name: str, batches: Iterable[pa.Table | pa.RecordBatch]) -> Iterator[Any]:
+def _documents(name: str, batches: Iterable[pa.Table | pa.RecordBatch], fact_only: bool) -> Iterator[Any]:
     fact, claim = TEXT if name == "char-svm" else TOKENS
     for batch in batches:
-        yield from (
-            sought + told for sought, told in zip(batch[claim].to_pylist(), batch[fact].to_pylist(), strict=True)
-        )
+        facts = batch[fact].to_pylist()
+        if fact_only:
+            yield from facts
+        else:
+            yield from (sought + told for sought, told in zip(batch[claim].to_pylist(), facts, strict=True))
 
 
-def _one_against_rest(
+def one_against_rest(
     features: Any, targets: np.ndarray, size: int, seed: int, weighting: str | None = None
 ) -> np.ndarray:
     """A column of weights for each of `size` targets, the bias last. A target with no example never wins."""
@@ -59,7 +61,7 @@ def _top_down(features: Any, classes: np.ndarray, labels: LabelTree, seed: int) 
         options = [child for node, child in decisions if node == parent]
         chosen = [dict(labels.steps(path)).get(parent) for path in labels.classes]
         targets = np.array([-1 if child is None else options.index(child) for child in chosen])[classes]
-        columns.append(_one_against_rest(features[targets >= 0], targets[targets >= 0], len(options), seed))
+        columns.append(one_against_rest(features[targets >= 0], targets[targets >= 0], len(options), seed))
     return np.hstack(columns)
 
 
@@ -69,28 +71,31 @@ def _node_regression(features: Any, classes: np.ndarray, labels: LabelTree) -> n
 
 
 class SvmScorer:
-    def __init__(self, name: str, vectorizer: TfidfVectorizer, weights: np.ndarray, labels: LabelTree) -> None:
+    def __init__(
+        self, name: str, vectorizer: TfidfVectorizer, weights: np.ndarray, labels: LabelTree, fact_only: bool
+    ) -> None:
+        self._fact_only = fact_only
         self._name, self._vectorizer, self._weights, self._labels = name, vectorizer, weights, labels
 
     @classmethod
-    def trained(cls, name: str, examples: Examples, seed: int) -> Self:
+    def trained(cls, name: str, examples: Examples, seed: int, fact_only: bool = False) -> Self:
         vectorizer = _vectorizer(name, min_df=min(2, len(examples.order)), max_features=MOST_FEATURES)
-        features = vectorizer.fit_transform(_documents(name, examples.batches("train", (*TEXT, *TOKENS))))[
-            examples.order
-        ]
+        documents = _documents(name, examples.batches("train", (*TEXT, *TOKENS)), fact_only)
+        features = vectorizer.fit_transform(documents)[examples.order]
         classes, labels = examples.classes["train"][examples.order], examples.labels
         if name == "top-down-svm":
             weights = _top_down(features, classes, labels, seed)
         elif name == "cssa":
             weights = _node_regression(features, classes, labels)
         else:
-            weights = _one_against_rest(
+            weights = one_against_rest(
                 features, classes, len(labels.classes), seed, "balanced" if name == "char-svm" else None
             )
-        return cls(name, vectorizer, weights, labels)
+        return cls(name, vectorizer, weights, labels, fact_only)
 
     def scores(self, cases: pa.Table | pa.RecordBatch) -> np.ndarray:
-        margins = self._vectorizer.transform(_documents(self._name, [cases])) @ self._weights[:-1] + self._weights[-1]
+        features = self._vectorizer.transform(_documents(self._name, [cases], self._fact_only))
+        margins = features @ self._weights[:-1] + self._weights[-1]
         if self._name == "top-down-svm":
             return self._walked_down(margins)
         if self._name == "cssa":
@@ -109,10 +114,12 @@ class SvmScorer:
 
     def saved(self) -> Saved:
         terms = self._vectorizer.get_feature_names_out().tolist()
-        return Saved("svm", {"name": self._name}, terms, {"weights": self._weights, "idf": self._vectorizer.idf_})
+        settings = {"name": self._name, "fact_only": self._fact_only}
+        return Saved("svm", settings, terms, {"weights": self._weights, "idf": self._vectorizer.idf_})
 
     @classmethod
     def restored(cls, saved: Saved, labels: LabelTree) -> Self:
         vectorizer = _vectorizer(saved.settings["name"], vocabulary=saved.vocabulary)
         vectorizer.idf_ = saved.arrays["idf"]
-        return cls(saved.settings["name"], vectorizer, saved.arrays["weights"], labels)
+        fact_only = saved.settings.get("fact_only", False)  # format 1 always read the claim
+        return cls(saved.settings["name"], vectorizer, saved.arrays["weights"], labels, fact_only)

@@ -6,6 +6,7 @@ import numpy as np
 
 RECALL_DEPTH = 100
 PLACES = 10
+_LEAST_STEP = np.float32(1e-7)
 
 
 def graded(ranking: Sequence[str], grades: Mapping[str, int], relevant: int) -> dict[str, float]:
@@ -33,6 +34,17 @@ def cited_places(ranking: Sequence[str], cited: Sequence[str]) -> list[int]:
     """Each cited case's place from 1, or 0 if it was not retrieved."""
     places = {case: place for place, case in enumerate(ranking, 1)}
     return [places.get(case, 0) for case in cited]
+
+
+def run_scores(scores: Sequence[float]) -> list[float]:
+    """Scorers sort a run by score, in single precision, and break ties their own way; so each is below the last."""
+    distinct: list[np.float32] = []
+    for score in np.array(scores, np.float32):
+        if distinct:
+            # A fixed step as well, since the neighbours of zero are so small that some programs read them as zero.
+            score = min(score, np.nextafter(distinct[-1], np.float32(-np.inf)), distinct[-1] - _LEAST_STEP)
+        distinct.append(score)
+    return [float(score) for score in distinct]
 
 
 def cover(places: Sequence[int]) -> dict[str, float]:

@@ -1,12 +1,14 @@
 """A neural network and its vocabulary, as a scorer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pyarrow as pa
 import torch
 
+from models.baselines.attributes import AttributeCharge
+from models.baselines.fact_law import FactLaw
 from models.baselines.neural import TextCnn, TextLstm
 from models.hlcp.network import Hlcp
 from models.neural.network import Network, NeuralSettings, best_device
@@ -15,7 +17,7 @@ from models.predictor.labels import LabelTree
 from models.predictor.scorers import Saved
 
 if TYPE_CHECKING:
-    from models.neural.training import Run
+    from models.neural.training import Run, Split
     from models.predictor.examples import Examples
 
 FORMAT_1 = {"prunes": True}  # what a network did before it had a setting for it
@@ -25,14 +27,17 @@ class NetworkScorer:
     def __init__(
         self, name: str, settings: NeuralSettings, vocabulary: Vocabulary, labels: LabelTree, names: list[list[str]]
     ) -> None:
-        """`names` holds the words of each node's name."""
+        """`names` holds the words of each node's name or, for FACT, of each article."""
         self._name, self._names, self.vocabulary = name, names, vocabulary
         words = len(vocabulary.words)
+        numbers = vocabulary.encode(pa.array(names))
+        numbered = [numbers.row(i).tolist() for i in range(numbers.rows)]
         if name == "hlcp":
-            numbers = vocabulary.encode(pa.array(names))
-            self.network: Network = Hlcp(
-                settings, words, labels, [numbers.row(i).tolist() for i in range(numbers.rows)]
-            )
+            self.network: Network = Hlcp(settings, words, labels, numbered)
+        elif name == "fact-law":
+            self.network = FactLaw(settings, words, len(labels.classes), numbered)
+        elif name == "attribute":
+            self.network = AttributeCharge(settings, words, labels)
         else:
             self.network = {"cnn": TextCnn, "lstm": TextLstm}[name](settings, words, len(labels.classes))
         self.network.to(best_device())
@@ -67,8 +72,16 @@ class NetworkScorer:
 
     @classmethod
     def trained(
-        cls, name: str, settings: NeuralSettings, examples: "Examples", run: "Run", embeddings: str | None = None
+        cls,
+        name: str,
+        settings: NeuralSettings,
+        examples: "Examples",
+        run: "Run",
+        embeddings: str | None = None,
+        names: list[list[str]] | None = None,
+        supervise: "Callable[[Network, Split], Split] | None" = None,
     ) -> tuple[Self, list[dict[str, float]]]:
+        """`supervise` readies the new network, and adds further targets for its loss to the train split."""
         from extractors.preparation import preparer
         from models.neural.embeddings import evened, loaded_vectors, trained_vectors
         from models.neural.training import Split, fit
@@ -78,7 +91,7 @@ class NetworkScorer:
             return map(settings.reading.of, examples.batches(split, TOKENS))
 
         cut = preparer(examples.dataset.manifest.text).segmenter.cut
-        names = [cut(node[-1]) if node else [SPECIAL[ROOT]] for node in examples.labels.nodes]
+        names = names or [cut(node[-1]) if node else [SPECIAL[ROOT]] for node in examples.labels.nodes]
         least = 5 if len(examples.order) > 2000 else 2
         vocabulary = Vocabulary.of(read("train"), (word for words in names for word in words), least)
         train, validation = (
@@ -97,4 +110,6 @@ class NetworkScorer:
                 )
                 table = evened(table, run.seed) if settings.evens_vectors else table
             scorer.network.embedding.weight.data.copy_(torch.from_numpy(table))
+        if supervise:
+            train = supervise(scorer.network, train)
         return scorer, fit(scorer.network, train, examples.order, validation, run)

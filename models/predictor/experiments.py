@@ -11,14 +11,20 @@ from schemas.options import ABLATIONS
 Evaluations = Sequence[Mapping[str, Any]]
 """One model's, a seed each."""
 MEASURES = {"AC": "accuracy", "MP": "macro_precision", "MR": "macro_recall", "F1": "macro_f1"}
-COMPARED = ("svm", "char-svm", "top-down-svm", "cssa", "cnn", "lstm", "paper", "hlcp")
+BASELINES = ("svm", "char-svm", "top-down-svm", "cssa", "cnn", "lstm")
 ABLATED = tuple(f"paper-without-{part}" for part in ABLATIONS)
 CONFUSING_PAIRS = 5
 
 
-def train_arguments(name: str) -> dict[str, str]:
-    preset, _, without = name.partition("-without-")
-    return {"without": without} if without else {"preset": preset} if preset == "paper" else {"model": name}
+def train_arguments(case_type: str, statutes: str | None) -> dict[str, dict[str, Any]]:
+    """For each model that applies, in the order of the tables. As in the paper, every baseline reads the fact alone."""
+    models: dict[str, dict[str, Any]] = {name: {"model": name, "fact_only": True} for name in BASELINES}
+    if statutes:
+        models["fact-law"] = {"model": "fact-law", "statutes": statutes}
+    if case_type == "criminal":
+        models["attribute"] = {"model": "attribute"}
+    models |= {"paper": {"preset": "paper"}, "hlcp": {}}
+    return models | {name: {"without": part} for name, part in zip(ABLATED, ABLATIONS, strict=True)}
 
 
 def _cell(runs: Evaluations, read: Callable[[Mapping[str, Any]], float]) -> str:
@@ -38,16 +44,20 @@ def _recall(cause: str, run: Mapping[str, Any]) -> float:
 
 
 def paper_tables(runs: Mapping[str, Evaluations]) -> dict[str, list[dict[str, Any]]]:
+    compared = [name for name in runs if name not in ABLATED]
     levels = range(len(runs["paper"][0]["by_level"]))
     across_branches = [
         pair for pair in runs["lstm"][0]["most_confused"] if not pair["same_line"] and not pair["same_parent"]
     ]
     return {
-        "Table 3. Results": [{"model": name, **_row(runs[name])} for name in COMPARED],
+        "Table 3. Results": [
+            {"model": name, "reads": "claim and fact" if name == "hlcp" else "fact", **_row(runs[name])}
+            for name in compared
+        ],
         "Table 4. Results by level": [
             {"level": level + 1, "model": name, **_row(runs[name], level=level)}
             for level in levels
-            for name in COMPARED
+            for name in compared
         ],
         "Table 5. Ablations": [{"model": name, **_row(runs[name], ("AC", "F1"))} for name in (*ABLATED, "paper")],
         "Table 6. Recall of causes that the LSTM confuses across branches": [

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from models.baselines.training import statutes_hash, trained_baseline
 from models.lay.fitting import fit_lay_term
 from models.neural.network import NeuralSettings
 from models.neural.scorer import NetworkScorer
@@ -22,6 +23,8 @@ CLAIM_WORDS = 150
 def model_name(options: TrainOptions) -> str:
     if options.model != "hlcp" and (options.preset or options.without):
         raise UserError(f"--preset and --without are for HLCP; leave them out with --model {options.model}.")
+    if options.fact_only:
+        return f"{options.model}-fact-only"
     return f"paper-without-{options.without}" if options.without else options.preset or options.model
 
 
@@ -38,15 +41,11 @@ def _default_settings(cases: int) -> NeuralSettings:
 
 
 def _scorers(examples: Examples, options: TrainOptions, run: Run) -> tuple[list[Scorer], list[dict[str, float]]]:
-    if options.model not in ("hlcp", "cnn", "lstm"):
-        from models.baselines.svm import SvmScorer
-
-        return [SvmScorer.trained(options.model, examples, run.seed)], []
+    if options.model != "hlcp":
+        baseline, history = trained_baseline(examples, options, run, CLAIM_WORDS)
+        return [baseline], history
     is_default = model_name(options) == "hlcp"
-    if is_default:
-        settings = _default_settings(len(examples.order))
-    else:
-        settings = NeuralSettings(without=options.without, claim_words=0 if options.model == "hlcp" else CLAIM_WORDS)
+    settings = _default_settings(len(examples.order)) if is_default else NeuralSettings(without=options.without)
     network, history = NetworkScorer.trained(options.model, settings, examples, run, options.embeddings)
     if not is_default:
         return [network], history
@@ -72,6 +71,7 @@ def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
         dataset_hashes=dataset.manifest.content_hashes,
         text=dataset.manifest.text,
         train_counts=examples.counts.tolist(),
+        statutes_hash=statutes_hash(options.statutes),
         history=history,
     )
     lay = fit_lay_term(examples, run.seed) if manifest.name == "hlcp" else None

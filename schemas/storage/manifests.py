@@ -115,6 +115,7 @@ class ModelManifest(Manifest):
     dataset_hashes: dict[str, str]
     text: TextSettings
     train_counts: list[int]
+    statutes_hash: str | None = None
     history: list[dict[str, int | float]]
 
 
