@@ -33,8 +33,10 @@ class AttributeCharge(TextLstm):
         known = [charge_attributes().get(path[-1], unlabelled) for path in labels.classes]
         self.register_buffer("attributes", torch.tensor(known))
         self.attention = nn.Sequential(nn.Linear(size, size), nn.Tanh(), nn.Linear(size, ATTRIBUTES, bias=False))
-        self.attribute_weights = nn.Parameter(torch.zeros(ATTRIBUTES, size))
-        self.attribute_biases = nn.Parameter(torch.zeros(ATTRIBUTES))
+        self.attribute_weights = nn.Parameter(torch.randn(ATTRIBUTES, size) / size**0.5)
+        # From each attribute's odds. Otherwise the LSTM saturates to supply them, and is then deaf to the text.
+        yes, no = ((self.attributes == _VALUES[value]).sum(0) + 0.1 for value in ("yes", "no"))
+        self.attribute_biases = nn.Parameter((yes / no).log())
         self.classifier = nn.Linear(2 * size, len(labels.classes))
 
     def pool(self, states: Tensor, is_padding: Tensor) -> Tensor:

@@ -96,7 +96,9 @@ def _with_articles(examples: Examples, articles: list[str], seed: int, network: 
 def _charge_model(examples: Examples, options: TrainOptions, run: Run) -> tuple[NetworkScorer, History]:
     """Small data gets small batches, so that an epoch is still many steps."""
     batch = int(np.clip(len(examples.order) // 50, 16, 128))
-    settings = NeuralSettings(word_size=100, size=_SIZES[options.model], batch=batch, evens_vectors=True)
+    settings = NeuralSettings(
+        word_size=100, size=_SIZES[options.model], batch=batch, learning_rate=0.003, evens_vectors=True
+    )
     if options.model == "attribute":
         return NetworkScorer.trained(options.model, settings, examples, run, options.embeddings)
     articles = _cited_articles(examples.dataset, options.statutes)
