@@ -1,4 +1,4 @@
-"""What the interface gives back. Each has the fields and values of its JSON line; docs/formats.md explains them."""
+"""What the interface gives back. Each has the fields and values of its JSON line; docs/judgments.md explains them."""
 
 from dataclasses import dataclass
 from typing import Any
