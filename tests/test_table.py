@@ -12,7 +12,7 @@ import pytest
 import causeway
 from causeway.packages import ROOT
 from extractors.corpus import parallel
-from extractors.table import gathering, writing
+from extractors.table import columns, gathering, writing
 from extractors.table.rows import defendants_of
 from extractors.table.sides import has_counsel
 from flows.cli import main
@@ -226,3 +226,25 @@ print(alone == [judgment for judgment, _ in together], together[-1][1], len(mult
     Path(tmp_path / "study.py").write_text(script, encoding="utf-8")
     done = subprocess.run([sys.executable, "study.py"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("True 2 0\n", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "titled"),
+    [("张伟强", "张 伟 强"), ("张强", "张\u3000强"), ("Alex Marlow", "ALEX  MARLOW"), ("ALEX MARLOW", "AlexMarlow")],
+)
+def test_a_title_hides_a_name_however_it_is_spelt(tmp_path, name, titled):
+    record = {"title": f"{titled}与李某民间借贷纠纷一审民事判决书", "text": text_of(CIVIL).replace("张某", name)}
+    row = causeway.table(source(tmp_path, record)).row(0, named=True)
+    assert re.fullmatch(".某.?与李某民间借贷纠纷一审民事判决书", row["title"])
+    assert "marlow" not in row["parties"].lower()
+
+
+def test_a_derived_column_takes_the_place_of_a_field_of_its_name(tmp_path, monkeypatch):
+    declared = [*columns._declared(), columns.Column("cause", "text", "A new field", lambda row: "other")]
+    monkeypatch.setattr(columns, "_declared", lambda: declared)
+    assert causeway.table(source(tmp_path, text_of(CIVIL)))["cause"].to_list() == ["民间借贷纠纷"]
+
+
+def test_sides_are_counted_without_a_head(tmp_path):
+    table = causeway.table(source(tmp_path, text_of(CIVIL, head="")))
+    assert table.select("claimant_count", "claimant_kind", "respondent_count").row(0) == (1, "person", 1)

@@ -153,6 +153,9 @@ _PEOPLE_AND_LAW = (
 
 
 def columns(per: str) -> list[Column]:
+    """A column that is worked out here takes the place of a judgment's field of the same name."""
     if per == "defendant":
-        return [*_declared(), *_CAUSES, *_DEFENDANT, *_sentence("of this row's defendant"), *_PEOPLE_AND_LAW]
-    return [*_declared(), *_CAUSES, *_sentence("where the case has one defendant"), *_PEOPLE_AND_LAW]
+        derived = [*_CAUSES, *_DEFENDANT, *_sentence("of this row's defendant"), *_PEOPLE_AND_LAW]
+    else:
+        derived = [*_CAUSES, *_sentence("where the case has one defendant"), *_PEOPLE_AND_LAW]
+    return list({column.name: column for column in (*_declared(), *derived)}.values())

@@ -7,7 +7,8 @@ from extractors.people.pseudonyms import Pseudonyms
 from extractors.preparation import Prepared
 from schemas.records import Judgment
 
-_MASK = re.compile("[某×xXｘＸ*＊]")
+_MASK = re.compile("[某×*＊]|(?<![A-Za-z])[xXｘＸ]+(?![A-Za-z])")  # the x of Alex masks nothing
+_HAS_GAP_OR_LATIN = re.compile(r"[\sA-Za-z]")
 
 
 class Names:
@@ -43,4 +44,15 @@ class HiddenNames(Names):
         return self.of(name) if name in self._parties else name
 
     def within(self, text: str) -> str:
+        if _HAS_GAP_OR_LATIN.search(text):
+            text = _respelt(text, [*self._known.of, *self._others.of])
         return self._others.applied_to(self._known.applied_to(text))
+
+
+def _respelt(text: str, names: list[str]) -> str:
+    """With each name as it is listed, however the text spaces or capitalises it."""
+    for name in sorted(names, key=len, reverse=True):
+        if name[-1].lower() in text.lower():
+            spaced = r"\s*".join(map(re.escape, "".join(name.split())))
+            text = name.join(re.split(f"(?<![A-Za-z]){spaced}(?![A-Za-z])", text, flags=re.IGNORECASE))
+    return text
