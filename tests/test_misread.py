@@ -66,7 +66,7 @@ def test_the_format_leaves_no_trace_in_the_fact(name):
 
 @pytest.mark.parametrize("name", ["two-judgments-one-file.txt", "pandas-to-json.json", "cases.tar.gz"])
 def test_each_judgment_keeps_its_own_outcome(name):
-    assert [judgment.outcome for judgment in extracted(name)] == ["upheld", "dismissed"]
+    assert [judgment.outcome for judgment in extracted(name)] == ["partly upheld", "dismissed"]  # 6,000 of 8,000
 
 
 def test_an_angle_bracket_loses_no_text():

@@ -196,3 +196,67 @@ def test_orders_say_who_must_do_what_for_whom_and_leave_out_notices(tmp_path):
     first = judgment.orders[0]
     assert (first.obligors, first.beneficiaries, first.amount) == (["李某"], ["张某"], 5000)
     assert text[first.start : first.end] == f"{PAY}借款5000元；"
+
+
+@pytest.mark.parametrize(
+    ("prayer", "claimed"),
+    [
+        ("判令被告偿还借款500元（当庭变更为600元）。", 600),
+        (
+            "1.被告偿还借款500元；2.被告支付律师费20元。审理中原告变更第一项诉讼请求为偿还借款600元，并放弃第二项诉讼请求。",
+            600,
+        ),
+        ("1.被告支付货款500元；2.被告支付利息40元，庭审中原告将该项诉讼请求变更为支付利息30元。", 530),
+        ("1、被告支付租金500元；2、被告支付水费40元。庭审中，原告将诉讼请求1调整为支付租金700元。", 740),
+        ("判令被告给付货款500元及利息。诉讼中原告变更诉讼请求，要求被告支付至起诉日的利息60元。", 560),
+        ("判令被告偿还借款500元及利息。诉讼中原告变更诉讼请求，要求被告偿还本金及利息400元。", 400),
+        ("被告偿还本金1000元，并按月息1%支付利息120元。", 1120),
+    ],
+)
+def test_a_claim_as_last_amended(prayer, claimed):
+    assert understood(claim=asking(prayer)).claimed == claimed
+
+
+def test_a_prayer_that_is_only_asked_for_afterwards():
+    assert understood(claim="", account="原告诉称，被告借钱不还，理应归还借款7000元，望判如所请。").claimed == 7000
+
+
+@pytest.mark.parametrize(
+    "verdict",
+    [
+        "一、被告偿还原告借款2万元。\n二、被告偿还原告3万元借款的利息（按月息一分计算）。",
+        "被告归还原告借款20000元，并支付借款20000元按月息一分计算的利息。",
+    ],
+)
+def test_the_sum_on_which_interest_runs_is_not_awarded_again(verdict):
+    assert understood(verdict=verdict).awarded == 20000
+
+
+@pytest.mark.parametrize("refusal", ["原告的其他诉讼请求不予支持。", "对原告其余诉请，予以驳回。"])
+def test_the_rest_may_be_refused_after_the_costs(refusal):
+    verdict = f"被告归还原告借款50000元。\n案件受理费50元，由被告负担。\n{refusal}"
+    assert understood(verdict=verdict).outcome == "partly upheld"
+
+
+@pytest.mark.parametrize(
+    "opening", ["经本院核实，", "本院对以下事实无争议予以确认：", "双方对下列事实均无异议，本院予以认定："]
+)
+def test_other_openings_of_the_findings(opening):
+    assert "收到款项" in understood(findings=f"{opening}2019年3月5日，被告收到款项。").passage("findings")
+
+
+@pytest.mark.parametrize(
+    ("prayer", "verdict", "outcome"),
+    [
+        (
+            "判令被告付款500元。",
+            "一、对原告的诉讼请求不予支持；\n二、反诉被告张某向反诉原告李某赔礼道歉。",
+            "dismissed",
+        ),
+        ("判令原告不必为被告出具离职证明。", "原告于十日内为被告出具解除合同的证明。", "dismissed"),
+        ("判令准许原告探望女儿。", "原告可于每周六探望女儿，被告应予协助。", "upheld"),
+        ("判令被告赔偿500元。", "被告应按约定撤回其另案起诉并赔偿原告500元。", "upheld"),
+    ],
+)
+def test_an_order_to_do_something_counts_for_the_other_side(prayer, verdict, outcome):
+    assert understood(claim=asking(prayer), verdict=verdict).outcome == outcome

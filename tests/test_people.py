@@ -158,3 +158,51 @@ def test_an_enforcement_ruling_has_its_people_and_place():
 )
 def test_province_and_level(court, number, province, level):
     assert place_of(court, number) == (province, level)
+
+
+@pytest.mark.parametrize(
+    "mark", ["关注公众号“某某网”", "来源：某某网", " 更多数据请搜索某某", "来自某某", "www.example.cn"]
+)
+@pytest.mark.parametrize("name", ["白榆", "闻人朔"])
+def test_a_watermark_is_no_part_of_a_judges_name(name, mark):
+    assert read(f"{OPENING}{BODY}审判员 {name}{mark}\n二〇二二年六月九日").judges == [name]
+
+
+@pytest.mark.parametrize(
+    ("head", "names"),
+    [
+        ("被告人白榆，男。\n辩护人石楠和江蓠，云岫律师事务所律师。", "白榆 石楠 江蓠"),
+        ("被告人白榆，男。\n辩护人欧阳和平，云岫律师事务所律师。", "白榆 欧阳和平"),
+        ("被告人自称叫白榆，男。\n辩护人石楠，江蓠，云岫律师事务所律师。", "白榆 石楠 江蓠"),
+        ("被告人自述姓名白榆，男。\n辩护人石楠 江蓠，云岫律师事务所律师。", "白榆 石楠 江蓠"),
+        ("被告人白榆，男。\n辩护人石楠律师、江蓠律师，云岫律师事务所。", "白榆 石楠 江蓠"),
+        ("被告人白榆，男。\n辩护人云岫律师事务所律师石楠、江蓠。", "白榆 石楠 江蓠"),
+        ("被告人白榆，男。\n辩护人石楠（云岫律师事务所律师）、江蓠（青禾律师事务所律师）。", "白榆 石楠 江蓠"),
+        ("被告人白榆，男。\n辩护人石楠，江苏云岫（青芜）律师事务所律师。", "白榆 石楠"),
+        ("被告人白榆，男。\n辩护人石楠，满族，云岫律师事务所律师。", "白榆 石楠"),
+        ("原告：白榆与被告：江蓠纠纷案\n云岫县人民法院\n民事判决书\n（2022）云9901民初7号\n原告：白榆，女。", "白榆"),
+        ("罪犯白榆，男。\n被告人江蓠另案处理。被告人悔罪，交付执行。", "白榆"),
+        ("云岫县人民法院执行裁定书（2021）云9901执3号之一申请执行人：白榆，女。被执行人：江蓠，男。", "白榆 江蓠"),
+    ],
+)
+def test_where_a_name_begins_and_ends(head, names):
+    assert [party.name for party in read(f"{head}\n{OPENING}{BODY}").parties] == names.split()
+
+
+def test_a_name_may_be_self_reported_in_the_verdict_too():
+    verdict = "本院认为，已构成盗窃罪。判决如下：\n被告人自报名白榆犯盗窃罪，判处拘役四个月。"
+    judgment = read(f"云岫县人民法院\n刑事判决书\n被告人自报名白榆，男。\n本案现已审理终结。\n{verdict}")
+    assert [sentence.defendant for sentence in judgment.sentences] == ["白榆"]
+
+
+@pytest.mark.parametrize(
+    ("court", "province"),
+    [("长葛市", "河南省"), ("富阳市", "浙江省"), ("萧县", "安徽省"), ("鼓楼区", ""), ("云岫县", "")],
+)
+def test_a_bare_county_with_an_old_number(court, province):
+    assert read(f"{court}人民法院\n民事判决书\n（2013）某民初字第7号\n{OPENING}{BODY}").province == province
+
+
+@pytest.mark.parametrize(("heading", "court"), [("云岫县人民法院 p〉刑事判决书\n", "云岫县人民法院"), ("", "")])
+def test_an_offence_is_no_courts_name(heading, court):
+    assert read(f"{heading}被告人白榆，男。因拒不履行法院调解书被拘留。\n{OPENING}{BODY}").court == court

@@ -14,7 +14,9 @@ _DATE = r"[二２][〇○零ＯOoΟ◯０0]|一九[\d一二三四五六七八九
 _STAFF = f"法官助理|{_RANK}(?:书记|速录)|(?:技术调查|执行)[官助]"
 _NOTES = "本件|本案|此[页件]|附[：录:相本法一]|附$|[（【﹤<，]|院印"
 _SIGNATURES_END = re.compile(f"{_DATE}|{_STAFF}|。")
-_NOTE = re.compile(_NOTES)
+# How a seller's watermark begins. It follows a name, which may itself be 关注 or 高来源.
+_WATERMARK = "(?<=..)(?:关注|微信|公众号|更多|来[源自]|搜索|百度|马克(?:数据|团队)|数据来源|www|http|[“【])"
+_NOTE = re.compile(f"{_NOTES}|{_WATERMARK}")
 _NAME = re.compile(r"[^\W\d_][\w×*＊]{1,3}|\w{1,8}(?:[·•・.]\w{1,8}){1,2}")
 _LONG_NAME = re.compile(r"[^\W\d_]{5,7}")  # Mongolian and Tibetan names have no dot
 # The words of a statute or a sentence about the bench: 由审判员一人独任审判.

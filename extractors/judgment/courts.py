@@ -23,6 +23,7 @@ _LEVELS = (
 )
 # 朝阳区 and 河北区 are districts of cities far from 朝阳市 and 河北省.
 _NO_DISTRICT = "(?![区县])"
+_COUNTY = re.compile("(.+[县市区旗])(?:第.)?(?:人民)?法院")
 _APPEAL_TO = re.compile(r"(?:上诉[于至]|直接向)([^，。\s]{2,24}中级人民法院)")
 
 
@@ -34,6 +35,19 @@ def _provinces() -> dict[str, str]:
         short = re.sub("省|市|(?:壮族|回族|维吾尔)?自治区", "", province)
         provinces |= dict.fromkeys([short, *places.split()], province)
     return provinces
+
+
+@cache
+def _counties() -> dict[str, str]:
+    listed = read_toml(DATA / "counties.toml")
+    return {county: province for province, counties in listed.items() for county in counties.split()}
+
+
+def _by_county(court: str) -> str:
+    named = _COUNTY.fullmatch(court)
+    if not named:
+        return ""
+    return _counties().get(named[1][:-1] if len(named[1]) > 2 else named[1], "")
 
 
 @cache
@@ -67,11 +81,11 @@ def _by_number(case_number: str) -> tuple[str, str]:
 
 
 def read_place(judgment: Judgment) -> tuple[str, str]:
-    """The province and the court's level. A county's name tells no province, but the court to appeal to may."""
+    """The province and the court's level. A county's bare name counts last, as it may have been reused."""
     province, level = place_of(judgment.court, judgment.case_number)
     if not province and level == "basic" and (above := _APPEAL_TO.search(judgment.passage("verdict"))):
         province, _ = place_of(above[1], "")
-    return province, level
+    return province or _by_county(judgment.court), level
 
 
 def place_of(court: str, case_number: str) -> tuple[str, str]:

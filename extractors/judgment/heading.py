@@ -13,7 +13,8 @@ CASE_NUMBER = re.compile(
 )
 _MATTERS = "刑事|民事|行政|执行|国家|赔偿|附带|公益诉讼|委员会|驳回|申诉|结案|再审|小额诉讼|速裁"
 _STEPS = "应诉|受理案件|举证|暂予监外|收监|逮捕|罚款|拘留|指定管辖|强制医疗|适用..程序"  # of decisions and notices
-_HEADING = re.compile(rf"法院((?:{_MATTERS}|{_STEPS}){{0,5}})((?:判决|裁定|调解|决定|通知)书|支付令)")
+_STRAY_MARKUP = "[a-z/<>〈〉]{0,8}"
+_HEADING = re.compile(rf"法院{_STRAY_MARKUP}((?:{_MATTERS}|{_STEPS}){{0,5}})((?:判决|裁定|调解|决定|通知)书|支付令)")
 # The heading's last line. Facts that mention a judgment go on with their sentence instead.
 _HEADING_ENDS = re.compile(r"(?:书|令)(?:\s*+[（〔\[【]\d{4}[^。，\n]{3,32}?号(?:之.)?|(?= *\n))")
 _PARTY_PARAGRAPH = re.compile(
@@ -28,6 +29,8 @@ _SIGNED = re.compile(rf"(?<![于自至从到在即止]){WRITTEN_DATE.pattern}(?=
 _AFTER_YEAR = re.compile("年(?=.{1,2}月)")  # a literal, which is found far faster than the digits before it
 _YEAR_DIGITS = 4
 _COURT = re.compile(r"[^\W\d书a-zA-Z_]{2,30}法院$")
+# 拒不履行法院判决 is an offence, and no heading.
+_KIND_OF_COURT = re.compile("(?:[人民]|运输|铁路|[海军]事|产权|金融|互联网|[省市县区旗州盟级高层垦一二三])法院$")
 _HEADING_REACH = 200  # characters, which leaves room for a title above
 _IN_ANY_CASE = re.compile("结案|监外执行|收监执行")  # which sound like enforcement, but a criminal court issues too
 _AFTER_TRIAL = re.compile("刑[更核]")
@@ -211,7 +214,7 @@ def case_type_by_wording(judgment: Judgment) -> str:
 
 def _court(head: str, opening: str, heading: re.Match[str]) -> str:
     match = _COURT.search(opening, max(heading.start() - 32, 0), heading.start() + 2)
-    if not match:
+    if not match or not _KIND_OF_COURT.search(match[0]):
         return ""
     # A title on the line above runs into the name once line breaks are gone.
     lines = [line for line in map(compact, head[:1500].split("\n")) if len(line) > 5 and match[0].endswith(line)]

@@ -36,8 +36,8 @@ def _any_of(titles: list[str]) -> str:
 _ROLE = _any_of(list(_ROLES))
 _AGENT = _any_of([title for title, role in _ROLES.items() if role in ("counsel", "guardian")])
 # A role opens a paragraph or follows the heading, so the 被告 (defendant) inside a sentence is no party.
-_FIRST_LETTERS = "".join(sorted({title[0] for title in _ROLES} | set("一二刑上以两三四五六七八九十共")))
-_OPENING = rf"[。；\s号](?=[{_FIRST_LETTERS}])"
+_FIRST_LETTERS = "".join(sorted({title[0] for title in _ROLES} | set("之一二刑上以两三四五六七八九十共")))
+_OPENING = rf"[。；\s号](?=[{_FIRST_LETTERS}])(?:之[一二三四五六七八九十]{{1,3}})?"  # 执3号之一 ends a heading
 _STAGE = "(?:原审|一审|二审|原|刑事)??"
 # Atomic, so that 被告人 is never read as 被告 with a name that starts with 人.
 _TITLE = rf"(?P<title>(?>{_ROLE}))"
@@ -47,7 +47,8 @@ _NUMBER = r"(?:[一二三四五六七八九\d](?=[：（])|(?<!人)[一二三四
 _BEFORE_NAME = f"{_NUMBER}(?P<colon>：?) ?"
 # Brackets belong to a name only in a firm's, as in 某某（北京）有限公司; after a person's they hold an alias.
 _FIRM_BRACKETS = r"（[^，。）]{1,8}）(?=[^，。\s]{0,20}(?:公司|厂|店|行|所))"
-_NAME = rf"(?P<name>(?:[^，。；：\s（]++|{_FIRM_BRACKETS})++)"
+_LATIN_SPACE = r"(?<=[A-Za-z.]) {1,2}(?=[A-Za-z])"
+_NAME = rf"(?P<name>(?:[^，。；：\s（]++|{_FIRM_BRACKETS}|{_LATIN_SPACE})++)"
 # Whom an agent acts for may come first, as in 被告人某某的辩护人, and is then no party's paragraph.
 _IN_CLAUSE = r"[^，。；：\s（]"
 _CLIENT = rf"(?={_IN_CLAUSE}{{3,44}}[理护]人){_IN_CLAUSE}{{1,40}}?(?<![委托指定诉讼暨兼即及])(?={_AGENT})"
@@ -56,12 +57,21 @@ _PARTY = re.compile(f"{_OPENING}(?:{_CLIENT}|{_STAGE}){_TITLE}{_SECOND_TITLE}{_E
 _ADDRESSEES = re.compile(r"申字?第?\d+号\s*([^，。：\s]{2,200})：\s*$")
 _FIRST_ROLE = re.compile(rf"[原一]审({_ROLE})")
 # The document's own title and heading, which name parties in a way of their own.
-_HEADING = re.compile(r"[^。，：]*[决定解知] *书")
+# A title may have commas and colons too, where the court's heading and the case number follow it.
+_HEADING = re.compile(r"[^。]{0,400}法 *院\s*[^。，：]{0,24}[决定解知] *书(?=\s*（\d{4}）)|[^。，：]*[决定解知] *书")
 
 _PRACTICE = "事务所|法律服务[所中]心?|援助中心|援助工作[站管]理?局?|法律顾问处"
 _FIRM = re.compile(rf"(?<![^，、。；：\s所])[^，、。；：\s]{{2,30}}?(?:{_PRACTICE})(?:[^，、。；\s]{{1,6}}分所)?")
-_FIRM_LEAD = re.compile("^(?:（[^）]*）|律师|分别|均|[系为是]|[和及](?=..[省市])|由)+")
+_FIRM_LEAD = re.compile("^(?:（[^）]*）|（|律师|分别|均|[系为是]|[和及](?=..[省市])|由)+")
 _COLLEAGUE = re.compile(rf"[；，。]([^，。；：\s（]{{2,4}})，(?=[^，。；]{{2,30}}(?:{_PRACTICE}))")
+_TWO_NAMES = re.compile(r"(\w{2,4})[和及与](\w{2,4})")
+# A second name after a comma, a space or the first one's firm in brackets. 汉族 and 特别授权 describe the first,
+# and the 北京某某 of 北京某某（杭州）律师事务所 begins a firm's name.
+_SECOND_NAME = re.compile(
+    rf"(?:（[^）]{{1,30}}）)?[，、 ](\w{{2,4}})(?<![族权师任])"
+    rf"(?=(?:，[^，。；]{{2,30}}|（[^，。；）]{{2,30}})(?:{_PRACTICE}))"
+)
+_FIRM_BEFORE_NAMES = re.compile(rf"(.+(?:{_PRACTICE}))(?:律师|法律工作者)(?=..)")
 PARAGRAPH_REACH = 160  # characters after counsel's name in which the firm is named
 
 _ASIDE = re.compile(r"（(?![^，。）]{1,8}）[^，。、（与诉]{0,20}(?:公司|厂|店|行))[^（）]*）")
@@ -95,11 +105,15 @@ def parties_in_paragraphs(head: str) -> list[Party]:
     heading = _HEADING.match(head)
     head = "\n" + (head[heading.end() :] if heading else head)
     parties: dict[tuple[str, str], Party] = {}
+    has_prisoner = False
     for paragraph in _PARTY.finditer(head):
         title, aside, written = paragraph.group("title", "aside", "name")
         first = _FIRST_ROLE.search(aside) if aside else None
         role = _ROLES[first[1] if first else title]
         is_described = bool(paragraph["colon"]) or head.startswith(("，男", "，女", "（"), paragraph.end())
+        if has_prisoner and title == "被告人" and not is_described:
+            continue  # the story of a prisoner's (罪犯) trial, whose defendants are no parties here
+        has_prisoner = has_prisoner or title == "罪犯"
         if role == "counsel":
             found = _counsel(written, head[paragraph.end() : paragraph.end() + PARAGRAPH_REACH])
         else:
@@ -134,15 +148,24 @@ def _counsel(written: str, after: str) -> list[Party]:
     paragraph = (written + after).partition("\n")[0]
     if following := _PARTY.search(paragraph):
         paragraph = paragraph[: following.start()]
+    if "律师" in written or "工作者" in written:
+        if firm_first := _FIRM_BEFORE_NAMES.match(written):
+            written = written[firm_first.end() :]
+            paragraph = f"{written}，{firm_first[1]}律师"
+        written = "、".join(name.removesuffix("律师") for name in written.split("、"))
+    if (pair := _TWO_NAMES.fullmatch(written)) and has_surname(pair[2]):
+        written = f"{pair[1]}、{pair[2]}"
     names = [
         party.name for party in _named(written, "counsel", is_described="律师" in paragraph) if party.kind == "person"
     ]
     if not names:
         return []
     rest = paragraph[paragraph.find(names[-1]) + len(names[-1]) :]
+    if (second := _SECOND_NAME.match(rest)) and has_surname(second[1]) and name_in(second[1]) == (second[1], "person"):
+        names.append(second[1])
     firms = [_FIRM_LEAD.sub("", firm) for firm in _FIRM.findall(rest)]
     if len(firms) > len(names):
-        names += [name for name in _COLLEAGUE.findall(rest) if name_in(name) == (name, "person")]
+        names += [name for name in _COLLEAGUE.findall(rest) if name not in names and name_in(name) == (name, "person")]
     if len(firms) != len(names):
         return [Party(name, "counsel", "person", firms[0] if firms else None) for name in names]
     return [Party(name, "counsel", "person", firm) for name, firm in zip(names, firms, strict=True)]

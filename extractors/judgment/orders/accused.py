@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection
 
+from extractors.judgment.party_names import SELF_REPORTED
 from extractors.people.finding import is_personal_name
 
 ASIDE = r"（(?:[^（）]|（[^（）]{0,60}）){0,300}+）"
 # Brackets belong to a name only in a firm's, as in 某某（北京）有限公司.
 _ASIDE = re.compile(rf"(?!（[^（）]{{2,4}}）[^，。；、（]{{0,16}}公司)(?:{ASIDE})|[“”\"]")
 TITLE = "被告人|被告单位|被告|上诉人|上诉单位|申诉人|罪犯"
-_TITLES = re.compile(rf"(?:[暨即]?(?:原审|一审|附带民事诉讼|被(?=上诉))*(?:{TITLE}))+[：，]?")
+_TITLES = re.compile(rf"(?:[暨即]?(?:原审|一审|附带民事诉讼|被(?=上诉))*(?:{TITLE}))+(?:{SELF_REPORTED})?[：，]?")
 _CLAUSE_END = re.compile("[，。；：]")
 _VERBS = "判处|单处|处|并处|改判为?|处以|宣告|依法|从轻|减轻|分别|均|各|决定|合并|执行|适用|在法定刑以下"
 _AFTER_NAMES = re.compile(rf"(?:{_VERBS}|[二三四五六七八九两]人|的行为已?|的?定罪|[，：])+$")

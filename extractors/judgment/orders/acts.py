@@ -9,9 +9,9 @@ from schemas.decisions import Order
 
 _DISMISSES = re.compile(r"驳回|不予支持|不准(?!许?撤)|不予准许|不予(?:解除|离婚)|不予受理")
 _INADMISSIBLE = re.compile(r"不予(?:受理|立案)|驳回[^，；]*起诉(?:[。；，]|$)")
-# 撤回其商标异议 is something to be done, and ends no action.
+# 按约定撤回其商标异议 is something to be done, and ends no action.
 _WITHDRAWS = re.compile(
-    r"(?:准[许予]|按|视为)[^，；]{0,200}?(?:撤诉|撤回[^，；]{0,80}(?:起诉|上诉|反诉|申请|请求|诉讼|异议))"
+    r"(?:准[许予]|按(?=.*(?:处理|撤诉))|视为)[^，；]{0,200}?(?:撤诉|撤回[^，；]{0,80}(?:起诉|上诉|反诉|申请|请求|诉讼|异议))"
 )
 RELEASES = re.compile(r"(?:无[须需]|不[予需须用应再必]?)再?(?:向[^，；]{2,40}?)?(?:支付|给付|承担|赔偿|返还|补缴|为)")
 # A guarantor's liability, or a right over a pledge, is for a debt that another order already counts.
@@ -22,6 +22,10 @@ _IF_NOT = re.compile(r"如果?(?!皋|东)|若|逾期")
 _REVIEW = re.compile(r"(?P<affirm>维持)|(?P<quash>撤销)|(?P<vary>变更|改判)")
 _DECLARES = re.compile(r"确认|解除|撤销|无效|有效|终止|归[^，；]{1,40}(?:所有|享有|使用)|抚养|继承|存在|宣告|违法")
 _TO_ANOTHER = re.compile(r"(?:返还|支付|给付|退还|赔付|赔偿|向)给?(?:被告|第三人|案外人)(?!.*原告)|将被告")
+# A claimant who is given a right, such as to visit a child, is the subject of an order too.
+_CLAIMANT_PERFORMS = re.compile(
+    "[限由]?(?:反诉被告|原告(?![^，]*(?:有权|可))[^，]{0,60}?(?:[为向]|协助)(?:被告|反诉原告))"
+)
 _SETS_OFF = re.compile("相抵|抵[销消]|相互?[折冲]抵|反诉")  # against a counterclaim, which is no part of the award
 _CLAUSES = re.compile("，(?!\\d{3})|；")
 _NEW_WORDING = re.compile("[为即][：“，]|为(?=[^：]{2,40}[于在自]本?判决)")
@@ -59,7 +63,7 @@ def _procedural_act(text: str) -> str:
 def _act_without_a_sum(text: str) -> str:
     if "离婚" in text and "离婚协议" not in text and "离婚后" not in text:
         return "divorce"
-    if _DECLARES.search(text) and "抚养费" not in text and "协助" not in text:
+    if _DECLARES.search(text) and "抚养费" not in text and "协助" not in text and "出具解除" not in text:
         return "declare"
     if ("息" in text or "违约金" in text or has_sum(text)) and PAYS.search(text):
         return "pay"
@@ -117,7 +121,7 @@ def _read_duty(order: Order, text: str, sides: Sides, act: str = "") -> Reading:
         if order.act == "perform":
             _name_parties(order, text, text.partition("向")[0].partition("判决")[0], sides)
         terms = terms_in(text) if "债权" in text else []  # a debt proved in a bankruptcy
-        return Reading(order, False, tuple(terms))
+        return Reading(order, order.act == "perform" and bool(_CLAIMANT_PERFORMS.match(text)), tuple(terms))
     subject = _subject(text, verb.start())
     is_claimants = verb[0] != "分得" and sides.is_claimant(subject)
     if is_claimants and "告" not in subject and set(sides.named_in(text[verb.end() :])) & set(sides.named_in(subject)):

@@ -34,6 +34,7 @@ _BARE = re.compile(r"([款金费息失币计资]\d[\d.]*(?:万|(?<=\d{3})|(?<=\.
 
 _RATE_OR_BASE_AFTER = re.compile(
     r"[）]?(?:[/／×*＊÷xX+＋=＝]|每[月日天年]|一[天年]|[为作][^，；、]{0,4}(?:基数|本金|基础|基准|标准|本数)|为限|计[算付息收]"
+    r"|(?:[借欠货贷]款|本金)的(?:逾期)?(?:利息|违约金)|按[^，；、]{2,24}计算的(?:利息|违约金)"
     r"|的?(?:[^，；、\d]{1,8}险)?(?:责任|赔偿)?(?:范围|限额|额度|标准|基数)|[以之]?内|的[^，；、\d]{0,8}(?:利息|违约金)|(?:全部|实际)?(?:付清|还清|清偿|给付|支付)(?:完毕)?之?[日时止])"
 )
 _RATE_OR_BASE_BEFORE = re.compile(
@@ -71,6 +72,7 @@ _EACH = re.compile(
 )
 _PERCENT = re.compile(r"的(\d+(?:\.\d+)?)[%％]")
 _FRACTION = re.compile(r"的(?:[^，；]{1,3}分之[^，；]{1,3}|一半|\d[/／]\d)，?(?:即|计|为)")
+_MONTHLY = re.compile("按月(?!息|利率)")  # a monthly rate of interest is no monthly payment
 _SAME = 0.011
 
 
@@ -203,7 +205,7 @@ def _is_lump_sum(clause: str) -> bool:
     return (
         bool(verb)
         and "每" not in clause
-        and "按月" not in clause
+        and not _MONTHLY.search(clause)
         and not _RATE_OR_BASE_BEFORE.search(clause, verb.end() if verb else 0)
     )
 

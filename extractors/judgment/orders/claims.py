@@ -16,21 +16,34 @@ _ITEM = re.compile(
 )
 _GROUNDS = re.compile("事实[和与及]理由|事实理由")
 _AMENDS = re.compile(
-    r"(?:变更|增加|减少|明确)[^，。；]{0,12}(?:诉讼请求|诉请|请求)|(?:诉讼请求|诉请|请求)[^，。；]{0,30}?(?:变更|增加|减少)[为至到]"
+    r"(?:变更|增加|减少|明确|调整)[^，。；]{0,12}(?:诉讼请求|诉请|请求)|(?:诉讼请求|诉请|请求)[^，。；]{0,30}?(?:变更|增加|减少|调整)[为至到]"
 )
 _TOLD = re.compile(
     r"(?:判令|诉请|请求|(?:现|故|起诉|法院|本院)，?要求)(?!权)[^。]{0,80}?(?:支付|给付|偿还|返还|归还|赔偿|退还)[^。]{0,200}元[^。]*"
 )
+# The prayer may come first and be asked for after: 被告应还款500元，望判如所请 (judge as asked).
+_AS_ASKED = re.compile(
+    r"(?:应当?|要求|令)[^。]{0,40}?(?:支付|给付|偿还|返还|归还|赔偿|退还)[^。]{0,200}元[^。]{0,80}(?=判如所)"
+)
 _OF_MONEY = re.compile(f"{PAYS.pattern}|[计费金款]|债权|工资|利息|损失|元。?$")
 _SHORTEST_PRAYER = 16
-_CHANGES = ("变更", "增加", "减少", "明确")
+_CHANGES = ("变更", "增加", "减少", "明确", "调整")
 _ANOTHER_CLAIM = re.compile("反诉|上诉|变更抚养")
 _RAISES_TO = re.compile("增加[^，；]{0,6}[为至到]")
 _RESTATES = re.compile("请求(?:变更)?为|变更诉讼请求[，：]")
 _ASKS_PAYMENT = re.compile("被告[^，；]{0,20}(?:支付|返还|赔偿|给付)原告")
 _WAIVES_SUM = re.compile(r"(?:放弃|撤回)[^，。；\d]{0,30}(\d+(?:\.\d+)?)(?:元|的)")
 _WAIVES_ITEMS = re.compile(r"(?:放弃|撤回)了?[^，。；]{0,4}第([\d一二三四五六、]{1,5})项(?!(?:诉讼请求|诉请|请求)?中)")
-_WHICH = re.compile(r"第([\d一二三四五六七八九])项")
+_WHICH = re.compile(r"(?:第|请求|诉请)([\d一二三四五六七八九])(?=项|变更|调整|明确|中|的)")
+_ONLY_INTEREST = re.compile(r"^[^元]*(?:利息|违约金)[^元]{0,16}元[^元]*$")
+_PRINCIPAL = re.compile("本金|本息|[借货欠]款[及和与]|[共合]计")
+_FIXED_INTEREST = re.compile(r"(?:利息|违约金)[^，；元]{0,6}\d[\d.]*万?元")
+_OF_THE_APPEAL = re.compile("撤销[原一]审|撤销原判|改判")
+_THAT_ITEM = re.compile("[该此本]项")
+# 借款5000元（当庭变更为6000元）
+_AMENDED_IN_BRACKETS = re.compile(
+    r"\d[\d.]{0,14}万?元（[^（）\d]{0,16}(?:变更|增加|减少|调整)[为至到](\d[\d.]{0,14}万?元)）"
+)
 _BEFORE_AMENDMENT = re.compile(r"[由从将][^，。；]{0,30}?元(?=[^，。；]{0,6}(?:变更|增加|减少|调整))")
 
 
@@ -61,9 +74,14 @@ def _prayer(judgment: Judgment) -> str:
         return next((part for part in parts if "元" in part), judgment.claim)
     if len(judgment.claim) < _SHORTEST_PRAYER:  # none was found, or only 请求依法判决
         for start, end, _ in judgment.sections.get("account") or judgment.sections.get("narrative", []):
-            if told := _TOLD.search(text, start, end):
-                return told[0]
+            if told := _TOLD.search(text, start, end) or _as_asked(text, start, end):
+                return "" if _OF_THE_APPEAL.search(told[0]) else told[0]
     return judgment.claim
+
+
+def _as_asked(text: str, start: int, end: int) -> re.Match[str] | None:
+    closing = text.find("判如所", start, end)
+    return _AS_ASKED.search(text, max(closing - 330, start), closing + 3) if closing >= 0 else None
 
 
 def _changes(text: str, start: int, end: int) -> list[int]:
@@ -101,10 +119,15 @@ def _amended(items: list[str], amendment: str) -> list[list[Term]]:
     new = terms_in(_BEFORE_AMENDMENT.sub("", amendment))
     which = _WHICH.search(amendment[:30])
     number = int(numeral(which[1]) or 0) if which else 0
+    if not which and _THAT_ITEM.search(amendment[:16]):
+        number = len(terms) - 1
     if "增加" in amendment[:20] and not _RAISES_TO.search(amendment):
         return [*terms, new]
     if 0 < number < len(terms):
         return [*terms[:number], new, *terms[number + 1 :]]
+    has_open_interest = not any(map(_FIXED_INTEREST.search, items))
+    if new and _ONLY_INTEREST.search(amendment) and not _PRINCIPAL.search(amendment) and has_open_interest:
+        return [*terms, new]
     is_whole = sum(map(len, terms)) <= len(new) or len(_ITEM.findall(amendment)) > 1 or _RESTATES.search(amendment)
     return [new] if is_whole else [[Term(math.nan, "item")]]
 
@@ -131,12 +154,17 @@ def read_claim(judgment: Judgment) -> Claim:
         prayer = _GROUNDS.split(prayer, 1)[0]
     if _seeks_release(prayer):
         return Claim(resisted=add_up(terms_in(prayer)), seeks_release=True)
-    if amendment := _amendment(judgment):
+    amendment = _amendment(judgment)
+    if "元（" in prayer and _AMENDED_IN_BRACKETS.search(prayer):
+        prayer = _AMENDED_IN_BRACKETS.sub(r"\1", prayer)
+        amendment = "" if _AMENDED_IN_BRACKETS.search(amendment) else amendment
+    if amendment:
         prayer = prayer.partition(amendment[:12])[0]
     items = _ITEM.split(prayer)
     terms = _amended(items, amendment) if amendment else list(map(_asked_in, items))
-    if "放弃" in judgment.claim or "撤回" in judgment.claim:
-        terms = _less_waivers(terms, judgment.claim)
+    stated = judgment.claim + amendment
+    if "放弃" in stated or "撤回" in stated:
+        terms = _less_waivers(terms, stated)
     asked = add_up([term for own in terms for term in own])
     if asked is not None:
         return Claim(asked, is_for_money=True)

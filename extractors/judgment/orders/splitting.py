@@ -31,6 +31,7 @@ _NOTICE = re.compile(
     r"[^，]{0,30}未[能]?[按在依][^，]{0,16}(?:指定|确定|规定)的?(?:履行)?(?:期[间限]|日期|时间)"
     r"|[^，]{0,8}不服本?(?:判决|裁定)|本(?:判决|裁定)书?(?:为终审|送达|立即|一经)|书面上诉的|（?刑期[从自]"
 )
+_REFUSES = re.compile("驳回|[^费]{0,40}(?:请求|诉请)[^费]{0,8}(?:不予支持|驳回)")
 _APPEAL_NOTICE = "如不服本"
 
 
@@ -78,7 +79,7 @@ def orders_between(folded: str, start: int, end: int) -> list[Order]:
         while first < last:
             text = compact(folded[first:last])
             cut = last
-            if is_past_orders and not is_numbered and not text.startswith("驳回"):
+            if is_past_orders and not is_numbered and not _REFUSES.match(text):
                 act = "costs" if "费" in text and "上诉状" not in text else "notice"
             else:
                 act = _aside(text)
