@@ -25,7 +25,7 @@ _DISPUTE = re.compile(
     "|[不没][给还退付交发认肯]"
 )
 # Someone who has a matter speaks of themselves, asks, or complains; a report or a description seldom does.
-_PERSONAL = re.compile("我(?![国省市军])|吗|怎|如何|[能该]否|[?？]|不[^断少仅同]|没|未|被")
+_PERSONAL = re.compile("我(?![国省市军])|吗|怎|如何|[能该]否|[?？]|不[^断少仅同]|没|未|被|想|钱|[买卖订租]的")
 
 
 def speaks_of_dispute(text: str) -> bool:

@@ -18,7 +18,10 @@ QUESTIONS = 60  # of a cause with one phrase
 QUESTIONS_POWER = 0.75  # how they grow with its phrases
 UNRELATED_A_TOPIC = 200
 OTHER_KIND_A_CAUSE = 40
-PRIOR_POWER = 0.8  # less than 1, since commonness is a rough guess
+REGRESSION_SHARE = 0.35  # beside 1 for each naive Bayes
+OPENING = 400  # characters
+BAYES_STRIDE = 2
+PRIOR_POWER = 0.85  # less than 1, since commonness is a rough guess
 FADE = (60, 200)  # characters
 RARELY_SHORTER = 2  # the percentile of the cases' lengths at which the fade ends, if that is sooner
 MOSTLY = 0.9
@@ -30,6 +33,12 @@ DOUBT = 2.0  # draws a sharpness that was fitted on few excerpts towards 1
 class Case(NamedTuple):
     claim: str
     fact: str
+    label: int
+
+
+class Topic(NamedTuple):
+    phrases: list[str]
+    questions: int
     label: int
 
 
@@ -59,15 +68,33 @@ def _excerpts(cases: Sequence[Case], most: int, random: np.random.Generator) -> 
     ]
 
 
-def _questions(
-    wordings: Sequence[phrases.Wording], case_type: str, random: np.random.Generator
-) -> list[tuple[str, int]]:
+def _topics(wordings: Sequence[phrases.Wording], case_type: str) -> list[Topic]:
     """Of each class, and then of the two classes for what is outside the field."""
     size = len(wordings)
-    plan = [(own, int(QUESTIONS * len(own) ** QUESTIONS_POWER), label) for label, (_, own) in enumerate(wordings)]
-    plan += [(own, UNRELATED_A_TOPIC, size) for own in phrases.unrelated_topics()]
-    plan += [(own, OTHER_KIND_A_CAUSE, size + 1) for own in phrases.phrases_by_cause(OTHER_KIND[case_type])]
-    return [(phrases.made_up_question(own, random), label) for own, count, label in plan for _ in range(count)]
+    return [
+        *(Topic(own, int(QUESTIONS * len(own) ** QUESTIONS_POWER), label) for label, (_, own) in enumerate(wordings)),
+        *(Topic(own, UNRELATED_A_TOPIC, size) for own in phrases.unrelated_topics()),
+        *(Topic(own, OTHER_KIND_A_CAUSE, size + 1) for own in phrases.phrases_by_cause(OTHER_KIND[case_type])),
+    ]
+
+
+def _regression(cases: Sequence[Case], topics: Sequence[Topic], random: np.random.Generator) -> Regression:
+    """Fitted on excerpts and made-up questions, and joined by naive Bayes on the cases and on the phrases."""
+    questions = [
+        (phrases.made_up_question(topic.phrases, random), topic.label)
+        for topic in topics
+        for _ in range(topic.questions)
+    ]
+    rows = _excerpts(cases, EXCERPTS_A_CLASS, random) + questions
+    regression = Regression.fitted(*_apart(rows), topics[-1].label + 1, random)
+    openings = [((case.claim + case.fact)[:OPENING], case.label) for case in cases[::BAYES_STRIDE]]
+    parts = [(part, topic.label) for topic in topics for phrase in topic.phrases for part in phrase.split()]
+    bayes = regression.naive_bayes(*_apart(openings)) + regression.naive_bayes(*_apart(parts))
+    return regression._replace(weights=REGRESSION_SHARE * regression.weights + bayes)
+
+
+def _apart(rows: Sequence[tuple[str, int]]) -> tuple[list[str], np.ndarray]:
+    return [text for text, _ in rows], np.array([label for _, label in rows])
 
 
 def _sharpness(logits: np.ndarray, classes: np.ndarray, offsets: np.ndarray) -> float:
@@ -85,14 +112,11 @@ def fit_lay_term(examples: Examples, seed: int) -> LayTerm:
     random, case_type = np.random.default_rng(seed), examples.dataset.manifest.settings.case_type
     wordings = phrases.wordings(examples.labels.classes, case_type)
     cases = _some_cases(examples, "train", EXCERPTS_A_CLASS)
-    texts, classes = zip(
-        *_excerpts(cases, EXCERPTS_A_CLASS, random), *_questions(wordings, case_type, random), strict=True
-    )
-    regression = Regression.fitted(texts, np.array(classes), len(wordings) + 2, random)
+    regression = _regression(cases, _topics(wordings, case_type), random)
     offsets = PRIOR_POWER * np.log([wording.commonness for wording in wordings])
 
     held_out = _excerpts(_some_cases(examples, "validation", CALIBRATING_A_CLASS), CALIBRATING_A_CLASS, random)
-    texts, classes = zip(*sorted(held_out, key=lambda pair: len(pair[0])), strict=True)
+    texts, classes = _apart(sorted(held_out, key=lambda pair: len(pair[0])))
     logits = regression.logits(texts)[:, :UNRELATED_CLASS]
     bands = np.array_split(np.arange(len(texts)), min(LENGTH_BANDS, len(texts)))
 
@@ -102,7 +126,7 @@ def fit_lay_term(examples: Examples, seed: int) -> LayTerm:
         case_type=case_type,
         offsets=offsets.tolist(),
         lengths=[len(texts[band[len(band) // 2]]) for band in bands],
-        sharpness=[_sharpness(logits[band], np.array(classes)[band], offsets) for band in bands],
+        sharpness=[_sharpness(logits[band], classes[band], offsets) for band in bands],
         fade=[shrink * length for length in FADE],
         cases_are_formal=bool(np.mean([is_formal(case.claim + case.fact) for case in cases]) >= MOSTLY),
     )

@@ -11,16 +11,18 @@ from numba import njit
 from models.ngrams.counting import Rows, count_ngrams
 
 REACH = 1000  # characters
+LONGEST = 2  # longer n-grams count the same evidence again
 MOST_FEATURES = 50_000
 MOST_WEIGHTS = 8_000_000
 LEAST_TEXTS = 3
 PASSES = 5
 RATE = 9.0
 DROPOUT = 0.7
+BACKGROUND = 0.5  # the share of naive Bayes's distribution for a class that is that of all classes
 
 
 def _grams(texts: Sequence[str]) -> Rows:
-    return count_ngrams(pa.array(texts, pa.string()), REACH)
+    return count_ngrams(pa.array(texts, pa.string()), REACH, LONGEST)
 
 
 @njit(cache=True, fastmath=True, nogil=True)
@@ -70,6 +72,18 @@ class Regression(NamedTuple):
     def logits(self, texts: Sequence[str]) -> np.ndarray:
         rows = self._rows(_grams(texts))
         return np.array([rows.values[a:b] @ self.weights[rows.columns[a:b]] for a, b in pairwise(rows.offsets)])
+
+    def naive_bayes(self, texts: Sequence[str], classes: np.ndarray) -> np.ndarray:
+        """Weights to add to its own. Regression learns only the n-grams that it needs, and a new wording has others."""
+        rows, size = self._rows(_grams(texts)), self.weights.shape[1]
+        counts = np.zeros(self.weights.shape, np.float32)
+        np.add.at(counts, (rows.columns, np.repeat(classes, np.diff(rows.offsets))), np.float32(1))
+        seen, taught = np.flatnonzero(counts.any(1)), np.flatnonzero(counts.any(0))
+        own = counts[np.ix_(seen, taught)]
+        lift = (own / own.sum(0)) / (own.sum(1, keepdims=True) / own.sum())
+        weights = np.zeros((len(self.buckets), size), np.float32)
+        weights[np.ix_(seen, taught)] = np.log(BACKGROUND + (1 - BACKGROUND) * lift)
+        return weights / self.idf[:, None]
 
     @classmethod
     def fitted(cls, texts: Sequence[str], classes: np.ndarray, size: int, random: np.random.Generator) -> Self:

@@ -23,9 +23,9 @@ class Rows(NamedTuple):
 
 
 @njit(nogil=True, cache=True)
-def _count(data: np.ndarray, bounds: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _count(data: np.ndarray, bounds: np.ndarray, reach: int, longest: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     texts = len(bounds) - 1
-    room = LONGEST * np.minimum(np.diff(bounds), reach).sum()
+    room = longest * np.minimum(np.diff(bounds), reach).sum()
     offsets, buckets, counts = np.zeros(texts + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
     size = 1 << int(np.ceil(np.log2(2 * LONGEST * reach)))
     places = np.full(size, -1, np.int64)
@@ -45,7 +45,7 @@ def _count(data: np.ndarray, bounds: np.ndarray, reach: int) -> tuple[np.ndarray
                 character = -value if 1950 <= value < 2100 else -min(digits, 9)
             seen += 1
             gram = 1
-            for member in (character, previous, before):
+            for member in (character, previous, before if longest > 2 else 0):
                 if member == 0:
                     break
                 gram = (gram + member) * _MIX
@@ -62,6 +62,6 @@ def _count(data: np.ndarray, bounds: np.ndarray, reach: int) -> tuple[np.ndarray
     return offsets, buckets[:total], counts[:total]
 
 
-def count_ngrams(texts: pa.Array | pa.ChunkedArray, reach: int) -> Rows:
-    """The 1-to-3-grams of each text's first `reach` characters."""
-    return Rows(*_count(*string_buffers(texts), reach))
+def count_ngrams(texts: pa.Array | pa.ChunkedArray, reach: int, longest: int = LONGEST) -> Rows:
+    """The n-grams of each text's first `reach` characters, up to a `longest` of 2 or 3."""
+    return Rows(*_count(*string_buffers(texts), reach, longest))
