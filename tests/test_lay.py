@@ -95,6 +95,8 @@ def test_a_case_of_the_usual_length_is_left_to_the_rest_of_the_model(terms):
         ("criminal", "房东不退押金怎么办", OF_OTHER_KIND["criminal"]),
         ("civil", "土豆去皮切丝，大火翻炒，加少许盐出锅。", UNRELATED),
         ("criminal", "主队昨晚以二比零战胜对手，晋级决赛。", UNRELATED),
+        ("civil", "偷了一辆车会坐牢吗", OF_OTHER_KIND["civil"]),
+        ("civil", "欠钱不还会坐牢吗", None),
         ("civil", "被告人找我借钱不还", None),
         ("civil", "原告的车被盗窃后，被告拒绝理赔，原告诉至法院。", None),
     ],

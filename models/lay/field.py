@@ -1,4 +1,4 @@
-"""The words that mark a court's text as civil or criminal."""
+"""The words that mark a text as a court's or a lay person's, and as civil or criminal."""
 
 import re
 
@@ -19,13 +19,27 @@ _MATTERS = {
 }
 _MARKS = {kind: re.compile(f"{_PARTIES[kind]}|{_MATTERS[kind]}") for kind in OTHER_KIND}
 # Not 被告了 or 被告上法庭, in which a lay person has been sued.
-_COURT_WORD = re.compile("原告|被告(?![了上知])|公诉|本院|经审理|上诉人|申请人")
+_COURT_WORD = re.compile("原告|被告(?![了上知])|公诉|本院|经审理|上诉人|申请人|被害人|犯罪嫌疑人|检察院|时许")
 _DISPUTE = re.compile(
     "欠|赔|借|起诉|法院|律师|合同|协议|工资|工钱|离婚|押金|彩礼|遗产|继承|抚养|赡养|责任|违法|犯法|判|坐牢|报警"
     "|[不没][给还退付交发认肯]"
 )
 # Someone who has a matter speaks of themselves, asks, or complains; a report or a description seldom does.
 _PERSONAL = re.compile("我(?![国省市军])|吗|怎|如何|[能该]否|[?？]|不[^断少仅同]|没|未|被|想|钱|[买卖订租]的")
+# In lay words: what only one kind of case is about, and what may well come with that kind.
+_ONLY = {
+    "civil": "离婚|抚养|赡养|彩礼|继承|遗[产嘱]|房东|房租|租[金客]|押金|物业|违约|开发商|辞退|工伤|社保|加班费|退[款费货]",
+    "criminal": "判几年|判多少年|会判多久|判刑|坐牢|量刑|缓刑|取保|刑拘|逮捕|什么罪",
+}
+_ALSO = {
+    "civil": "欠|赔|借|还|退|钱|婚|贷|卡|工资|医药费",
+    "criminal": "罪|刑|判|警|抓|拘|偷|盗|抢|骗|杀|伤|打|砸|毒|赌|死|案",
+}
+
+
+def sounds_only_of_other_kind(text: str, case_type: str) -> bool:
+    opening, own = text[:OPENING], f"{_ONLY[case_type]}|{_ALSO[case_type]}"
+    return bool(re.search(_ONLY[OTHER_KIND[case_type]], opening)) and not re.search(own, opening)
 
 
 def speaks_of_dispute(text: str) -> bool:

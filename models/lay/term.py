@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from models.lay.field import LEAST_MARKS, is_formal, is_personal, lead_of_own_kind, speaks_of_dispute
+from models.lay import field
 from models.lay.regression import Regression
 
 UNRELATED_CLASS, OTHER_KIND_CLASS = -2, -1  # the regression's two classes after the causes
@@ -15,6 +15,8 @@ LAY_FADE = (400, 800)  # characters
 ONE_LINE = 30  # characters
 TEMPERING = 0.35  # evidence adds up more slowly than the regression, which learned from short texts, believes
 SURELY = 0.9
+# Many a crime is also a civil wrong, so a civil model is slower to say that a matter is not its own.
+SURELY_OTHER = {"civil": 0.9, "criminal": 0.6}
 LIKELY = 0.7
 OUTSIDE_ODDS = 3  # each of the two classes outside the field stands for many topics
 
@@ -60,7 +62,7 @@ class LayTerm:
         """The rest of the model's probabilities, with this term's in their place as far as each text is short."""
         texts, settings = _whole_texts(cases), self.settings
         lengths = np.array([len(text) for text in texts])
-        is_lay = np.array([settings.cases_are_formal and not is_formal(text) for text in texts], bool)
+        is_lay = np.array([settings.cases_are_formal and not field.is_formal(text) for text in texts], bool)
         shares = np.where(is_lay, np.interp(lengths, LAY_FADE, (1, 0)), np.interp(lengths, settings.fade, (1, 0)))
         short = np.flatnonzero(shares)
         if not len(short):
@@ -75,19 +77,19 @@ class LayTerm:
     def why_outside(self, text: str) -> str | None:
         """A court's words settle the kind of case. Without them, the regression does."""
         case_type = self.settings.case_type
-        lead = lead_of_own_kind(text, case_type)
-        if lead <= -LEAST_MARKS:
+        lead = field.lead_of_own_kind(text, case_type)
+        if lead <= -field.LEAST_MARKS:
             return OF_OTHER_KIND[case_type]
-        if lead >= LEAST_MARKS or (lead >= 0 and is_formal(text)):
+        if lead >= field.LEAST_MARKS or (lead >= 0 and field.is_formal(text)):
             return None
         logits = _lay_sharpness(len(text)) * self.regression.logits([text])
         logits[:, UNRELATED_CLASS:] += np.log(OUTSIDE_ODDS)
         (chances,) = softmax(logits)
-        if chances[OTHER_KIND_CLASS] > SURELY:
+        if chances[OTHER_KIND_CLASS] > SURELY_OTHER[case_type] or field.sounds_only_of_other_kind(text, case_type):
             return OF_OTHER_KIND[case_type]
-        if speaks_of_dispute(text):
+        if field.speaks_of_dispute(text):
             is_unrelated = chances[UNRELATED_CLASS] > SURELY
-        elif is_personal(text):
+        elif field.is_personal(text):
             is_unrelated = chances[UNRELATED_CLASS] > chances[:UNRELATED_CLASS].sum()
         else:
             is_unrelated = chances[:UNRELATED_CLASS].max() < LIKELY

@@ -13,13 +13,14 @@ MOST_REASONS = 8
 MOST_TRIED = 250
 FEW_WORDS = 30  # in a longer text, a single character is mostly grammar or part of other words
 LEAST_SHARE = 0.1  # of the first reason's weight
+GRAMMAR = frozenset("的了着过吗呢吧啊个是在有和与就都也又不没要会能把给向对从到后前一两我你他她它这那")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 def _candidates(case: dict[str, Any], written: str) -> list[str]:
     """Only words that the user wrote, so no pseudonym or mask."""
     distinct = dict.fromkeys(case["claim_tokens"] + case["tokens"])
-    words = [word for word in distinct if _CHINESE.search(word) and word in written]
+    words = [word for word in distinct if _CHINESE.search(word) and word in written and word not in GRAMMAR]
     if len(words) > FEW_WORDS:
         words = [word for word in words if len(word) > 1]
     return words[:MOST_TRIED]
