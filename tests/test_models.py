@@ -43,6 +43,9 @@ def test_predict_from_text_and_from_sources(sample, causeway, tmp_path):
     assert answer["cause_path"] == ["合同、准合同纠纷", "合同纠纷", "借款合同纠纷", "民间借贷纠纷"]
     assert [level["cause"] for level in answer["attention"]] == answer["cause_path"]
     assert answer["probability"] > answer["alternatives"][0]["probability"]
+    assert any("借" in reason["word"] for reason in answer["reasons"])
+    (theft,) = causeway("predict", sample / "model", "--text", "被告人窃取他人手机，后被抓获。", "--json").lines
+    assert (theft["cause"], "criminal matter" in theft["message"]) == (None, True)
     records = fiction.civil(12, seed=3)
     unlabelled = [{"id": record["id"], "text": record["text"]} for record in records]
     source = write_lines(

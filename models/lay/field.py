@@ -28,7 +28,9 @@ _DISPUTE = re.compile(
 _PERSONAL = re.compile("我(?![国省市军])|吗|怎|如何|[能该]否|[?？]|不[^断少仅同]|没|未|被|想|钱|[买卖订租]的")
 # In lay words: what only one kind of case is about, and what may well come with that kind.
 _ONLY = {
-    "civil": "离婚|抚养|赡养|彩礼|继承|遗[产嘱]|房东|房租|租[金客]|押金|物业|违约|开发商|辞退|工伤|社保|加班费|退[款费货]",
+    "civil": (
+        "离婚|抚养|赡养|彩礼|继承|遗[产嘱]|房东|房租|租[金客]|押金|物业|违约|开发商|辞退|工伤|社保|加班费|退[款费货]"
+    ),
     "criminal": "判几年|判多少年|会判多久|判刑|坐牢|量刑|缓刑|取保|刑拘|逮捕|什么罪",
 }
 _ALSO = {
