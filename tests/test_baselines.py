@@ -75,7 +75,7 @@ def test_every_charge_has_ten_attributes():
 
 def learned(crimes, tmp_path, **options):
     """The network as it is loaded again, once it is seen to have learned the charges; and the test cases."""
-    model = fit_model(crimes, TrainOptions(**options), Run(tmp_path, epochs=12))
+    model = fit_model(crimes, TrainOptions(**options), Run(tmp_path, epochs=25))
     cases = crimes.read("test", [*TEXT, *TOKENS, "cause_path", "articles"])
     scorer = restore(model.scorers[0].saved(), model.labels)
     classes, scores = model.labels.encode(cases["cause_path"].to_pylist()), scorer.scores(cases)
