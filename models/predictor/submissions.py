@@ -15,6 +15,7 @@ from extractors.readers.parsing import cell_list, cell_text, json_value
 from extractors.readers.sources import SourceFile
 from extractors.text.traditional import simplified
 from models.predictor.answers import TRUTH, Answer, Answers, cases_in
+from models.predictor.targets.labels import causes_in, label_columns
 from schemas.causes import CausePath, cause_tree, dump_path, is_within, load_path
 from schemas.errors import Quoted, UserError
 from schemas.records import Rejection
@@ -135,16 +136,17 @@ def _first_cause(row: Row) -> Any:
 
 
 def _answer(row: Row, place: str, names: _CauseNames) -> Answer:
-    def known(column: str) -> tuple[CausePath, ...]:
-        return tuple(dict.fromkeys(path for value in _members(row.get(column)) if (path := names.path(value))))
+    def listed(column: str) -> tuple[CausePath, ...]:
+        """A name that is no cause keeps its place, as a wrong one."""
+        return tuple(dict.fromkeys(names.path(value) or (cell_text(value),) for value in _members(row.get(column))))
 
     probability = _probability(row.get("probability"), place)
-    return Answer(names.path(_first_cause(row)), probability, known("alternatives"), known("causes"))
+    return Answer(names.path(_first_cause(row)), probability, listed("alternatives"), listed("causes"))
 
 
 def _train_counts(dataset: Dataset) -> Counter[CausePath]:
-    batches = dataset.batches("train", ["cause_path"])
-    return Counter(tuple(path) for batch in batches for path in batch["cause_path"].to_pylist())
+    batches = dataset.batches("train", label_columns(dataset))
+    return Counter(path for batch in batches for paths in causes_in(batch, dataset) for path in paths)
 
 
 def read_answers(file: Path, dataset: Dataset) -> Answers:
