@@ -16,9 +16,10 @@ import torch
 
 from benchmarks.corpus import CORPUS
 from benchmarks.measuring import timed
+from models.neural.lessons import Split
 from models.neural.network import NeuralSettings
 from models.neural.scorer import NetworkScorer
-from models.neural.training import Split, Trainer, fast_products
+from models.neural.training import Trainer, fast_products
 from models.predictor.examples import TEXT, TOKENS
 from models.predictor.model import Model
 from schemas.storage.dataset import Dataset

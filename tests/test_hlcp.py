@@ -1,4 +1,6 @@
-"""The fast network against a literal reading of the paper's equations 3 to 8."""
+"""The fast network against a literal reading of the paper's equations 3 to 8, and what it learns."""
+
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,8 +8,13 @@ import torch
 
 from models.hlcp.network import BEAM, FILTER_WIDTH, Hlcp
 from models.neural.embeddings import loaded_vectors
+from models.neural.lessons import Split, of_every_cause
 from models.neural.network import Batch, NeuralSettings
+from models.neural.training import Run, fit
+from models.predictor.examples import Cited
+from models.predictor.fitting import default_settings
 from models.predictor.labels import LabelTree
+from models.predictor.mixture import fit_mixture
 from models.predictor.ragged import Ragged
 
 PATHS = [("a",), ("a", "b"), ("a", "b", "c"), ("a", "d"), ("e", "e", "f"), ("e", "g"), ("h",)]
@@ -19,7 +26,7 @@ def network(fused=True, paths=PATHS, **settings):
     torch.manual_seed(0)
     labels = LabelTree(paths)
     names = [[1 + (node + k) % 39 for k in range(1 + node % 3)] for node in range(len(labels.nodes))]
-    settings = NeuralSettings(size=16, word_size=12, dropout=0, word_dropout=0, **settings)
+    settings = NeuralSettings(**{"size": 16, "word_size": 12, "dropout": 0, "word_dropout": 0} | settings)
     net = Hlcp(settings, 40, labels, names)
     net.embedding.weight.data.normal_()
     net.scorer.data.normal_()
@@ -119,3 +126,60 @@ def test_padding_and_batch_company_change_nothing(fused):
     (net, _, _), data = network(fused), cases()
     alone = np.concatenate([net.score_all(data.take(np.array([i]))) for i in range(data.rows)])
     np.testing.assert_allclose(net.score_all(data), alone, atol=1e-5)
+
+
+def taught(settings, causes, tmp_path):
+    """A network trained on cases in which word 1 + c stands for cause c, among words that mean nothing."""
+    random = np.random.default_rng(0)
+    data = Ragged.of([random.permutation([*random.integers(10, 40, 5), *(1 + c for c in own)]) for own in causes])
+    causes = Ragged.of(causes)
+    examples = SimpleNamespace(
+        causes={"train": causes},
+        order=np.arange(data.rows),
+        counts=np.bincount(causes.values),
+        cited=lambda _: Cited(causes, np.full(data.rows, len(PATHS))),
+    )
+    net, _, _ = network(**settings.model_dump() | {"size": 32, "word_size": 32, "learning_rate": 0.01, "batch": 32})
+    before = {name: value.clone() for name, value in net.named_parameters()}
+    train, order = of_every_cause(data, examples, net.settings)
+    fit(net, train, order, Split(data, causes.values[causes.offsets[:-1]]), Run(tmp_path, epochs=6))
+    unmoved = [name for name, value in net.named_parameters() if torch.equal(value, before[name])]
+    return np.exp(net.score_all(data)), unmoved
+
+
+DEFAULT = default_settings(0).model_copy(update={"articles": len(PATHS)})
+
+
+@pytest.mark.parametrize("settings", [NeuralSettings(), DEFAULT], ids=["paper", "default"])
+def test_the_network_learns_by_itself(settings, tmp_path):
+    classes = np.arange(420) % len(PATHS)
+    chances, unmoved = taught(settings, classes[:, None], tmp_path)
+    assert (chances.argmax(1) == classes).mean() > 0.95
+    assert unmoved == []
+
+
+def test_a_cause_that_is_never_first_is_learned(tmp_path):
+    chances, _ = taught(DEFAULT, [[0, 6], [1], [2], [3], [4], [5]] * 60, tmp_path)
+    assert chances[::6, [0, 6]].mean(0).min() > 0.3
+    assert chances[1::6, 6].mean() < 0.05
+
+
+def test_articles_that_a_source_could_not_list_are_not_taught_as_absent():
+    cited = Cited(Ragged.of([[0], [], [2]]), np.array([2, 0, 3]))
+    batch, _ = Split(cases([1, 2, 3]), np.arange(3), cited=cited).batch(np.arange(3), 3, "cpu")
+    np.testing.assert_array_equal(batch.cited, [[1, 0, np.nan], [np.nan] * 3, [0, 0, 1]])
+
+
+def test_thinning_keeps_each_case_its_own_words():
+    lengths = [1, 200, 1, 300]
+    batch = Batch.of(Ragged(np.cumsum([0, *lengths]), np.arange(4).repeat(lengths)), "cpu").thinned(0.5)
+    assert [set(words.tolist()) for words in batch.words.split(batch.offsets.diff().tolist())] == [{0}, {1}, {2}, {3}]
+    assert 180 < len(batch.words) < 320
+
+
+def test_the_offsets_favour_a_cause_that_is_seldom_right():
+    """Causes 0 and 2 are as frequent and as often chosen, but 0 is never chosen with confidence."""
+    chances = np.repeat([[0.5, 0.4, 0.1], [0.3, 0.6, 0.1], [0.02, 0.02, 0.96]], [50, 150, 50], 0)
+    scores, classes = [np.log(chances)] * 2, np.repeat([0, 1, 2], [100, 100, 50])
+    offsets = fit_mixture(scores, classes, np.array([100, 300, 100])).offsets
+    assert offsets[0] > offsets[2] + 0.1

@@ -8,9 +8,10 @@ import xxhash
 from extractors.preparation import preparer
 from models.baselines.fact_law import ARTICLE_WORDS, NO_ARTICLE, FactLaw
 from models.baselines.statutes import read_statutes
+from models.neural.lessons import Split
 from models.neural.network import Network, NeuralSettings
 from models.neural.scorer import NetworkScorer
-from models.neural.training import Run, Split
+from models.neural.training import Run
 from models.predictor.examples import Examples
 from models.predictor.scorers import Scorer
 from schemas.errors import UserError

@@ -1,5 +1,6 @@
 """The network of the paper's section 3. Equation numbers are the paper's."""
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -13,6 +14,7 @@ from models.predictor.labels import LabelTree
 
 FILTER_WIDTH = 5
 BEAM = 5
+OWN_SPREAD = 0.5  # names along a path share most words, so alone they ask much the same at every level
 NEGLIGIBLE = -7.0  # a branch with a lower log probability is not worth attending for
 
 
@@ -36,6 +38,12 @@ class Hlcp(Network):
         self.scorer = nn.Parameter(torch.empty(keys).uniform_(-(keys**-0.5), keys**-0.5))
         self.predictor = nn.LSTMCell(2 * size, size)
         self.classifier = nn.Linear(size, nodes)
+        if settings.shortcuts:
+            self.own_vectors = nn.Parameter(torch.randn(nodes, size) * OWN_SPREAD)
+            self.shortcut = nn.Linear(2 * size, nodes, bias=False)
+        if settings.articles:
+            self.citing = nn.Linear(size, settings.articles)
+            nn.init.constant_(self.citing.bias, -math.log(settings.articles))  # a case cites few of them
         self.fused = True
 
         steps = [torch.tensor(labels.steps(path)) for path in labels.classes]
@@ -70,14 +78,19 @@ class Hlcp(Network):
         distinct, places = nodes.unique(return_inverse=True)
         last = (self.names[distinct] != PAD).sum(1) - 1
         states = self.name_vectorizer(self.embedding(self.names[distinct, : int(last.max()) + 1]))[0]
-        return F.embedding(places, states[torch.arange(len(last)), last])
+        vectors = states[torch.arange(len(last)), last]
+        if self.settings.shortcuts:
+            vectors = vectors + self.own_vectors[distinct]
+        return F.embedding(places, vectors)
 
     def _decide(
-        self, parents: Tensor, name: Tensor, context: Tensor, state: tuple[Tensor, Tensor]
+        self, parents: Tensor, name: Tensor, context: Tensor, pooled: Tensor, state: tuple[Tensor, Tensor]
     ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
         """One step of the cause predictor, and equation 7. Choosing the parent itself stops the path there."""
         state = self.predictor(torch.cat([name, context], 1), state)
         logits = self.classifier(self.drop(state[0], self.settings.dropout))
+        if self.settings.shortcuts:
+            logits = logits + self.shortcut(self.drop(torch.cat([context, pooled], 1), self.settings.dropout))
         if self.settings.without != "mask":
             logits = logits.masked_fill(~self.choices[parents], -torch.inf)
         return logits.log_softmax(1), state
@@ -97,9 +110,22 @@ class Hlcp(Network):
         for level in range(int(levels.max()) + 1):
             here = torch.nonzero(levels == level).squeeze(1)
             kept, going = torch.searchsorted(going, cases[here]), cases[here]
-            scores, state = self._decide(parents[here], names[here], contexts[here], (state[0][kept], state[1][kept]))
+            state = (state[0][kept], state[1][kept])
+            scores, state = self._decide(parents[here], names[here], contexts[here], pooled[going], state)
             losses = losses.index_add(0, going, F.nll_loss(scores, targets[here], reduction="none"))
-        return (losses / cases.bincount()).mean()
+        steps = cases.bincount()
+        if not self.settings.sums_steps:
+            losses = losses / steps
+        if batch.cited is not None:
+            last_contexts = contexts[steps.cumsum(0) - 1]
+            losses = losses + self.settings.article_weight * self._citing_losses(pooled + last_contexts, batch.cited)
+        return losses.mean()
+
+    def _citing_losses(self, states: Tensor, cited: Tensor) -> Tensor:
+        """Articles say more of a case than its cause does, and are less a matter of the clerk's habit."""
+        logits = self.citing(self.drop(states, self.settings.dropout))
+        losses = F.binary_cross_entropy_with_logits(logits, cited.nan_to_num(), reduction="none")
+        return losses.masked_fill(cited.isnan(), 0).sum(1)
 
     def _encode(self, batch: Batch) -> Encoded:
         taps, words = self._taps(batch.words)
@@ -132,7 +158,7 @@ class Hlcp(Network):
                 if self.settings.without == "attention"
                 else encoded.attend(queries[own], self.scorer, cases)[0]
             )
-            scores, state = self._decide(parents, names[own], contexts, state)
+            scores, state = self._decide(parents, names[own], contexts, encoded.pooled[cases], state)
             totals = so_far[:, None] + scores
             if self.settings.prunes:
                 totals = totals.masked_fill(~self.choices[parents], -torch.inf)

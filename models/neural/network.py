@@ -11,6 +11,8 @@ from torch import Tensor, nn
 from models.neural.vocabulary import PAD, Reading
 from models.predictor.ragged import Ragged
 
+MOST_EPOCHS = 40
+
 
 class NeuralSettings(BaseModel):
     """The defaults are the paper's section 4.3. It does not say where dropout goes; here it is on the hidden state."""
@@ -25,9 +27,22 @@ class NeuralSettings(BaseModel):
     word_dropout: float = 0.25
     batch: int = 128
     learning_rate: float = 0.001
+    most_epochs: int = MOST_EPOCHS
     averaging: float = 0.0
     """The span of a moving average of the weights, in epochs; 0 keeps the weights as they are."""
     without: str | None = None
+    skipping: float = 0.0
+    """The share of a case's words that are left out at random each time it is learned from."""
+    repeats_rare: bool = False
+    """Whether an epoch has the cases of rare causes several times."""
+    sums_steps: bool = False
+    """Whether the loss is the whole path's, where the paper's mean over its steps makes a deep cause count for less."""
+    shortcuts: bool = False
+    """Whether each node adds a vector of its own to its name's, and the classifier sees the text beside the LSTM."""
+    article_weight: float = 0.0
+    """How much naming a case's articles counts in the loss. They are never an input."""
+    articles: int = 0
+    """How many articles there are to name."""
     evens_vectors: bool = False
     """Whether word vectors trained here are whitened. Those of a user's file never are."""
     prunes: bool = False
@@ -43,10 +58,18 @@ class Batch(NamedTuple):
 
     words: Tensor
     offsets: Tensor
+    cited: Tensor | None = None
+    """In training, a row a case: 1 for an article that it cites, 0 for one that it does not, NaN where not known."""
 
     @classmethod
     def of(cls, cases: Ragged, device: torch.device) -> "Batch":
         return cls(torch.tensor(cases.values, device=device).long(), torch.tensor(cases.offsets, device=device))
+
+    def thinned(self, share: float) -> "Batch":
+        """Without a random `share` of the words. A case keeps its first, so that none is empty."""
+        kept = torch.rand(len(self.words), device=self.words.device) >= share
+        kept[self.offsets[:-1]] = True
+        return self._replace(words=self.words[kept], offsets=nn.functional.pad(kept.cumsum(0), (1, 0))[self.offsets])
 
     def padded(self) -> Tensor:
         return nn.utils.rnn.pad_sequence(list(self.words.split(self.offsets.diff().tolist())), True, PAD)

@@ -17,7 +17,8 @@ from models.predictor.labels import LabelTree
 from models.predictor.scorers import Saved
 
 if TYPE_CHECKING:
-    from models.neural.training import Run, Split
+    from models.neural.lessons import Split
+    from models.neural.training import Run
     from models.predictor.examples import Examples
 
 FORMAT_1 = {"prunes": True}  # what a network did before it had a setting for it
@@ -84,7 +85,8 @@ class NetworkScorer:
         """`supervise` readies the new network, and adds further targets for its loss to the train split."""
         from extractors.preparation import preparer
         from models.neural.embeddings import evened, loaded_vectors, trained_vectors
-        from models.neural.training import Split, fit
+        from models.neural.lessons import Split, of_every_cause
+        from models.neural.training import fit
         from models.predictor.examples import TOKENS
 
         def read(split: str) -> Iterator[pa.ListArray]:
@@ -100,6 +102,11 @@ class NetworkScorer:
         if embeddings:
             table = loaded_vectors(embeddings, vocabulary.words, run.seed)
             settings = settings.model_copy(update={"word_size": table.shape[1]})
+        if settings.article_weight:
+            settings = settings.model_copy(update={"articles": len(examples.articles.names)})
+        order = examples.order
+        if name == "hlcp":
+            train, order = of_every_cause(train.cases, examples, settings)
         torch.manual_seed(run.seed)
         scorer = cls(name, settings, vocabulary, examples.labels, names)
         if not (run.work / "checkpoint").exists():
@@ -112,4 +119,4 @@ class NetworkScorer:
             scorer.network.embedding.weight.data.copy_(torch.from_numpy(table))
         if supervise:
             train = supervise(scorer.network, train)
-        return scorer, fit(scorer.network, train, examples.order, validation, run)
+        return scorer, fit(scorer.network, train, order, validation, run)

@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from models.neural.network import Batch, Network
+from models.neural.lessons import Split
+from models.neural.network import Network
 from models.predictor.metrics import summary
-from models.predictor.ragged import Ragged
 from schemas.storage.files import whole_file
 
-MOST_EPOCHS = 40
 PATIENCE = 2  # epochs without a better validation score
 LEAST_PATIENCE_STEPS = 100  # on small data an epoch is too few steps to judge by
 AVERAGE_EVERY = 4
@@ -30,11 +29,6 @@ class Run(NamedTuple):
     say: Callable[[str], None] = lambda _: None
     progress: Callable[[str, float, str], AbstractContextManager[Any]] = lambda *_: nullcontext()
     """Gives something with `advance`, or None."""
-
-
-class Split(NamedTuple):
-    cases: Ragged
-    classes: np.ndarray
 
 
 @contextmanager
@@ -63,7 +57,10 @@ class Trainer:
 
     def step(self, split: Split, rows: np.ndarray) -> float:
         network, device = self.network.train(), self.network.embedding.weight.device
-        loss = network.loss(Batch.of(split.cases.take(rows), device), torch.tensor(split.classes[rows], device=device))
+        batch, classes = split.batch(rows, network.settings.articles, device)
+        if network.settings.skipping:
+            batch = batch.thinned(network.settings.skipping)
+        loss = network.loss(batch, classes)
         loss.backward()
         for optimizer in self.optimizers:
             optimizer.step()
@@ -106,7 +103,7 @@ def fit(network: Network, train: Split, order: np.ndarray, validation: Split, ru
         run.say(f"Resuming after epoch {len(history)}.")
     steps = math.ceil(len(order) / size)
     patience = max(PATIENCE, math.ceil(LEAST_PATIENCE_STEPS / steps))
-    while len(history) < (run.epochs or MOST_EPOCHS) and not (
+    while len(history) < (run.epochs or network.settings.most_epochs) and not (
         history and len(history) - _best_epoch(history) > patience
     ):
         epoch, losses = len(history) + 1, []

@@ -4,7 +4,7 @@ import numpy as np
 
 from models.baselines.training import statutes_hash, trained_baseline
 from models.lay.fitting import fit_lay_term
-from models.neural.network import NeuralSettings
+from models.neural.network import MOST_EPOCHS, NeuralSettings
 from models.neural.scorer import NetworkScorer
 from models.neural.training import Run
 from models.ngrams.scorer import NgramScorer
@@ -18,6 +18,7 @@ from schemas.storage.dataset import Dataset
 from schemas.storage.manifests import ModelManifest
 
 CLAIM_WORDS = 150
+ENOUGH_EPOCHS, ENOUGH_STEPS = 5, 1500  # past both, the network still gains a little but the blend does not
 
 
 def model_name(options: TrainOptions) -> str:
@@ -28,15 +29,26 @@ def model_name(options: TrainOptions) -> str:
     return f"paper-without-{options.without}" if options.without else options.preset or options.model
 
 
-def _default_settings(cases: int) -> NeuralSettings:
+def default_settings(cases: int) -> NeuralSettings:
     """Small data gets small batches, so that an epoch is still many steps."""
+    batch = int(np.clip(cases // 200, 16, 128))
     return NeuralSettings(
+        claim_words=CLAIM_WORDS,
+        word_size=128,
+        size=128,
+        key_size=32,
+        dropout=0.3,
+        skipping=0.1,
+        repeats_rare=True,
+        sums_steps=True,
+        shortcuts=True,
+        article_weight=0.3,
         evens_vectors=True,
         prunes=True,
-        claim_words=CLAIM_WORDS,
         averaging=0.5,
-        learning_rate=0.002,
-        batch=int(np.clip(cases // 200, 16, 128)),
+        learning_rate=0.003,
+        batch=batch,
+        most_epochs=int(np.clip(ENOUGH_STEPS * batch // max(cases, 1), ENOUGH_EPOCHS, MOST_EPOCHS)),
     )
 
 
@@ -45,7 +57,7 @@ def _scorers(examples: Examples, options: TrainOptions, run: Run) -> tuple[list[
         baseline, history = trained_baseline(examples, options, run, CLAIM_WORDS)
         return [baseline], history
     is_default = model_name(options) == "hlcp"
-    settings = _default_settings(len(examples.order)) if is_default else NeuralSettings(without=options.without)
+    settings = default_settings(len(examples.order)) if is_default else NeuralSettings(without=options.without)
     network, history = NetworkScorer.trained(options.model, settings, examples, run, options.embeddings)
     if not is_default:
         return [network], history

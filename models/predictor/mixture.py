@@ -9,7 +9,9 @@ from models.predictor.metrics import summary
 
 NETWORK_SHARES = (0.15, 0.4, 1.0, 2.5)  # beside 1 for the n-gram term; the first stands unless clearly beaten
 BALANCE = 0.35
-SMOOTHING = 5  # cases added to each class's count, which steadies a small split
+BOLDNESS = 0.45
+SMOOTHING = 2  # cases added to each class's count, which steadies a small split
+USUAL_SHARPNESS = 2.0
 MOST_CASES = 30_000
 
 
@@ -33,12 +35,19 @@ class Mixture(NamedTuple):
 
 
 def _balanced(shares: list[float], scores: Sequence[np.ndarray], counts: np.ndarray) -> Mixture:
-    """A class's F1 has its true and its predicted cases as denominator, so a hit counts for more where they are few."""
+    """Offsets that favour macro-F1. They come from the expected hits, since a rare class has too few real ones.
+
+    Giving a class a case raises its F1 by (2p - F1) / (true + predicted cases). So a class is favoured if its cases
+    are few, and if its F1 is low, as is that of a general cause whose cases mostly go to the causes under it.
+    """
     offsets = np.zeros(len(counts))
     logits, expected = Mixture(shares, offsets.tolist()).logits(scores), counts * len(scores[0]) / counts.sum()
+    chances = np.exp(_log_softmax(USUAL_SHARPNESS * logits))
     for _ in range(8):
-        predicted = np.bincount((logits + offsets).argmax(1), minlength=len(counts))
-        offsets = (offsets - BALANCE * np.log(expected + predicted + SMOOTHING)) / 2
+        chosen = (logits + offsets).argmax(1)
+        cases = expected + np.bincount(chosen, minlength=len(counts))
+        f1 = 2 * np.bincount(chosen, chances[np.arange(len(chosen)), chosen], len(counts)) / cases
+        offsets = (offsets - BALANCE * np.log(cases + SMOOTHING) - BOLDNESS * f1.clip(max=1)) / 2
     return Mixture(shares, offsets.tolist())
 
 
