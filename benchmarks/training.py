@@ -16,10 +16,12 @@ import torch
 
 from benchmarks.corpus import CORPUS
 from benchmarks.measuring import timed
+from models.neural.embeddings import SPREAD
 from models.neural.lessons import Split
 from models.neural.network import NeuralSettings
 from models.neural.scorer import NetworkScorer
 from models.neural.training import Trainer, fast_products
+from models.neural.vocabulary import Vocabulary
 from models.predictor.examples import TEXT, TOKENS
 from models.predictor.model import Model
 from schemas.storage.dataset import Dataset
@@ -60,7 +62,8 @@ def training(dataset, model):
     )
     print(f"training, plain: {plain:.0f} cases a second")
     cases, saved, settings = dataset.read("train", [*TOKENS, "cause_path"]), model.scorers[0].saved(), NeuralSettings()
-    scorer = NetworkScorer.restored(saved._replace(settings=saved.settings | settings.model_dump()), model.labels)
+    scorer = NetworkScorer("hlcp", settings, Vocabulary(saved.vocabulary), model.labels, saved.settings["names"])
+    scorer.network.embedding.weight.data.normal_(std=SPREAD)
     split = Split(
         scorer.vocabulary.encode(settings.reading.of(cases)), model.labels.encode(cases["cause_path"].to_pylist())
     )
