@@ -12,7 +12,7 @@ from schemas.records import Judgment
 
 # 2、 or 二、 begins an item, but the 2. of 2.5万元 and the 一、 of 第一、二项 do not.
 _ITEM = re.compile(
-    r"[：；。，](?:\d{1,2}(?:[、，）]|[.．](?!\d{1,2}[%％万元倍]))|[一二三四五六七八九十][、，]|（[\d一二三四五六七八九]）)"
+    r"判[决令]1、|[：；。，](?:\d{1,2}(?:[、，）]|[.．](?!\d{1,2}[%％万元倍]))|[一二三四五六七八九十][、，]|（[\d一二三四五六七八九]）)"
 )
 _GROUNDS = re.compile("事实[和与及]理由|事实理由")
 _AMENDS = re.compile(
@@ -39,6 +39,8 @@ _ONLY_INTEREST = re.compile(r"^[^元]*(?:利息|违约金)[^元]{0,16}元[^元]*
 _PRINCIPAL = re.compile("本金|本息|[借货欠]款[及和与]|[共合]计")
 _FIXED_INTEREST = re.compile(r"(?:利息|违约金)[^，；元]{0,6}\d[\d.]*万?元")
 _OF_THE_APPEAL = re.compile("撤销[原一]审|撤销原判|改判")
+# 欠款（暂计至某日共500元）: the sum so far, which stands for an item that names no other.
+_SUM_IN_BRACKETS = re.compile(r"（(?:[^（）]{0,80}?(?:暂计|计至|截[至止])[^（）]{0,200}?[为计])?(\d[\d.]*万?元)）")
 _THAT_ITEM = re.compile("[该此本]项")
 # 借款5000元（当庭变更为6000元）
 _AMENDED_IN_BRACKETS = re.compile(
@@ -63,7 +65,12 @@ def _asked_in(item: str) -> list[Term]:
     if is_security(item) or not _OF_MONEY.search(item):
         return []
     only_declares = ("确认" in item[:6] or "分割" in item) and "债权" not in item and not PAYS.search(item)
-    return [] if only_declares else terms_in(item)
+    if only_declares:
+        return []
+    terms = terms_in(item)
+    if not terms and (so_far := _SUM_IN_BRACKETS.search(item)):
+        return terms_in(so_far[1])
+    return terms
 
 
 def _prayer(judgment: Judgment) -> str:

@@ -21,6 +21,7 @@ _ENDS = re.compile(
 # What follows the orders, where no stop comes before it.
 _RUNS_ON = re.compile(
     "(?:本案|[一二]审)?(?:案件|本案)(?:受理|诉讼)费|如不服本|如果?未按本?判决|；(?=[限由]?[原被]告)|[，；](?=驳回原告|原告[^，；]{0,20}其[余他])"
+    "|；(?=(?:以上|上述|前述)[^，；]{0,8}项)"  # a total of all the orders is no part of the last
 )
 _COSTS = re.compile(
     r"[（]?(?:本案|本诉|反诉|[一二再原]审|上诉|案件|的|减半|收取|应收|预交|财产|诉讼|诉前|后){0,5}(?:受理|诉讼费|保全费|公告费|诉讼标的)"
