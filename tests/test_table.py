@@ -248,3 +248,10 @@ def test_a_derived_column_takes_the_place_of_a_field_of_its_name(tmp_path, monke
 def test_sides_are_counted_without_a_head(tmp_path):
     table = causeway.table(source(tmp_path, text_of(CIVIL, head="")))
     assert table.select("claimant_count", "claimant_kind", "respondent_count").row(0) == (1, "person", 1)
+
+
+def test_an_acquitted_or_misspelt_defendant_has_one_true_row(tmp_path):
+    head = CRIMINAL["head"].replace("王某", "侯云岫") + "\n被告人白榆，女。"
+    verdict = "一、被告人候云岫犯盗窃罪，判处有期徒刑一年。\n二、被告人白榆无罪。"
+    table = causeway.table(source(tmp_path, text_of(CRIMINAL, head=head, verdict=verdict)), per="defendant")
+    assert table.select("months", "acquitted").rows() == [(12, False), (None, True)]

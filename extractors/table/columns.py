@@ -123,6 +123,7 @@ _CAUSES = (
 _DEFENDANT = (
     Column("defendant", "text", "This row's defendant", lambda row: row.defendant and row.names.of(row.defendant)),
     Column("defendant_kind", "text", "person or organisation", attrgetter("defendant_kind")),
+    Column("acquitted", "boolean", "无罪, whether this row's defendant is wholly cleared", attrgetter("is_acquitted")),
 )
 _PEOPLE_AND_LAW = (
     Column("defendant_count", "integer", "How many defendants the case has", lambda row: len(row.defendants) or None),

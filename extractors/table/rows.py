@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from extractors.judgment.orders.accused import may_identify
 from extractors.judgment.party_names import same_person
 from extractors.table.names import Names
 from extractors.table.sides import has_counsel, sides_of
@@ -32,9 +33,23 @@ class Row:
     def defendant_kind(self) -> str | None:
         return next((party.kind for party in self.parties if party.name == self.defendant), None)
 
+    @property
+    def is_acquitted(self) -> bool | None:
+        """Someone who is cleared of one charge and sentenced for another is not."""
+        if self.sentence:
+            return False
+        cleared = any(self.defendant in order.obligors for order in self.judgment.orders if order.act == "acquit")
+        return cleared or None
+
     def for_each_defendant(self) -> list["Row"]:
         """A case whose defendants could not be read keeps its one row."""
         return [replace(self, defendant=name) for name in self.defendants] or [self]
+
+
+def _are_alike(listed: str, sentenced: str) -> bool:
+    """One is masked, or has a slip in its first character, as 候 for 侯. Kin differ in the later ones."""
+    is_slip = len(listed) > 2 and listed[1:] == sentenced[1:] and may_identify(listed)
+    return is_slip or same_person(listed, sentenced)
 
 
 def defendants_of(judgment: Judgment) -> dict[str, Sentence | None]:
@@ -42,7 +57,7 @@ def defendants_of(judgment: Judgment) -> dict[str, Sentence | None]:
     listed = judgment.defendants or [party.name for party in judgment.parties if party.role == "respondent"]
     defendants: dict[str, Sentence | None] = dict.fromkeys(listed)
     for sentence in sorted(judgment.sentences, key=lambda own: own.defendant not in listed):
-        alike = [name for name, own in defendants.items() if not own and same_person(name, sentence.defendant)]
+        alike = [name for name, own in defendants.items() if not own and _are_alike(name, sentence.defendant)]
         is_renamed = sentence.defendant not in defendants and len(alike) == 1
         defendants[alike[0] if is_renamed else sentence.defendant] = sentence
     return defendants
