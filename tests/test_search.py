@@ -97,10 +97,10 @@ def test_the_papers_table_1(causeway, tmp_path, suffix):
         "only_in": "query",
         "favours": "respondent",
     } in results[1]["distinguishing"]
-    cited = write_lines(tmp_path / "cited.jsonl", [{"id": "152", "cites": ["114", "134", "7"]}])
+    cited = write_lines(tmp_path / "cited.jsonl", [{"id": "152", "cites": ["114", "134", "7", "elsewhere"]}])
     scores = causeway("cases", "evaluate", tmp_path / "base", "--citations", cited, "--json").lines[0]
     assert scores["not_in_base"] == 1
-    assert [scores["ipf"][name] for name in ("cover rate", "place 1", "place 3")] == pytest.approx([1, 0.5, 0.5])
+    assert [scores["ipf"][name] for name in ("cover rate", "place 1", "place 3")] == pytest.approx([2 / 3, 0.5, 0.5])
 
 
 def test_ticked_columns_are_elements(causeway, tmp_path):
