@@ -1,6 +1,7 @@
 """The elements that cases are compared by (Zeng et al., section 3), and the schemes that define them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import ge, gt, le, lt
 from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import field_validator, model_validator
@@ -74,6 +75,12 @@ class Domain(Rule):
     case_type: Literal["civil", "criminal", ""] = ""
 
 
+Quantity = Literal[
+    "", "agreed yearly rate", "sum lent", "largest sum", "grams of drugs", "blood alcohol", "defendants",
+    "organisations suing", "organisations sued",
+]  # fmt: skip
+
+
 class Definition(Rule):
     gloss: str = ""
     domain: str = ""
@@ -85,6 +92,16 @@ class Definition(Rule):
     unless: tuple[str, ...] = ()
     basis: Literal["found", "disputed", "decided", "raised", ""] = ""
     """By default a factor must be found, an issue disputed, and a feature merely raised."""
+    quantity: Quantity = ""
+    """What is measured, for an element that is one band of its values."""
+    at_least: float | None = None
+    above: float | None = None
+    at_most: float | None = None
+    below: float | None = None
+
+    def holds(self, value: float) -> bool:
+        bounds = ((self.at_least, ge), (self.above, gt), (self.at_most, le), (self.below, lt))
+        return all(bound is None or compare(value, bound) for bound, compare in bounds)
 
     @field_validator("match", "lay", "unless")
     @classmethod

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from extractors.judgment.quantities import Measurer
 from extractors.text.characters import Literals
 from schemas.causes import CausePath
 from schemas.elements import (
@@ -69,6 +70,7 @@ class Coder:
                     rule = _Rule(element, definition, basis, phrase, is_lay, may_deny)
                     for anchor in phrase.lead.anchors:
                         self._rules.setdefault(anchor, []).append(rule)
+        self._measurer = Measurer(scheme)
         self.anchors = list(self._rules)
         self._finders: dict[tuple[tuple[str, ...], tuple[str, ...]], tuple[Literals, list[list[_Rule]]]] = {}
 
@@ -109,7 +111,8 @@ class Coder:
         """One piece of evidence an element: the court's word where there is one. `text` is folded."""
         found = {element: Evidence(element) for path in causes for element in cause_issue(path).with_parent()}
         lay_domains = () if "reasoning" in sections else ("", *self._domains_for(case_type))
-        finder, rules = self._finder(("", *self.domains_of(text, causes, case_type)), lay_domains)
+        domains = ("", *self.domains_of(text, causes, case_type))
+        finder, rules = self._finder(domains, lay_domains)
         spans = [(span, by) for name, by in _SPEAKERS.items() for span in sections.get(name, ())]
         findings = sum(span.end - span.start for span in sections.get("findings", ()))
         reading = _Reading(text, is_decided="reasoning" in sections, rests_on_account=findings < 150)
@@ -131,6 +134,7 @@ class Coder:
                         if is_refused:
                             refused.add(rule.element)
         standing = [evidence for evidence in found.values() if evidence.element not in refused]
+        standing += self._measurer.evidence(text, sections, domains)
         parents = {
             e.element.parent: e._replace(element=e.element.parent) for e in reversed(standing) if e.element.parent
         }

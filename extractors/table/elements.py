@@ -51,7 +51,7 @@ class ElementReader:
         self._all = dict.fromkeys((element.key for element, _ in scheme.definitions()), False)
         self._by_domain: dict[str, dict[str, bool]] = {}
         for element, definition in scheme.definitions():
-            if definition.match:  # one with no phrase is only ever coded by hand
+            if definition.match or definition.quantity:  # any other is only ever coded by hand
                 looked_for = self._by_domain.setdefault(definition.domain, {})
                 looked_for.update((own.key, False) for own in element.with_parent())
 

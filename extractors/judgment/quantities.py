@@ -1,0 +1,137 @@
+"""Features that have a value: a rate, a sum, a weight, a party's kind. A scheme names the bands of each."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from extractors.text.sums import numeral
+from schemas.elements import Definition, Element, Evidence, Scheme
+from schemas.records import Span
+
+MOST_READ = 2000  # characters of the facts; a long judgment goes on to its evidence, which repeats them
+HEAD = 1200  # characters in which the parties are listed
+
+
+class Amount(NamedTuple):
+    value: float
+    start: int
+    end: int
+
+
+_FIGURE = r"\d[\d，]{0,12}+(?:\.\d{1,4})?+"
+_NUMBER = rf"(?:{_FIGURE}|[一二两三四五六七八九十壹贰叁肆伍]{{1,3}})"
+_MONEY = rf"(?P<number>{_FIGURE}万?)[余多]?元"
+_SUM = re.compile(_MONEY)
+_LOAN = re.compile(rf"(?:借款|本金|贷款|借到|欠款)[^\d。，；]{{0,8}}{_MONEY}")
+_GRAMS = re.compile(rf"(?P<number>{_FIGURE})余?(?P<kilo>千克|公斤)?(?(kilo)|克)")
+_ALCOHOL = re.compile(rf"含量[^\d。，]{{0,6}}(?P<number>{_FIGURE})(?:mg|毫克|㎎)", re.IGNORECASE)
+_RATE = re.compile(
+    rf"(?P<period>[年月日])(?:利率|利息|息|利)[^\d。，；]{{0,4}}?(?P<number>{_NUMBER})(?P<unit>[%％‰分厘角毛])(?P<tenths>[1-9五])?"
+    rf"|利[息率][^\d。，；年月日]{{0,4}}?(?:每?(?P<later_period>[年月日]))?(?P<bare>{_NUMBER})(?P<bare_unit>[%％‰分厘])"
+)
+_AGREED = re.compile("约定|载明|言明|承诺|注明|写明|内容|今借|出具|口头")
+_PERCENT = {"%": 1, "％": 1, "‰": 0.1, "分": 1, "厘": 0.1, "角": 10, "毛": 10}
+_A_YEAR = {"年": 1, "月": 12, "日": 365}
+_HIGHEST_MONTHLY = 6  # percent; a higher rate with no period is a year's
+# An entry of the list of parties opens a sentence; 被告辩称 and 原告诉称 open the narrative instead.
+_PARTY = re.compile(r"(?:^|(?<=[。\n]))\s*(?P<role>原告|被告)(?:（[^）]{1,12}）)?：?(?P<name>[^，。：\n]{2,40})")
+_NARRATIVE = re.compile("诉称|诉讼请求|一案|起诉")
+_ORGANISATION = re.compile("公司|银行|信用社|联社|合作社|委员会|中心|[厂店矿场部院校所]$")
+
+
+def _valued(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[tuple[float, re.Match[str]]]:
+    for match in pattern.finditer(text, start, end):
+        if value := numeral(match["number"]):
+            yield value, match
+
+
+def _largest(pattern: re.Pattern[str]) -> Callable[[str, int, int], Amount | None]:
+    def read(text: str, start: int, end: int) -> Amount | None:
+        return max((Amount(value, *match.span()) for value, match in _valued(pattern, text, start, end)), default=None)
+
+    return read
+
+
+def _drug_grams(text: str, start: int, end: int) -> Amount | None:
+    if not any(text.find(drug, start, end) >= 0 for drug in ("毒", "甲基苯丙胺", "海洛因", "氯胺酮")):
+        return None
+    weights = (
+        Amount(value * 1000 if match["kilo"] else value, *match.span())
+        for value, match in _valued(_GRAMS, text, start, end)
+    )
+    return max(weights, default=None)
+
+
+def _yearly_percent(match: re.Match[str]) -> float:
+    unit, period = match["unit"] or match["bare_unit"], match["period"] or match["later_period"]
+    number = numeral(match["number"] or match["bare"]) or 0
+    if unit == "分" and match["tenths"]:  # 1分5 is 1.5%
+        number += (numeral(match["tenths"]) or 0) / 10
+    percent = number * _PERCENT[unit]
+    if period == "年" and unit in "分厘":  # a year's 一分 is a tenth, though a month's is a hundredth
+        return percent * 10 if percent < _HIGHEST_MONTHLY else percent
+    return round(percent * _A_YEAR[period or ("月" if percent <= _HIGHEST_MONTHLY else "年")], 4)
+
+
+def _agreed_rate(text: str, start: int, end: int) -> Amount | None:
+    """The first rate in a sentence about the agreement. What is claimed in court is often the legal limit instead."""
+    for match in _RATE.finditer(text, start, end):
+        sentence = max(text.rfind("。", start, match.start()), start)
+        is_claimed = text[match.start() - 2 : match.start()].endswith(("按", "按照", "逾期"))
+        if _AGREED.search(text, sentence, match.end()) or not is_claimed:
+            return Amount(_yearly_percent(match), *match.span())
+    return None
+
+
+def _listed(text: str, role: str) -> list[re.Match[str]]:
+    narrative = _NARRATIVE.search(text, 0, HEAD)
+    end = text.rfind("。", 0, narrative.start()) if narrative else 0
+    return [party for party in _PARTY.finditer(text, 0, max(end, 0)) if party["role"] == role]
+
+
+def _party_count(role: str, only_organisations: bool = False) -> Callable[[str, int, int], Amount | None]:
+    def read(text: str, start: int, end: int) -> Amount | None:
+        parties = _listed(text, role)
+        counted = [party for party in parties if not only_organisations or _ORGANISATION.search(party["name"])]
+        return Amount(len(counted), *(counted or parties)[-1].span("name")) if parties else None
+
+    return read
+
+
+READERS = {
+    "agreed yearly rate": _agreed_rate,
+    "sum lent": _largest(_LOAN),
+    "largest sum": _largest(_SUM),
+    "grams of drugs": _drug_grams,
+    "blood alcohol": _largest(_ALCOHOL),
+    "defendants": _party_count("被告"),
+    "organisations suing": _party_count("原告", only_organisations=True),
+    "organisations sued": _party_count("被告", only_organisations=True),
+}
+
+
+class Measurer:
+    def __init__(self, scheme: Scheme) -> None:
+        self._bands: dict[tuple[str, str], list[tuple[Element, Definition]]] = {}
+        for element, definition in scheme.definitions():
+            if definition.quantity:
+                self._bands.setdefault((definition.domain, definition.quantity), []).append((element, definition))
+
+    def evidence(self, text: str, sections: Mapping[str, Sequence[Span]], domains: Sequence[str]) -> Iterator[Evidence]:
+        """The band of each quantity, by the court's findings or failing that by the claimant's account."""
+        for (domain, quantity), bands in self._bands.items():
+            if domain in domains and (found := _first_told(READERS[quantity], text, sections)):
+                amount, by = found
+                for element, definition in bands:
+                    if definition.holds(amount.value):
+                        yield Evidence(element, amount.start, amount.end, by)
+
+
+def _first_told(
+    read: Callable[[str, int, int], Amount | None], text: str, sections: Mapping[str, Sequence[Span]]
+) -> tuple[Amount, str] | None:
+    for name, by in (("findings", "court"), ("account", "claimant")):
+        for span in sections.get(name, ())[:2]:
+            if amount := read(text, span.start, min(span.end, span.start + MOST_READ)):
+                return amount, by
+    return None
