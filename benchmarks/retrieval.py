@@ -2,32 +2,35 @@
 
     causeway build criminal CORPUS/criminal CORPUS/cail2018 --out BUILD
     causeway casebase CORPUS/criminal --model BUILD/model --out CASEBASE
-    python -m benchmarks.retrieval CASEBASE
+    python -m benchmarks.retrieval CASEBASE [--write]
 
-"cross-validated" chooses the weights on five sixths of the queries and scores the other sixth, in turn.
+"cross-validated" chooses the comparison's weight, and where rarity is judged, on five sixths of the queries and scores
+the other sixth, in turn. `--write` chooses them on all, and puts them in the built-in scheme.
 """
 
 import sys
-from functools import partial
 from itertools import product
 
 import numpy as np
 
 from benchmarks.corpus import CORPUS
+from benchmarks.weights import compare_by, write_comparison
 from flows.cli.retrieval import ranked_ids
 from models.ipf.evaluation import graded, mean_scores
 from models.ipf.ranking import Weights
 from models.ipf.research import Researcher, read_queries
 from models.ipf.search import rank_cases
+from schemas.elements import Comparison
 from schemas.relevance import read_qrels
 
 FOLDS = 6
 RECALL_MARGIN = 0.02
+DOMAIN = "criminal"
+CHOICES = [Comparison(likeness=weight, rarity=rarity) for weight, rarity in product((0.5, 1, 2, 3), ("cause", "base"))]
 
 
-def main(folder):
-    researcher, grades = Researcher(folder), read_qrels(CORPUS / "retrieval/lecard.qrels")
-    base = researcher.base
+def main(researcher, write):
+    base, grades = researcher.base, read_qrels(CORPUS / "retrieval/lecard.qrels")
     judgments = read_queries(str(CORPUS / "retrieval/lecard-queries.jsonl"), base)
     queries = {judgment.id: researcher.maker.from_judgment(judgment) for judgment in judgments}
 
@@ -39,28 +42,31 @@ def main(folder):
 
     default = Weights()
     rows = {rank: scores(rank, default) for rank in ("bm25", "nearest", "ipf", "blend")}
-    rows["blend, cause and text only"] = scores("blend", default._replace(issues=0, factors=0, features=0))
-    for part in ("issues", "factors", "features"):
-        rows[f"blend without {part}"] = scores("blend", default._replace(**{part: 0}))
-    choices = product((0.6, 1, 1.5), (0.1, 0.2), (0, 0.15, 0.3, 0.5))
-    grid = {
-        w: scores("blend", w)
-        for w in (Weights(cause, share / 2, share, share, listed) for cause, share, listed in choices)
-    }
+    rows["blend without comparison"] = scores("blend", default._replace(comparison=0))
+    rows["blend without elements"] = scores("blend", default._replace(issues=0, factors=0, features=0, comparison=0))
+    grid = []
+    for comparison in CHOICES:
+        compare_by(base, DOMAIN, comparison)
+        grid.append(scores("blend", default))
+        rows[f"likeness {comparison.likeness:g}, rarity in {comparison.rarity}"] = grid[-1]
 
-    def merit(weights, kept):
-        """MAP and NDCG, among weights whose recall stays near BM25's."""
-        ours, text = (mean_scores([own[i] for i in kept]) for own in (grid[weights], rows["bm25"]))
-        return ours["recall@100"] >= text["recall@100"] - RECALL_MARGIN, ours["MAP"] + ours["NDCG@10"]
+    def choose(kept):
+        """By MAP and NDCG, among the choices whose recall stays near that of the blend without them."""
+        least = mean_scores([rows["blend without comparison"][i] for i in kept])["recall@100"] - RECALL_MARGIN
+        means = [mean_scores([own[i] for i in kept]) for own in grid]
+        merits = [(own["recall@100"] >= least, own["MAP"] + own["NDCG@10"]) for own in means]
+        return merits.index(max(merits))
 
     folds = np.arange(len(queries)) % FOLDS
-    chosen = [max(grid, key=partial(merit, kept=np.flatnonzero(folds != fold))) for fold in range(FOLDS)]
+    chosen = [choose(np.flatnonzero(folds != fold)) for fold in range(FOLDS)]
     rows["blend, cross-validated"] = [grid[chosen[fold]][i] for i, fold in enumerate(folds)]
     print(f"{'':30}" + "".join(f"{name:>12}" for name in rows["bm25"][0]))
     for name, own in rows.items():
         print(f"{name:30}" + "".join(f"{value:12.3f}" for value in mean_scores(own).values()))
-    print("chosen:", *chosen, sep="\n  ")
+    print("chosen:", *((CHOICES[i].likeness, CHOICES[i].rarity) for i in chosen))
+    if write:
+        write_comparison(DOMAIN, CHOICES[choose(range(len(queries)))])
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(Researcher(sys.argv[1]), "--write" in sys.argv[2:])

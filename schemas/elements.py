@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import ge, gt, le, lt
 from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import NonNegativeFloat, field_validator, model_validator
 
 from schemas.phrases import parse_phrase
 from schemas.rules import Rule
@@ -111,12 +111,26 @@ class Definition(Rule):
         return phrases
 
 
+class Comparison(Rule):
+    """How the default ranking compares the cases of one domain with a query. Text similarity counts 1."""
+
+    causes: tuple[str, ...] = ()
+    """It is for queries of these causes only."""
+    likeness: NonNegativeFloat = 0
+    """The weight of the facts' likeness as a whole."""
+    rarity: Literal["cause", "base"] = "cause"
+    """Among which cases a fact's rarity is judged."""
+    differences: dict[str, NonNegativeFloat] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """By an element's key, what it costs a case to differ in it."""
+
+
 class Scheme(Rule):
     extends_built_in: bool = False
     domain: dict[str, Domain] = {}  # noqa: RUF012 (pydantic copies defaults)
     issue: dict[str, Definition] = {}  # noqa: RUF012
     factor: dict[str, Definition] = {}  # noqa: RUF012
     feature: dict[str, Definition] = {}  # noqa: RUF012
+    comparison: dict[str, Comparison] = {}  # noqa: RUF012
 
     @model_validator(mode="after")
     def _sided(self) -> Self:
@@ -137,7 +151,7 @@ class Scheme(Rule):
         return Scheme(
             **{
                 table: getattr(self, table) | getattr(other, table)
-                for table in ("domain", "issue", "factor", "feature")
+                for table in ("domain", "issue", "factor", "feature", "comparison")
             }
         )
 
@@ -146,4 +160,4 @@ class Scheme(Rule):
         for element, definition in self.definitions():
             if element.key not in keys:
                 kept["factor" if element.kind in FACTORS else element.kind][element.name] = definition
-        return Scheme(domain=self.domain, **kept)
+        return Scheme(domain=self.domain, comparison=self.comparison, **kept)

@@ -33,8 +33,10 @@ _AGREED = re.compile("约定|载明|言明|承诺|注明|写明|内容|今借|�
 _PERCENT = {"%": 1, "％": 1, "‰": 0.1, "分": 1, "厘": 0.1, "角": 10, "毛": 10}
 _A_YEAR = {"年": 1, "月": 12, "日": 365}
 _HIGHEST_MONTHLY = 6  # percent; a higher rate with no period is a year's
-# An entry of the list of parties opens a sentence; 被告辩称 and 原告诉称 open the narrative instead.
-_PARTY = re.compile(r"(?:^|(?<=[。\n]))\s*(?P<role>原告|被告)(?:（[^）]{1,12}）)?：?(?P<name>[^，。：\n]{2,40})")
+_PARTY = re.compile(
+    r"(?<![（系述上两二三四五])(?P<role>原告|被告)"  # not （反诉被告）, 系被告之妻 or 上述二被告
+    r"(?!之|的|共同|委托)(?:（[^）]{1,12}）)?：?(?P<name>(?:(?!被告)[^，。：\n]){2,40})"
+)
 _NARRATIVE = re.compile("诉称|诉讼请求|一案|起诉")
 _ORGANISATION = re.compile("公司|银行|信用社|联社|合作社|委员会|中心|[厂店矿场部院校所]$")
 
@@ -85,8 +87,14 @@ def _agreed_rate(text: str, start: int, end: int) -> Amount | None:
 
 def _listed(text: str, role: str) -> list[re.Match[str]]:
     narrative = _NARRATIVE.search(text, 0, HEAD)
-    end = text.rfind("。", 0, narrative.start()) if narrative else 0
-    return [party for party in _PARTY.finditer(text, 0, max(end, 0)) if party["role"] == role]
+    if not narrative:
+        return []
+    end = max(text.rfind("。", 0, narrative.start()), text.rfind("\n", 0, narrative.start()), 0)
+    parties = list(_PARTY.finditer(text, 0, end))
+    # A narrative that opens with 原告与被告系朋友 lists nobody: each entry of a list is for one party.
+    if not parties or (text.startswith(("被告", "与", "向"), parties[0].end()) and "\n" not in text[: end + 1]):
+        return []
+    return [party for party in parties if party["role"] == role]
 
 
 def _party_count(role: str, only_organisations: bool = False) -> Callable[[str, int, int], Amount | None]:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from extractors.judgment.coding import Coder
+from extractors.judgment.facts import is_lay
 from extractors.text.cleaning import fold
 from extractors.text.spelling import normalise
 from models.ipf import ranking
@@ -26,6 +27,7 @@ NEIGHBOURS = 20
 MODEL_SHARE = 0.7
 LEAST_LIKELY = 0.01
 MOST_ELEMENTS = 500
+FULLY_TOLD = 100  # words
 
 
 @dataclass
@@ -37,6 +39,8 @@ class Query:
     similarity: np.ndarray | None = None
     """BM25 for every case, as a share of the highest."""
     own_number: int | None = None
+    fullness: float = 0
+    """From 0 to 1, how fully it tells its case, and so how far what it leaves out did not happen."""
 
     @property
     def elements(self) -> list[Element]:
@@ -103,6 +107,7 @@ class QueryMaker:
         query, prepared = Query(), self._base.preparer.prepare(judgment)
         self.compare_text(query, f"{prepared.claim}\n{prepared.fact}")
         assert query.similarity is not None
+        query.fullness = 0 if is_lay(judgment.folded) else min(len(query.words) / FULLY_TOLD, 1)
         chances, types = self._neighbours(query.similarity)
         case_type = (
             judgment.case_type if "reasoning" in judgment.sections or not types else max(types, key=types.__getitem__)
@@ -128,7 +133,7 @@ class QueryMaker:
 
     def from_case(self, identifier: str) -> Query:
         number = self._base.number_of(identifier)
-        case, query = self._base.whole(number), Query(self._base.evidence(number), own_number=number)
+        case, query = self._base.whole(number), Query(self._base.evidence(number), own_number=number, fullness=1)
         is_cause = (
             evidence.element for evidence in query.evidence if evidence.element.kind == ISSUE and not evidence.end
         )

@@ -23,6 +23,8 @@ class Weights(NamedTuple):
     features: float = 0.1
     shortlist: float = 0.4
     """For the closest texts, so that a wrong guess at the cause does not push them all out of sight."""
+    comparison: float = 1.0
+    """Multiplies the weights that the base stores for comparing cases within a cause."""
 
 
 def counters(base: CaseBase, elements: Sequence[Element]) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from models.ipf import ranking
+from models.ipf.comparison import compare
 from models.ipf.queries import Query, told_in
 from models.ipf.store.casebase import CaseBase
 from models.ipf.store.volume import CITATION
@@ -76,6 +77,8 @@ def rank_cases(
         )
         eligible &= within
         packed = np.where(within, packed, 0)
+    if rank == "blend" and scores is not None and weights.comparison:
+        scores += weights.comparison * compare(base, query, scores, eligible)
     ties = [base.precedence] if query.similarity is None or rank == "nearest" else [query.similarity, base.precedence]
     numbers = ranking.best(packed if scores is None else scores, np.flatnonzero(eligible), ties, top)
     shown = _counters_as_scores(packed, query, numbers) if scores is None else scores[numbers].astype(float)

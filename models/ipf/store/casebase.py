@@ -13,7 +13,7 @@ from extractors.text.cleaning import fold
 from models.ipf.store.overlay import OVERLAY, Identity, Overlay
 from models.ipf.store.volume import Volume, identities_in
 from schemas.causes import TREES, cause_tree, nearest_names
-from schemas.elements import ISSUE, Element, Evidence, Scheme, cause_issue, in_order
+from schemas.elements import ISSUE, Definition, Element, Evidence, Scheme, cause_issue, in_order
 from schemas.errors import UserError, validated
 from schemas.storage.folders import Stored, read_whole
 from schemas.storage.manifests import MANIFEST, CasebaseManifest
@@ -56,6 +56,10 @@ class CaseBase:
             return validated(Scheme, read_toml(path), path)
 
     @cached_property
+    def definitions(self) -> dict[Element, Definition]:
+        return dict(self.scheme.definitions())
+
+    @cached_property
     def preparer(self) -> "Preparer":
         """Its patterns take a tenth of a second to compile, which a search by elements is spared."""
         from extractors.preparation import preparer
@@ -86,9 +90,13 @@ class CaseBase:
         return self.table["precedence"].to_numpy()
 
     @cached_property
+    def cause_counts(self) -> np.ndarray:
+        return pc.list_value_length(self.table["cause_paths"]).to_numpy()
+
+    @cached_property
     def cause_shares(self) -> np.ndarray:
         """What one cause is worth in each case: a case of many charges is less about any one of them."""
-        return pc.list_value_length(self.table["cause_paths"]).to_numpy().clip(min=1).astype(np.float32) ** -0.5
+        return self.cause_counts.clip(min=1).astype(np.float32) ** -0.5
 
     @cached_property
     def outcomes(self) -> list[str]:
@@ -121,6 +129,17 @@ class CaseBase:
     def _corrections(self) -> dict[int, dict[str, bool]]:
         edits = self.overlay.present()
         return {number: edits[name].coding for name, number in self.numbers_of(list(edits)).items()}
+
+    @property
+    def corrected(self) -> list[int]:
+        """The cases whose coding was changed by hand."""
+        return list(self._corrections)
+
+    def counts(self, elements: Sequence[Element]) -> np.ndarray:
+        """How many cases the rules found each element in."""
+        keys = tuple(element.key for element in elements)
+        bounds = np.sum([volume.bounds(keys) for volume in self.volumes], axis=0)
+        return bounds[:, 1] - bounds[:, 0]
 
     def having(self, element: Element) -> np.ndarray:
         """The cases that have an element, in order."""

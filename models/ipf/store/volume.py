@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from models.ipf.store.blocks import Block
     from models.ipf.store.postings import Postings
 
+MOST_LISTS = 32
 CITATION = fields_kept(Kept.CITED)
 CASES = pa.schema(
     {**columns_kept(Kept.CASEBASE), "text_hash": pa.string(), "block": pa.uint16(), "precedence": pa.int64()}
@@ -47,6 +48,7 @@ class Volume:
     def __init__(self, stored: Stored[CasebaseManifest], entry: VolumeEntry) -> None:
         check_version("volume", entry.version, stored.folder)
         self._stored, self.entry = stored, entry
+        self._bounds: dict[tuple[str, ...], np.ndarray] = {}
 
     def _mapped(self, name: str) -> pa.Table:
         with self._stored.reading(f"{self.entry.name}/{name}") as path:
@@ -80,6 +82,27 @@ class Volume:
 
     def rows_with(self, key: str) -> np.ndarray:
         return self._rows[slice(*self.ranges.get(key, (0, 0)))]
+
+    @cached_property
+    def coding(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+        """Each piece of evidence's row, start and speaker, and which speaker is the court."""
+        by = self._elements["by"].combine_chunks()
+        return (
+            self._rows,
+            self._elements["start"].to_numpy(),
+            by.indices.to_numpy(),
+            by.dictionary.index("court").as_py(),
+        )
+
+    def bounds(self, keys: tuple[str, ...]) -> np.ndarray:
+        """`ranges` as an array. Query after query asks for the same long list, and short ones that vary."""
+        if keys in self._bounds:
+            return self._bounds[keys]
+        bounds = np.array([self.ranges.get(key, (0, 0)) for key in keys], np.int64).reshape(-1, 2)
+        if len(self._bounds) >= MOST_LISTS:
+            self._bounds.clear()
+        self._bounds[keys] = bounds
+        return bounds
 
     @cached_property
     def _keys(self) -> tuple[list[str], np.ndarray]:
