@@ -87,6 +87,15 @@ class Prediction(Result):
     probability: float | None
     alternatives: list[Choice] = Field(repr=False)
     message: SkipValidation[str | None]  # validation would drop the template that the page translates by
+    causes: list[str] = Field(default_factory=list, repr=False)
+    """The names of all that apply, with `cause` first."""
+    articles: list[str] = Field(default_factory=list, repr=False)
+    months: int | None = Field(None, repr=False)
+    """The heaviest defendant's term, supposing that the sentence is neither life nor death."""
+    months_range: list[int] | None = Field(None, repr=False)
+    """The low and high ends, which hold eight such terms in ten."""
+    life_or_death: float | None = Field(None, repr=False)
+    """The probability that the sentence is one of those instead."""
     confident: Choice | None = Field(None, repr=False)
     attention: list[Attention] | None = Field(None, repr=False)
     reasons: list[Reason] | None = Field(None, repr=False)

@@ -5,8 +5,22 @@ from collections.abc import Iterable
 import causeway
 from flows.cli.output import print_json, tell
 from models.predictor.prediction import why_unanswerable
+from models.predictor.targets.metrics import COVERAGE
 from schemas.errors import UserError
 from schemas.options import PredictOptions
+
+
+def _show_targets(answer: causeway.Prediction) -> None:
+    if len(answer.causes) > 1:
+        print(f"  all that apply: {'; '.join(answer.causes)}")
+    if answer.articles:
+        print(f"  articles: {' '.join(answer.articles)}")
+    if answer.months_range:
+        low, high = answer.months_range
+        term = f"{answer.months} months ({COVERAGE:.0%} range: {low} to {high})"
+        if answer.life_or_death and answer.life_or_death >= 0.05:
+            term = f"life or death {answer.life_or_death:.0%}, otherwise {term}"
+        print(f"  term: {term}")
 
 
 def _show(answer: causeway.Prediction) -> None:
@@ -19,6 +33,7 @@ def _show(answer: causeway.Prediction) -> None:
         print(f"  {probability:6.1%}  {' › '.join(path)}")
     sure = answer.confident
     print(f"  confident of: {sure.cause} ({sure.probability:.1%})" if sure else "  confident of: no level")
+    _show_targets(answer)
     if answer.reasons:
         print(f"  reasons: {' '.join(reason.word for reason in answer.reasons)}")
     for level in answer.attention or ():

@@ -1,5 +1,6 @@
 """The default model's sparse term: a class-balanced linear SVM over character n-grams, trained from disk."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from numba import njit
 from models.ngrams.counting import BUCKET_BITS, Rows, count_ngrams
 from models.ngrams.solver import COST, fit_labels, margins
 from models.predictor.labels import LabelTree
-from models.predictor.ragged import Ragged, RaggedFile
+from models.predictor.ragged import Ragged, RaggedFile, mapped
 from models.predictor.scorers import Saved
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ REACH = 3000  # characters
 MOST_FEATURES = 250_000
 MOST_WEIGHTS = 40_000_000
 LEAST_BALANCE = 0.3
+NAME_WEIGHT = 5.0
 LEAST_PROBABILITY = 1e-4
 
 
@@ -48,18 +50,36 @@ def _grams(cases: pa.Table | pa.RecordBatch) -> Rows:
     return count_ngrams(texts, REACH)
 
 
+def training_rows(work: Path) -> Rows:
+    """The train split's features, as `NgramScorer.trained` left them on disk."""
+    offsets = np.load(work / "offsets.npy")
+    return Rows(offsets, mapped(work / "grams", np.int32), mapped(work / "weights", np.float32))
+
+
 class NgramScorer:
     def __init__(self, buckets: np.ndarray, idf: np.ndarray, weights: np.ndarray) -> None:
         self._buckets, self._idf, self._weights = buckets, idf, weights
         self._features = np.zeros(1 << BUCKET_BITS, np.int32)
         self._features[buckets] = np.arange(1, len(buckets) + 1)
 
-    def _rows(self, cases: pa.Table | pa.RecordBatch) -> Rows:
+    def rows(self, cases: pa.Table | pa.RecordBatch) -> Rows:
         return _weigh(_grams(cases), self._features, self._idf)
+
+    @property
+    def size(self) -> int:
+        return len(self._buckets)
+
+    def name_rows(self, labels: LabelTree) -> Rows:
+        """Each cause's name as a text, without its final 纠纷 (dispute) or 罪 (crime)."""
+        names = [path[-1].removesuffix("纠纷").removesuffix("罪") for path in labels.classes]
+        return _weigh(count_ngrams(pa.array(names), REACH), self._features, self._idf)
+
+    def margins(self, rows: Rows) -> np.ndarray:
+        return margins(rows, self._weights)
 
     def scores(self, cases: pa.Table | pa.RecordBatch) -> np.ndarray:
         """The squared hinge makes a margin an estimate of 2p - 1."""
-        return np.log(((1 + margins(self._rows(cases), self._weights)) / 2).clip(min=LEAST_PROBABILITY))
+        return np.log(((1 + self.margins(self.rows(cases))) / 2).clip(min=LEAST_PROBABILITY))
 
     def saved(self) -> Saved:
         return Saved("ngrams", {}, [], {"buckets": self._buckets, "idf": self._idf, "weights": self._weights})
@@ -80,10 +100,15 @@ class NgramScorer:
         scorer = cls(buckets.astype(np.int32), idf, np.zeros((len(buckets) + 1, size), np.float32))
 
         with RaggedFile(run.work / "grams", np.int32) as grams, RaggedFile(run.work / "weights", np.float32) as values:
-            for rows in map(scorer._rows, examples.batches("train", columns)):
+            for rows in map(scorer.rows, examples.batches("train", columns)):
                 grams.append(Ragged(rows.offsets, rows.columns))
                 values.append(Ragged(rows.offsets, rows.values))
-        rows = Rows(*grams.mapped(), values.mapped().values)
+        np.save(run.work / "offsets.npy", grams.mapped().offsets)
+        # Each cause's weights start from its name and are held to it, which is most of what a rare cause has.
+        names = scorer.name_rows(examples.labels)
+        scorer._weights[names.columns, Ragged(names.offsets, names.columns).owners()] = NAME_WEIGHT * names.values
+        scorer._weights[-1] = -1
+        rows = training_rows(run.work)
         costs = COST * np.maximum(len(classes) / size / examples.counts, LEAST_BALANCE)
         fit_labels(rows, examples.order, examples.causes["train"], costs, scorer._weights, run.work, run.seed)
         return scorer

@@ -1,6 +1,7 @@
 """Linear SVMs on sparse rows of unit length, by dual coordinate descent (Hsieh et al., 2008).
 
-Weights have a row a feature, then one for the bias, and a column a label.
+Weights have a row a feature, then one for the bias, and a column a label. For labels they may cover only
+the first features, which are the commonest, and the rest are passed over.
 """
 
 from pathlib import Path
@@ -20,6 +21,8 @@ BIAS = np.float32(0.05)  # the square of the constant feature
 def _margins(rows: Rows, row: int, weights: np.ndarray, out: np.ndarray) -> None:
     out[:] = weights[-1]
     for k in range(rows.offsets[row], rows.offsets[row + 1]):
+        if rows.columns[k] >= len(weights) - 1:
+            continue
         value, weight = rows.values[k], weights[rows.columns[k]]
         for c in range(len(out)):
             out[c] += value * weight[c]
@@ -61,6 +64,8 @@ def _descend(
                 weights[-1, c] += BIAS * moves[count]
                 count += 1
         for k in range(rows.offsets[row], rows.offsets[row + 1]):
+            if rows.columns[k] >= len(weights) - 1:
+                continue
             weight = weights[rows.columns[k]]
             for j in range(count):
                 weight[moved[j]] += moves[j] * rows.values[k]
@@ -102,7 +107,7 @@ def _regress(
 ) -> None:
     """One pass on the absolute error (Ho and Lin, 2012). These rows may have any length."""
     for row in order:
-        error, square = values[row], 0.0
+        error, square = values[row], np.float32(0)
         for b in range(len(blocks)):
             rows, own = blocks[b], weights[b]
             error, square = error - own[-1, 0], square + BIAS

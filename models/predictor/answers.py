@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from models.predictor.targets.metrics import TargetScores
 from schemas.causes import CausePath, dump_path
 
 TRUTH = ("id", "group", "cause_path")
@@ -42,6 +43,7 @@ class Answers:
     """Names that are no cause, with the cases that were given each."""
     strangers: list[str] = field(default_factory=list)
     """Ids that were answered but are not in the test split."""
+    targets: TargetScores = field(default_factory=TargetScores)
 
     def lines(self) -> Iterator[dict[str, Any]]:
         """The rows of predictions.jsonl, which hold no text of a case."""

@@ -13,6 +13,8 @@ from models.predictor.answers import TRUTH, Answer, Answers, cases_in
 from models.predictor.examples import TEXT, TOKENS, case_keys
 from models.predictor.labels import LabelTree
 from models.predictor.model import Model
+from models.predictor.targets.labels import causes_in, label_columns
+from models.predictor.targets.metrics import TargetScores
 from schemas.causes import CausePath, is_within
 from schemas.errors import UserError
 from schemas.storage.dataset import Dataset
@@ -33,7 +35,9 @@ def _test_batches(model: Model, dataset: Dataset) -> Iterator[tuple[pa.Table, li
     """Test cases as the model expects them, and the ids of those left out because it has seen them."""
     is_own = dataset.manifest.content_hashes == model.manifest.dataset_hashes
     settings = model.text_settings
-    for batch in dataset.batches("test", [*TRUTH, "cause", *TEXT, *TOKENS]):
+    for batch in dataset.batches(
+        "test", list(dict.fromkeys([*TRUTH, "cause", *TEXT, *TOKENS, *label_columns(dataset)]))
+    ):
         cases, left_out = pa.table(batch), []
         if not is_own:
             is_seen = np.isin(case_keys(cases), model.seen).any(1)
@@ -43,10 +47,13 @@ def _test_batches(model: Model, dataset: Dataset) -> Iterator[tuple[pa.Table, li
         yield cases, left_out
 
 
-def _answered(model: Model, cases: pa.Table) -> Iterator[Answer]:
-    for probabilities in model.probabilities(cases):
+def _answered(model: Model, cases: pa.Table, dataset: Dataset, scores: TargetScores) -> Iterator[Answer]:
+    every = model.probabilities(cases)
+    further = model.further(cases, every)
+    scores.add(cases, causes_in(cases, dataset), further)
+    for probabilities, own in zip(every, further, strict=True):
         best, *others = (model.labels.classes[c] for c in np.argsort(-probabilities, kind="stable")[:3])
-        yield Answer(best, float(probabilities.max()), tuple(others))
+        yield Answer(best, float(probabilities.max()), tuple(others), tuple(own["causes"]))
 
 
 def answers(model: Model, dataset: Dataset) -> Answers:
@@ -60,7 +67,7 @@ def answers(model: Model, dataset: Dataset) -> Answers:
         found.left_out += seen
         if len(cases):
             found.cases += cases_in(cases)
-            found.given += _answered(model, cases)
+            found.given += _answered(model, cases, dataset, found.targets)
     if not found.cases:
         raise UserError(
             f"{dataset.folder} has no test case that the model has not trained on; give a dataset that has."
@@ -159,6 +166,7 @@ def evaluate(answers: Answers) -> dict[str, Any]:
         "reliability": reliability,
         "most_confused": _confusions(labels, truth, predicted),
         "by_cause": causes,
+        **answers.targets.figures(),
     }
 
 

@@ -12,6 +12,7 @@ from models.predictor.examples import TEXT, TOKENS, Examples, hashes
 from models.predictor.mixture import fit_mixture
 from models.predictor.model import Model
 from models.predictor.scorers import Scorer
+from models.predictor.targets.fitting import fit_targets
 from schemas.errors import UserError
 from schemas.options import TrainOptions
 from schemas.storage.dataset import Dataset
@@ -87,4 +88,6 @@ def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
         history=history,
     )
     lay = fit_lay_term(examples, run.seed) if manifest.name == "hlcp" else None
-    return Model(examples.labels, scorers, mixture, examples.seen(), manifest, lay=lay)
+    model = Model(examples.labels, scorers, mixture, examples.seen(), manifest, lay=lay)
+    model.targets = fit_targets(model, examples, run)
+    return model

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +11,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from models.lay.term import LayTerm
+from models.ngrams.scorer import NgramScorer
 from models.predictor.labels import LabelTree
 from models.predictor.mixture import Mixture
 from models.predictor.scorers import Saved, Scorer, restore
+from models.predictor.targets.evidence import Evidence
+from models.predictor.targets.predicting import Targets
 from schemas.rules import TextSettings
 from schemas.storage.files import write_json
 from schemas.storage.folders import Stored, read_whole
@@ -28,6 +32,7 @@ class Model:
     """Hashes of the cases that it was trained or tuned on."""
     manifest: ModelManifest
     lay: LayTerm | None = None
+    targets: Targets | None = None
 
     @property
     def is_fictional(self) -> bool:
@@ -46,6 +51,16 @@ class Model:
         mixed = self.mixture.probabilities([scorer.scores(cases) for scorer in self.scorers])
         return self.lay.blended(cases, mixed) if self.lay else mixed
 
+    @property
+    def grams(self) -> NgramScorer | None:
+        return next((scorer for scorer in self.scorers if isinstance(scorer, NgramScorer)), None)
+
+    def further(self, cases: pa.Table | pa.RecordBatch, probabilities: np.ndarray) -> list[dict[str, Any]]:
+        """For each case, the paths of all its `causes`, and the fields of any other target that the model has."""
+        if self.targets and self.grams:
+            return self.targets.predict(Evidence.of(cases, probabilities, self.labels, self.grams))
+        return [{"causes": [self.labels.classes[best]]} for best in probabilities.argmax(1)]
+
     def attention(self, cases: pa.Table, classes: np.ndarray) -> Iterator[tuple[list[str], np.ndarray]]:
         """Words and their weights at each level, or nothing from a model that does not attend."""
         attend = getattr(self.scorers[0], "attention", None)
@@ -60,12 +75,16 @@ class Model:
         }
         if self.lay:
             arrays |= self.lay.arrays()
+        if self.targets:
+            arrays |= self.targets.arrays()
         (folder / "weights.safetensors").write_bytes(save({**arrays, "seen": self.seen}))
         write_json(folder / "vocabulary.json", [scorer.vocabulary for scorer in saved])
         write_json(folder / "causes.json", self.labels.classes)
         scorers = [{"kind": scorer.kind, "settings": scorer.settings} for scorer in saved]
         lay = self.lay.settings._asdict() if self.lay else None
-        write_json(folder / "settings.json", {"scorers": scorers, "blend": self.mixture._asdict(), "lay": lay})
+        targets = {"articles": self.targets.article_names} if self.targets else None
+        settings = {"scorers": scorers, "blend": self.mixture._asdict(), "lay": lay, "targets": targets}
+        write_json(folder / "settings.json", settings)
 
     @classmethod
     def load(cls, path: str | Path) -> "Model":
@@ -84,4 +103,7 @@ class Model:
             own = {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith(f"{i}.")}
             scorers.append(restore(Saved(scorer["kind"], scorer["settings"], words, own), labels))
         lay = LayTerm.restored(settings["lay"], arrays) if settings.get("lay") else None
-        return cls(labels, scorers, Mixture(**settings["blend"]), arrays["seen"], stored.manifest, lay=lay)
+        targets = Targets.restored(arrays, settings["targets"]["articles"]) if settings.get("targets") else None
+        return cls(
+            labels, scorers, Mixture(**settings["blend"]), arrays["seen"], stored.manifest, lay=lay, targets=targets
+        )

@@ -37,6 +37,7 @@ class Predictor:
     ) -> list[dict[str, Any]]:
         """One answer a judgment. One that cannot be answered has a `message` and no cause."""
         blank: dict[str, Any] = {"cause": None, "cause_path": [], "probability": None, "alternatives": []}
+        blank |= {"causes": [], "articles": []}
         answers: list[dict[str, Any]] = [
             {"id": judgment.id, **blank, "message": self._message(judgment)} for judgment in judgments
         ]
@@ -50,6 +51,8 @@ class Predictor:
         for i, own, classes, nodes in zip(asked, probabilities, ranked, reach, strict=True):
             best, *others = (_choice(self.model.labels.classes[c], own[c]) for c in classes)
             answers[i] |= {**best, "alternatives": others, "confident": self._confident(nodes)}
+        for i, further in zip(asked, self.model.further(cases, probabilities), strict=True):
+            answers[i] |= further | {"causes": [path[-1] for path in further["causes"]]}
         for i, (words, weights) in zip(
             asked, self.model.attention(cases, ranked[:, 0]) if attention else (), strict=False
         ):

@@ -34,15 +34,27 @@ class Ragged(NamedTuple):
     def row(self, index: int) -> np.ndarray:
         return self.values[self.offsets[index] : self.offsets[index + 1]]
 
+    def owners(self) -> np.ndarray:
+        """The row of each value."""
+        return np.repeat(np.arange(self.rows), np.diff(self.offsets))
+
     def marks(self, size: int) -> np.ndarray:
         """A row a row, which is true in the columns that it lists."""
         marks = np.zeros((self.rows, size), bool)
-        marks[np.repeat(np.arange(self.rows), np.diff(self.offsets)), self.values] = True
+        marks[self.owners(), self.values] = True
         return marks
+
+    def where(self, is_kept: np.ndarray) -> "Ragged":
+        """The same rows with only some of the values."""
+        return Ragged(np.append(0, is_kept.cumsum())[self.offsets], self.values[is_kept])
 
     def take(self, rows: np.ndarray) -> "Ragged":
         sizes = self.offsets[rows + 1] - self.offsets[rows]
         return Ragged(np.append(0, sizes.cumsum()), self.values[spread(self.offsets[rows], sizes)])
+
+
+def mapped(path: Path, kind: Any) -> np.ndarray:
+    return np.asarray(np.memmap(path, kind, "c")) if path.stat().st_size else np.empty(0, kind)
 
 
 class RaggedFile:
@@ -63,6 +75,4 @@ class RaggedFile:
         self._file.write(batch.values.astype(self._kind, copy=False).data)
 
     def mapped(self) -> Ragged:
-        offsets = np.concatenate(self._sizes).cumsum()
-        values = np.asarray(np.memmap(self._path, self._kind, "c")) if offsets[-1] else np.empty(0, self._kind)
-        return Ragged(offsets, values)
+        return Ragged(np.concatenate(self._sizes).cumsum(), mapped(self._path, self._kind))

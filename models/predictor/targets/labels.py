@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from models.predictor.ragged import Ragged
 from schemas.causes import CausePath, cause_tree
 from schemas.storage.dataset import Dataset
 
-Cases = pa.Table | pa.RecordBatch
+Cases: TypeAlias = pa.Table | pa.RecordBatch
 
 FIRST_OFFENCE = 102  # the Criminal Law's general part ends at article 101
 LEAST_CITED = 2
