@@ -61,7 +61,7 @@ class CaseBase:
 
     @property
     def element_names(self) -> list[str]:
-        return [element.name for element in self._researcher.base.elements]
+        return list(dict.fromkeys(element.name for element in self._researcher.base.listed_elements))
 
     @property
     def rules(self) -> Rules:

@@ -1,5 +1,6 @@
 """The elements that cases are compared by (Zeng et al., section 3), and the schemes that define them."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import ge, gt, le, lt
 from typing import Any, Literal, NamedTuple, Self
@@ -11,6 +12,9 @@ from schemas.rules import Rule
 
 ISSUE, PRO_CLAIMANT, PRO_RESPONDENT, FEATURE = "issue", "pro_claimant", "pro_respondent", "feature"
 FACTORS = (PRO_CLAIMANT, PRO_RESPONDENT)
+CLAIMANT, RESPONDENT = "claimant", "respondent"
+STATED_POINT = "争点："  # opens the name of an issue in a court's or an editor's own words
+LEAST_LISTED = 3  # cases
 CODED_LISTS = {"issues": ISSUE, "pro_claimant": PRO_CLAIMANT, "pro_respondent": PRO_RESPONDENT, "features": FEATURE}
 
 
@@ -32,6 +36,18 @@ class Element(NamedTuple):
     def parent(self) -> "Element | None":
         return Element(ISSUE, self.name.partition("/")[0]) if self.kind == ISSUE and "/" in self.name else None
 
+    @property
+    def turned(self) -> "Element":
+        """The same fact where it helps the other side. An issue or a feature has no side to turn."""
+        if self.kind not in FACTORS:
+            return self
+        return Element(PRO_RESPONDENT if self.kind == PRO_CLAIMANT else PRO_CLAIMANT, self.name)
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether a judgment gave it its name, and no scheme."""
+        return self.kind == ISSUE and self.name.startswith((STATED_POINT, "《"))
+
     def with_parent(self) -> list["Element"]:
         return [self.parent, self] if self.parent else [self]
 
@@ -43,6 +59,8 @@ class Evidence(NamedTuple):
     start: int = 0
     end: int = 0
     by: str = "court"
+    favours: str = ""
+    """For whom the court decided an issue, `claimant` or `respondent`, where it says so."""
 
     def described(self, text: str) -> dict[str, Any]:
         span = {"start": self.start, "end": self.end, "text": text[self.start : self.end]} if self.end else None
@@ -73,6 +91,8 @@ class Domain(Rule):
     causes: tuple[str, ...] = ()
     """Names from the official trees. Each stands for all that is under it too."""
     case_type: Literal["civil", "criminal", ""] = ""
+    claimant: Literal["person", ""] = ""
+    """Its factors are written for a person who sues an organisation, and change sides when the organisation sues."""
 
 
 Quantity = Literal[
@@ -85,11 +105,17 @@ class Definition(Rule):
     gloss: str = ""
     domain: str = ""
     side: Literal["claimant", "respondent", ""] = ""
+    subject: Literal["claimant", "respondent", ""] = ""
+    """Whose conduct it must be."""
+    helps: Literal["pleader", ""] = ""
+    """It favours the side that pleads it, and `side` only if neither does."""
     category: str = ""
     match: tuple[str, ...] = ()
     lay: tuple[str, ...] = ()
     """A client's words for it, matched only in a text that no court has decided."""
     unless: tuple[str, ...] = ()
+    articles: tuple[str, ...] = ()
+    """A court that applies one of these takes it up. Each entry is a statute and its numbers: "合同法 114 115"."""
     basis: Literal["found", "disputed", "decided", "raised", ""] = ""
     """By default a factor must be found, an issue disputed, and a feature merely raised."""
     quantity: Quantity = ""
@@ -110,6 +136,17 @@ class Definition(Rule):
             parse_phrase(phrase)
         return phrases
 
+    @field_validator("articles")
+    @classmethod
+    def _articles(cls, articles: tuple[str, ...]) -> tuple[str, ...]:
+        for written in articles:
+            if not re.fullmatch(r"\S+(?: [1-9]\d{0,3})+", written):
+                raise ValueError(f"“{written}” needs a statute and then numbers, as in “合同法 114 115”")
+        return articles
+
+    def anchors(self) -> list[str]:
+        return [word for phrase in (*self.match, *self.lay) for word in parse_phrase(phrase).lead.anchors]
+
 
 class Comparison(Rule):
     """How the default ranking compares the cases of one domain with a query. Text similarity counts 1."""
@@ -126,6 +163,8 @@ class Comparison(Rule):
 
 class Scheme(Rule):
     extends_built_in: bool = False
+    draws_issues: bool = False
+    """Whether a judgment's stated points, keywords and unlisted statutes are issues too."""
     domain: dict[str, Domain] = {}  # noqa: RUF012 (pydantic copies defaults)
     issue: dict[str, Definition] = {}  # noqa: RUF012
     factor: dict[str, Definition] = {}  # noqa: RUF012
@@ -149,6 +188,7 @@ class Scheme(Rule):
 
     def merged(self, other: "Scheme") -> "Scheme":
         return Scheme(
+            draws_issues=self.draws_issues or other.draws_issues,
             **{
                 table: getattr(self, table) | getattr(other, table)
                 for table in ("domain", "issue", "factor", "feature", "comparison")
@@ -160,4 +200,4 @@ class Scheme(Rule):
         for element, definition in self.definitions():
             if element.key not in keys:
                 kept["factor" if element.kind in FACTORS else element.kind][element.name] = definition
-        return Scheme(domain=self.domain, comparison=self.comparison, **kept)
+        return Scheme(draws_issues=self.draws_issues, domain=self.domain, comparison=self.comparison, **kept)

@@ -16,11 +16,16 @@ _DIGITS = r"\d零〇一二两三四五六七八九十百千万壹贰叁肆伍陆
 _NUMBER = f"[{_DIGITS}][{_DIGITS}.．，]{{0,14}}+"
 _FULL_WIDTH = str.maketrans(",:;!", "，：；！")  # as in folded text
 
+_EVERYWHERE = frozenset(
+    "原告 被告 被告人 被害人 双方 本院 合同 协议 约定 支付 给付 承担 责任 公司 证据 证明 借款 利息 没有 应当 要求 请求 主张 履行".split()
+)
+
 _Words = tuple[str, ...]
 
 
-def _shortest(words: _Words) -> int:
-    return min(map(len, words))
+def _rarity(words: _Words) -> float:
+    """Long words are rare ones, except those that every judgment repeats."""
+    return min(map(len, words)) if _EVERYWHERE.isdisjoint(words) else min(1.5, *map(len, words))
 
 
 class Part(NamedTuple):
@@ -46,8 +51,8 @@ class Part(NamedTuple):
             raise ValueError(
                 f"“{written}” needs fixed words, paired brackets that do not nest, and at most {MOST_GAPS} gaps"
             )
-        # Long words are rare ones; among equals, the later is usually the more telling.
-        return cls(written, max(reversed(required), key=_shortest))
+        # Among equals, the later is usually the more telling.
+        return cls(written, max(reversed(required), key=_rarity))
 
     @property
     def pattern(self) -> str:
@@ -78,5 +83,5 @@ def parse_phrase(written: str) -> Phrase:
     if "&" not in spelt:
         return Phrase(Part.parse(spelt), ())
     parts = [Part.parse(part.strip()) for part in _AND.split(spelt)]
-    lead = max(parts, key=lambda part: (_shortest(part.anchors), -len(part.anchors)))
+    lead = max(parts, key=lambda part: (_rarity(part.anchors), -len(part.anchors)))
     return Phrase(lead, tuple(part for part in parts if part is not lead))

@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from extractors.judgment.coding import Coder
@@ -8,11 +11,11 @@ from schemas.errors import UserError
 from schemas.rules import TextSettings
 from tests.judgments import CRIMINAL, understood
 
+CODER = Coder(built_in_scheme())
+
 
 def coded(judgment, scheme=None):
-    found = Coder(scheme or built_in_scheme()).code(
-        judgment.folded, judgment.sections, judgment.cause_paths, judgment.case_type
-    )
+    found = (Coder(scheme) if scheme else CODER).evidence_in(judgment)
     return {evidence.element.name: evidence for evidence in found}
 
 
@@ -109,3 +112,13 @@ def test_lay_phrases_match_anywhere_in_an_undecided_text_whatever_its_cause():
     assert coded(
         preparer(TextSettings()).understand_text("我搬走了，找过房东。钱是不是就不退了？"), DEPOSIT
     ).keys() == {"押金返还"}
+
+
+FAULTS = [json.loads(line) for line in (Path(__file__).parent / "data/codings.jsonl").read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("case", FAULTS, ids=lambda case: case["kind"])
+def test_whose_conduct_it_is_and_whether_it_was_found(case):
+    found = coded(preparer(TextSettings()).understand_text(case["text"]))
+    assert set(case.get("contains", ())) <= found.keys()
+    assert found.keys().isdisjoint(case.get("lacks", ()))

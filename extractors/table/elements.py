@@ -51,7 +51,7 @@ class ElementReader:
         self._all = dict.fromkeys((element.key for element, _ in scheme.definitions()), False)
         self._by_domain: dict[str, dict[str, bool]] = {}
         for element, definition in scheme.definitions():
-            if definition.match or definition.quantity:  # any other is only ever coded by hand
+            if definition.match or definition.quantity or definition.articles:  # any other is only ever coded by hand
                 looked_for = self._by_domain.setdefault(definition.domain, {})
                 looked_for.update((own.key, False) for own in element.with_parent())
 
@@ -63,4 +63,5 @@ class ElementReader:
         elif judgment.sections:
             for domain in ("", *self._coder.domains_of(judgment.folded, judgment.cause_paths, judgment.case_type)):
                 elements |= self._by_domain.get(domain, {})
-        return elements | {found.element.key: True for found in self._coder.evidence_in(judgment)}
+        found = [evidence.element for evidence in self._coder.evidence_in(judgment)]
+        return elements | {own.key: True for element in found for own in (element, element.turned)}

@@ -54,7 +54,8 @@ class Query:
             raise UserError(f"A query may have {MOST_ELEMENTS} elements; give fewer.")
 
     def strike(self, element: Element) -> None:
-        self.evidence = [evidence for evidence in self.evidence if element not in evidence.element.with_parent()]
+        struck = {element, element.turned}
+        self.evidence = [evidence for evidence in self.evidence if struck.isdisjoint(evidence.element.with_parent())]
         self.causes = {cause: chance for cause, chance in self.causes.items() if element not in cause.with_parent()}
 
 
@@ -128,7 +129,7 @@ class QueryMaker:
             for element, chance in _shared_out(cause_issue(path), float(chances[path])).items():
                 query.causes[element] = query.causes.get(element, 0) + chance
         held = likely[:1] + [path for path in likely[1:] if chances[path] >= 0.5]
-        query.evidence = self._coder.code(judgment.folded, judgment.sections, held, case_type)
+        query.evidence = self._coder.code(judgment.folded, judgment.sections, held, case_type, judgment.articles)
         return self._scoring(query)
 
     def from_case(self, identifier: str) -> Query:

@@ -79,7 +79,7 @@ class Researcher:
             return [
                 {**element._asdict(), "cases": len(base.having(element)), "retired": not base.scores(element)}
                 | definitions.get(element, Definition()).model_dump(include={"category", "gloss"})
-                for element in base.elements
+                for element in base.listed_elements
             ]
 
         return self.consistently(read)

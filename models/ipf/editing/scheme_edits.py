@@ -65,7 +65,9 @@ def purge(folder: str | Path, name: str) -> Element:
     """Delete an element, and an issue's sub-issues, from the scheme, every case and the hand coding."""
     with changing(folder) as (base, draft):
         element, overlay = base.find(name), draft.overlay
-        keys = sorted({other.key for other in (element, *base.elements) if element in other.with_parent()})
+        keys = sorted(
+            {other.key for other in (element, *base.elements) if element in (other.turned, *other.with_parent())}
+        )
         overlay.purged = sorted({*overlay.purged, *keys})
         overlay.retired = [key for key in overlay.retired if key not in keys]
         for edit in overlay.edits:

@@ -124,5 +124,6 @@ def correct(
         if reset:
             coding.clear()
         for struck in map(base.find, strike):
-            coding |= {element.key: False for element in (struck, *base.elements) if struck in element.with_parent()}
+            under = (own for own in (struck, *base.elements) if struck in (own.turned, *own.with_parent()))
+            coding |= {element.key: False for element in under}
         coding |= {element.key: True for name in add for element in base.find(name).with_parent()}

@@ -13,7 +13,7 @@ from extractors.text.cleaning import fold
 from models.ipf.store.overlay import OVERLAY, Identity, Overlay
 from models.ipf.store.volume import Volume, identities_in
 from schemas.causes import TREES, cause_tree, nearest_names
-from schemas.elements import ISSUE, Definition, Element, Evidence, Scheme, cause_issue, in_order
+from schemas.elements import ISSUE, LEAST_LISTED, Definition, Element, Evidence, Scheme, cause_issue, in_order
 from schemas.errors import UserError, validated
 from schemas.storage.folders import Stored, read_whole
 from schemas.storage.manifests import MANIFEST, CasebaseManifest
@@ -173,7 +173,8 @@ class CaseBase:
 
     def scores(self, element: Element) -> bool:
         return not any(
-            own.key in self.overlay.retired or own.key in self.overlay.purged for own in element.with_parent()
+            own.key in self.overlay.retired or own.key in self.overlay.purged
+            for own in (element.turned, *element.with_parent())
         )
 
     def whole(self, number: int) -> dict[str, Any]:
@@ -190,6 +191,11 @@ class CaseBase:
         keys = {key for volume in self.volumes for key in volume.ranges}
         keys |= {own.key for element, _ in self.scheme.definitions() for own in element.with_parent()}
         return sorted(map(Element.of, keys - set(self.overlay.purged)))
+
+    @cached_property
+    def listed_elements(self) -> list[Element]:
+        """Without the names that only a judgment or two have given."""
+        return [own for own in self.elements if not own.is_drawn or len(self._having(own)) >= LEAST_LISTED]
 
     def _cause_issues(self) -> Iterator[Element]:
         if self.manifest.has_causes:
@@ -217,12 +223,17 @@ class CaseBase:
             matches = [
                 element for element in known if spelling(element.name) in (name.strip(), name.strip().casefold())
             ]
+            if len(matches) == 2 and matches[0] == matches[1].turned and matches[0].name in self.scheme.factor:
+                return Element(f"pro_{self.scheme.factor[matches[0].name].side}", matches[0].name)
             if len(matches) > 1:
                 raise UserError(
                     "{} could mean {}; give one of those.", name, " or ".join(element.key for element in matches)
                 )
             if matches:
                 return matches[0]
+        glossed = [own for own, definition in self.scheme.definitions() if definition.gloss == name.rpartition("/")[2]]
+        if len(glossed) == 1 and glossed[0] in known:
+            return glossed[0]
         if self.manifest.has_causes and (not kinds or ISSUE in kinds):
             for tree in TREES:
                 if path := cause_tree(tree, self.settings.rules.cause).resolve(name):

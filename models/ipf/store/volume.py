@@ -32,7 +32,14 @@ CASES = pa.schema(
     {**columns_kept(Kept.CASEBASE), "text_hash": pa.string(), "block": pa.uint16(), "precedence": pa.int64()}
 )
 ELEMENTS = pa.schema(
-    {"key": pa.string(), "row": pa.uint16(), "start": pa.int32(), "end": pa.int32(), "by": pa.string()}
+    {
+        "key": pa.string(),
+        "row": pa.uint16(),
+        "start": pa.int32(),
+        "end": pa.int32(),
+        "by": pa.string(),
+        "favours": pa.string(),
+    }
 )
 
 
@@ -69,7 +76,10 @@ class Volume:
 
     @cached_property
     def _elements(self) -> pa.Table:
-        return self._mapped("elements.arrow")
+        written = self._mapped("elements.arrow")
+        if "favours" in written.column_names:
+            return written
+        return written.append_column("favours", pa.repeat("", len(written)))
 
     @cached_property
     def ranges(self) -> dict[str, list[int]]:
@@ -113,7 +123,10 @@ class Volume:
         found = zip(
             np.searchsorted(ends, places, "right").tolist(), self._elements.take(places).to_pylist(), strict=True
         )
-        return [Evidence(Element.of(keys[key]), entry["start"], entry["end"], entry["by"]) for key, entry in found]
+        return [
+            Evidence(Element.of(keys[key]), entry["start"], entry["end"], entry["by"], entry["favours"])
+            for key, entry in found
+        ]
 
     def all_elements(self) -> pa.Table:
         keys, ends = self._keys

@@ -39,11 +39,13 @@ def coded(case: dict[str, Any], coder: Coder) -> list[Evidence]:
     if case["coding"]:
         return hand_coded(json.loads(case["coding"]))
     causes = list(map(load_path, case["cause_paths"]))
-    return coder.code(fold(case["text"]), load_sections(case["sections"]), causes, case["case_type"])
+    return coder.code(
+        fold(case["text"]), load_sections(case["sections"]), causes, case["case_type"], case["articles"] or ()
+    )
 
 
 def element_table(cases: Iterable[tuple[int, Sequence[Evidence]]]) -> pa.Table:
-    rows = [(e.element.key, row, e.start, e.end, e.by) for row, found in cases for e in found]
+    rows = [(e.element.key, row, e.start, e.end, e.by, e.favours) for row, found in cases for e in found]
     return pa.table([list(column) for column in zip(*rows, strict=True)], ELEMENTS) if rows else ELEMENTS.empty_table()
 
 
@@ -52,7 +54,9 @@ def write_elements(table: pa.Table, folder: Path) -> None:
     counts = table["key"].value_counts()
     ends = np.cumsum(counts.field("counts").to_numpy()).tolist()
     ranges = dict(zip(counts.field("values").to_pylist(), zip([0, *ends], ends, strict=False), strict=False))
-    compact = table.drop_columns(["key", "by"]).append_column("by", table["by"].dictionary_encode())
+    compact = table.select(["row", "start", "end"])
+    for name in ("by", "favours"):
+        compact = compact.append_column(name, table[name].dictionary_encode())
     _write(compact.replace_schema_metadata({"ranges": json.dumps(ranges)}), folder / "elements.arrow")
 
 
@@ -79,7 +83,7 @@ def write_volume(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, sett
     for number, batch in enumerate(batches):
         records = batch["record"] if "record" in batch.column_names else pa.nulls(len(batch), pa.string())
         write_block(folder / "blocks" / str(number), batch.select(["title", *TEXTS]).append_column("record", records))
-        cases = batch.select([*TEXTS, "cause_paths", "case_type"]).to_pylist()
+        cases = batch.select([*TEXTS, "cause_paths", "case_type", "articles"]).to_pylist()
         elements.append(element_table(enumerate((coded(case, coder) for case in cases), first)))
         told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n")
         words.append(count_terms(segmenter.cut_array(told), first))

@@ -1,0 +1,221 @@
+"""Weigh each match of a phrase in one case: who says it, of whom, and what the court made of it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+from extractors.judgment import assertions
+from extractors.judgment.holdings import PLEA, Holdings
+from extractors.judgment.phrase_index import Lead, Rule, searcher
+from extractors.judgment.sides import Sides, opponent
+from schemas.elements import CLAIMANT, FEATURE, ISSUE, RESPONDENT, Element, Evidence, Scheme
+from schemas.phrases import parse_phrase
+from schemas.records import Sections
+
+REACH = 200  # characters of a sentence on each side of an anchor
+SHORT_FINDINGS = 150  # characters; a court that finds less has adopted the claimant's account
+# In the order in which they are trusted.
+_SPEAKERS = {
+    "reasoning": "court", "headnote": "court", "remark": "court", "findings": "court", "verdict": "court",
+    "procedure": "court", "lower-opinion": "lower court", "claim": CLAIMANT, "account": CLAIMANT,
+    "defence": RESPONDENT, "aside": "party", "evidence": "party",
+}  # fmt: skip
+_OPINION = ("reasoning", "headnote", "remark")
+_CLOSING_NOTICE = "如果未按"  # every verdict for money ends by warning of interest on late payment
+
+# Words by which the court is speaking again after it has retold a plea.
+_RESUMES = re.compile(
+    "本院|经审?[查理]|[，；](?:故|但|因|而|且|据此|根据|鉴于|由于|并?提[供交]了?|有)|(?:意见|理由|主张|请求|问题|辩解|抗辩)[，；]"
+)
+_CALLED_A_PLEA = re.compile("[^。；]{0,40}?[的之等](?:辩护|辩解|抗辩|答辩|上诉|辩称|主张|意见|理由)")
+_NAMES_A_CAUSE = re.compile("(?:合同)?纠纷")
+
+
+class Weighing:
+    def __init__(self, scheme: Scheme, text: str, sections: Sections) -> None:
+        self._domains, self._text, self._sections = scheme.domain, text, sections
+        self._is_decided = "reasoning" in sections
+        self.sides = Sides(text, sections)
+        self.holdings = Holdings(text, sections, self.sides)
+        self._found: dict[Element, Evidence] = {}
+        self._settled: set[Element] = set()
+        self._denied: set[Element] = set()
+        """Those that the court says are not so, whatever was said elsewhere."""
+        self._refused: dict[Element, int] = {}
+        """Those that were pleaded in vain, each with the end of the court's answer."""
+
+    def _account_stands(self) -> bool:
+        if not self._is_decided:
+            return True
+        findings = sum(span.end - span.start for span in self._sections.get("findings", ()))
+        verdict = self._sections.get("verdict")
+        is_dismissed = verdict and "驳回" in self._text[verdict[0].start : verdict[0].start + 8]
+        return findings < SHORT_FINDINGS and not is_dismissed
+
+    def _bases(self, section: str) -> tuple[str, ...]:
+        """What a section can show. A contract's terms, which findings recite, put nothing in dispute."""
+        if not self._is_decided and section != "procedure":
+            is_told = _SPEAKERS[section] in ("court", "lower court", CLAIMANT)
+            return ("raised", "disputed", "decided", "found" if is_told else "admitted")
+        if section in _OPINION:
+            return ("raised", "disputed", "decided", "found")
+        if section in ("findings", "verdict"):
+            return ("raised", "found")
+        if section == "lower-opinion":
+            return ("raised", "disputed", "found")
+        if section in ("claim", "account"):
+            return ("raised", "found" if self._account_stands() else "admitted")
+        if section == "defence":
+            return ("raised", "disputed", "admitted")
+        return ("raised", "disputed") if section == "aside" else ("raised",)
+
+    def _spans(self) -> Iterator[tuple[str, int, int]]:
+        for section in _SPEAKERS:
+            for start, end, _ in self._sections.get(section, ()):
+                notice = self._text.find(_CLOSING_NOTICE, start, end) if section == "verdict" else -1
+                yield section, start, end if notice < 0 else notice
+
+    def evidence(self, leads: Sequence[Lead]) -> list[Evidence]:
+        text, settled, ends = self._text, self._settled, [lead[1] for lead in leads]
+        for section, first, last in self._spans():
+            bases, by = self._bases(section), _SPEAKERS[section]
+            admitted = opponent(by) if "admitted" in bases else None
+            tried: dict[Rule, int] = {}
+            start = end = 0
+            for left, right, rules in leads[bisect_right(ends, first) : bisect_right(ends, last)]:
+                for rule in rules:
+                    if rule.element in settled:
+                        if section == "reasoning" and rule.basis == "found" and "不" in text[left - 6 : left]:
+                            self._reconsider(rule, max(left - 12, first), min(right + 12, last))
+                        continue
+                    if rule.basis not in bases and (rule.basis != "found" or rule.definition.side != admitted):
+                        continue
+                    if tried.get(rule, 0) >= right or (section == "procedure" and rule.definition.category != section):
+                        continue
+                    if not start <= left < end:
+                        start, end = _sentence(text, max(left - REACH, first), left, min(right + REACH, last))
+                    match = rule.search(text, max(start, tried.get(rule, 0)), end)
+                    tried[rule] = match.end() if match else end
+                    if match:
+                        self._weigh(rule, match, start, end, section)
+            settled.update(self._found)
+        return [evidence for element, evidence in self._found.items() if element not in self._denied]
+
+    def _reconsider(self, rule: Rule, start: int, end: int) -> None:
+        """主动投案，但不构成自首: the court can take back what it seemed to find."""
+        if match := rule.search(self._text, start, end):
+            self._is_denied(rule, match, self.holdings.statement_start(match.start()), "reasoning")
+
+    def _weigh(self, rule: Rule, match: re.Match[str], start: int, end: int, section: str) -> None:
+        if not self._is_whole(rule, match, start, end):
+            return
+        if _SPEAKERS[section] != "party" and assertions.quotes_law(self._text, match, start):
+            return
+        if rule.basis in ("disputed", "decided"):  # a question is in dispute whichever way it is answered
+            self._take_up(rule, match, section)
+        elif self._is_asserted(rule, match, start, section) and self._is_of_its_subject(rule, match):
+            element = self._helping(rule)
+            self._found[rule.element] = Evidence(element, match.start(), match.end(), _SPEAKERS[section])
+            self._settled.add(rule.element)
+
+    def _is_whole(self, rule: Rule, match: re.Match[str], start: int, end: int) -> bool:
+        """Whether the phrase's other parts are near, and no exception is."""
+        text = self._text
+        if rule.phrase.others:
+            near = (start, end) if self._is_decided else (0, len(text))
+            if not all(searcher(part)(text, *near) for part in rule.phrase.others):
+                return False
+        if rule.definition.unless:
+            semicolon = text.find("；", match.end(), end)
+            clause = max(text.rfind("；", start, match.start()), start), end if semicolon < 0 else semicolon
+            for lead, others in map(parse_phrase, rule.definition.unless):
+                if searcher(lead)(text, *clause) and all(searcher(part)(text, *clause) for part in others):
+                    return False
+        return True
+
+    def _take_up(self, rule: Rule, match: re.Match[str], section: str) -> None:
+        """The first mention stands until one is found that the court decides."""
+        holding = self.holdings.of(*match.span()) if section in ("reasoning", "remark") else None
+        if holding:
+            self._found[rule.element] = Evidence(rule.element, holding.start, holding.end, "court", holding.favours)
+            self._settled.add(rule.element)
+        else:
+            self._found.setdefault(rule.element, Evidence(rule.element, *match.span(), _SPEAKERS[section]))
+
+    def _is_denied(self, rule: Rule, match: re.Match[str], start: int, section: str) -> bool:
+        denying = assertions.denial(self._text, match, start, rule.has_own_negative)
+        is_final = denying and section == "reasoning" and rule.basis == "found" and assertions.is_a_finding(denying)
+        if is_final and not PLEA.search(self._text, start, match.start()):
+            self._denied.add(rule.element)
+        return bool(denying)
+
+    def _is_asserted(self, rule: Rule, match: re.Match[str], start: int, section: str) -> bool:
+        text = self._text
+        if self._is_denied(rule, match, start, section):
+            return False
+        if rule.element.kind in (FEATURE, ISSUE) and rule.basis == "raised":  # a claim for interest, though refused
+            return True
+        if _NAMES_A_CAUSE.match(text, match.end()) or assertions.is_supposed(text, match, start):
+            return False
+        if rule.element in self._refused and (section != "reasoning" or match.start() < self._refused[rule.element]):
+            return False
+        if rule.definition.subject and assertions.is_a_term(text, match, start):
+            return False
+        if section in (*_OPINION, "lower-opinion") and (plea := self._plea_around(match, start)):
+            return self._is_accepted(rule, match, plea)
+        return rule.basis == "raised" or section == "verdict" or not assertions.is_only_owed(text, match, start)
+
+    def _plea_around(self, match: re.Match[str], start: int) -> re.Match[str] | None:
+        """The plea that the court is retelling here, if it is."""
+        text, last = self._text, None
+        for plea in PLEA.finditer(text, start, match.end()):
+            last = plea
+        if last and not _RESUMES.search(text, last.start(), match.start()):
+            return last
+        called = _CALLED_A_PLEA.match(text, match.end())
+        if called and "，" not in called[0]:
+            return PLEA.search(text, start, called.end())
+        return None
+
+    def _is_accepted(self, rule: Rule, match: re.Match[str], plea: re.Match[str]) -> bool:
+        answer = self.holdings.answer(match.end())
+        if answer and answer.kind == "refuses":
+            if self.holdings.pleader(plea) != opponent(rule.definition.side):
+                self._refused[rule.element] = answer.end
+            return False
+        return answer is not None
+
+    def _is_of_its_subject(self, rule: Rule, match: re.Match[str]) -> bool:
+        """A conduct that the sentence gives to no one is the other side's in a client's story, and no one's in a judgment."""
+        wanted = rule.definition.subject
+        if not wanted:
+            return True
+        subject = self.sides.subject(match.start())
+        return subject == wanted or (not subject and not self._is_decided and wanted == RESPONDENT)
+
+    def _helping(self, rule: Rule) -> Element:
+        """A factor goes to the other side where that is the one that it helps in this case."""
+        element, definition = rule.element, rule.definition
+        if definition.helps == "pleader":
+            pleader = self._first_to_plead(rule)
+            return element.turned if pleader and pleader != definition.side else element
+        domain = self._domains.get(definition.domain)
+        if definition.side and domain and domain.claimant == "person":
+            is_reversed = self.sides.is_organisation(CLAIMANT) and self.sides.is_organisation(RESPONDENT) is False
+            return element.turned if is_reversed else element
+        return element
+
+    def _first_to_plead(self, rule: Rule) -> str:
+        parts = [parse_phrase(written).lead for written in rule.definition.match]
+        for section in ("claim", "account", "defence"):
+            for start, end, _ in self._sections.get(section, ()):
+                for part in parts:
+                    match = searcher(part)(self._text, start, end)
+                    if match and not assertions.denial(self._text, match, start, rule.has_own_negative):
+                        return _SPEAKERS[section]
+        return ""
+
+
+def _sentence(text: str, first: int, position: int, last: int) -> tuple[int, int]:
+    end = text.find("。", position, last)
+    return max(text.rfind("。", first, position) + 1, first), last if end < 0 else end
