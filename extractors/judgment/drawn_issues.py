@@ -16,7 +16,7 @@ from schemas.records import Sections
 MOST_UNHEADED = 3  # articles of one case
 _PRINCIPLES = {article_words(number) for number in range(1, 9)}  # a law opens with its purpose and principles
 # The general parts of civil law, local rules, and titles from which a web page has dropped the law's name.
-_NOT_TELLING = re.compile("民法|合同法|通则|[省市区]|适用(?:若干|时间|的)|执行若干|编的|^.{0,2}$")
+_NOT_TELLING = re.compile("民法|合同法|通则|[省市区]|通知|适用(?:若干|时间|的)|执行若干|编的|^.{0,2}$")
 
 _STATES_POINTS = re.compile("焦点(?:问题)?(?:主要|即|就)?(?:在于|[为是有：])[^。]{4,240}")
 _LEAD_IN = re.compile("^[^：]{0,12}：|^焦点(?:问题)?(?:主要|即|就)?(?:在于|[为是有])，?")
@@ -35,7 +35,7 @@ _KEYWORD = re.compile(r"[^\s/；，、：]{2,12}(?![^\s/；，、：])")
 _NO_KEYWORD = re.compile("^(?:关键词|民事|刑事|行政|执行|国家赔偿|商事)|(?:纠纷|罪)$")
 
 
-def _number_and_statute(written: str) -> Iterator[str]:
+def _spelt_out(written: str) -> Iterator[str]:
     statute, *numbers = written.split()
     return (f"《{statute}》{article_words(int(number))}" for number in numbers)
 
@@ -53,7 +53,7 @@ class ArticleIssues:
             article: element
             for element, definition in scheme.definitions()
             for written in definition.articles
-            for article in _number_and_statute(written)
+            for article in _spelt_out(written)
         }
         self._statutes = {article.partition("》")[0] for article in self._headed}
         self._draws = scheme.draws_issues
@@ -71,9 +71,9 @@ class ArticleIssues:
 
 
 def _citation(text: str, article: str, start: int, end: int) -> tuple[int, int]:
-    """Where the number is last written out, or else the sentence that leads to the verdict."""
-    number = article.partition("》")[2]
-    place = text.rfind(number, start, end)
+    """Where the number is written out after its statute, or else the sentence that leads to the verdict."""
+    statute, _, number = article[1:].partition("》")
+    place = text.find(number, max(text.find(statute, start, end), start), end)
     if place >= 0:
         return place, place + len(number)
     return max(text.rfind("。", start, end - 1) + 1, start), end

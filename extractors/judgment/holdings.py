@@ -15,7 +15,9 @@ _NOT = "不予|不能|不应|不再|难以|难予|无法|未予|不"
 _UNFOUNDED = (
     "于法无据|(?:无|缺乏|没有|缺少)[事实法律合同和及与、相应的充分]{0,9}[依根]据|[依证]据不足|理[由据]不[足充当]"
 )
-_REFUSES = f"(?:{_NOT})(?:得到)?(?:支持|采纳|采信|准许|照准|保护)|不予(?:认定|确认|认可)|不能?成立|驳回|{_UNFOUNDED}"
+_REFUSES = (
+    f"(?:{_NOT})(?:得到|予以?)?(?:支持|采纳|采信|准许|照准|保护)|不予(?:认定|确认|认可)|不能?成立|驳回|{_UNFOUNDED}"
+)
 _ACCEPTS = "支持|采纳|采信|准许|照准|(?:理由|意见|抗辩|主张|指控|罪名|辩解|请求)(?:能够|依法)?成立|于法有据|查属实"
 _REDUCES = "(?:调整|调减|酌减|核减|调低|降低)[为至到]|(?:予以|依法|酌情|适当|应予)(?:调整|调减|酌减|核减|减少|降低)"
 # The look-ahead lets the engine skip to the few letters with which a ruling can begin.
@@ -77,7 +79,7 @@ class Holding(NamedTuple):
     """`claimant` or `respondent`."""
     start: int
     end: int
-    """From the statement that opens the passage to the one that decides it."""
+    """The statement that decides, with those that lead up to it if they are short."""
 
 
 class Holdings:
@@ -85,11 +87,12 @@ class Holdings:
 
     def __init__(self, text: str, sections: Sections, sides: Sides | None = None) -> None:
         self._text, self._sides = text, sides or Sides(text, sections)
-        self._end = sections["reasoning"][-1].end if "reasoning" in sections else len(text)
+        reasoning = sections.get("reasoning")
+        self._start, self._end = (reasoning[0].start, reasoning[-1].end) if reasoning else (0, len(text))
 
     def statement_start(self, position: int) -> int:
         """A statement ends at a full stop or a semicolon."""
-        floor = max(position - REACH, 0)
+        floor = max(position - REACH, self._start if position >= self._start else 0)
         return max(self._text.rfind("。", floor, position), self._text.rfind("；", floor, position), floor - 1) + 1
 
     def _stretches(self, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -136,7 +139,7 @@ class Holdings:
         if not pleas:
             if text.startswith("驳回", ruling.start) and (side := self._sides.named_at(ruling.end)):
                 return side
-            pleas = list(PLEA.finditer(text, self.statement_start(max(floor - 1, 0)), start))
+            pleas = list(PLEA.finditer(text, self.statement_start(max(floor - 1, min(self._start, floor))), start))
         for plea in reversed(pleas):
             clause = max(text.rfind("，", 0, plea.start()) + 1, start)
             is_closing = text.startswith(_CONCLUDES, clause) or "，" not in text[plea.end() : ruling.start]
@@ -172,5 +175,5 @@ class Holdings:
         for first, last in self._stretches(start, end):
             clause = max(self._text.rfind("，", opening, first), opening) if first == start else first
             if side := self._by_ruling(first, last, opening) or self._by_liability(clause, last):
-                return Holding(side, opening, last)
+                return Holding(side, opening if last - opening <= REACH else self.statement_start(first), last)
         return None

@@ -31,18 +31,12 @@ _SHORT_BODY = re.compile("([^，。；与和向]{2,8}?)(?:公司|银行|[支分]
 
 # A subject opens its clause, or follows a verb that takes a clause: 原告要求被告支付. After 向, 给 or 欠 it is an object.
 _TAKES_A_CLAUSE = "要求|请求|判令|诉请|主张|认定|认为|证明|证实|确认|查明|可见|表明|视为|系因|由于?|[但而故且因现]是?"
-_CONNECTIVE = "本案中?|因此|据此|所以|同时|另外|此后|之后|事后|然而|鉴于|虽然?|作为|至今|[后又即则并然若如]|上述|[二两三四五各众该]"
+_CONNECTIVE = "本案中?|因此|据此|所以|同时|另外|此后|之后|事后|然而|鉴于|虽然?|作为|至今|[后又即则并然若如]"
+_HOW_MANY = "上述|[二两三四五各众该]"
 _DATE = r"\d{4}年[\d月日]{0,6}"
-_SUBJECT_PLACE = re.compile(f"(?:[，；：。\n]|{_TAKES_A_CLAUSE})(?:{_CONNECTIVE}|{_DATE})*+")
-_CARRIES_ON = (
-    "其",
-    "该行为",
-    "此行为",
-    "上述行为",
-    "故其",
-    "已",
-    "应",
-)  # a sentence that leaves its subject in the last
+_SUBJECT_PLACE = re.compile(f"(?:[，；：。\n]|{_TAKES_A_CLAUSE})(?:{_CONNECTIVE}|{_HOW_MANY}|{_DATE})*+")
+# A sentence that opens so has left its subject in the one before.
+_CARRIES_ON = ("其", "该行为", "此行为", "上述行为", "故其", "已", "应")
 
 
 def opponent(side: str) -> str:
@@ -125,6 +119,7 @@ class Sides:
     def subject(self, position: int) -> str:
         """Who does what is told at this place: a side, BOTH, OUTSIDER, or "" if the sentence does not say."""
         text, floor = self._text, max(position - _LOOK_BACK, 0)
+        floor = max(floor, text.rfind("本院认为", floor, position))  # what came before may lack its full stop
         start = max(text.rfind("。", floor, position), floor)
         if text.startswith(_CARRIES_ON, start + 1):
             start = max(text.rfind("。", floor, start), floor)

@@ -186,7 +186,7 @@ class Weighing:
         return answer is not None
 
     def _is_of_its_subject(self, rule: Rule, match: re.Match[str]) -> bool:
-        """A conduct that the sentence gives to no one is the other side's in a client's story, and no one's in a judgment."""
+        """In a client's story, a conduct that the sentence gives to no one is the other side's."""
         wanted = rule.definition.subject
         if not wanted:
             return True
