@@ -192,7 +192,7 @@ class Scheme(Rule):
             **{
                 table: getattr(self, table) | getattr(other, table)
                 for table in ("domain", "issue", "factor", "feature", "comparison")
-            }
+            },
         )
 
     def without(self, keys: Sequence[str]) -> "Scheme":

@@ -38,7 +38,8 @@ class Part(NamedTuple):
 
     @classmethod
     def parse(cls, written: str) -> "Part":
-        required, read, gaps = [], 0, 0
+        required: list[_Words] = []
+        read, gaps = 0, 0
         for piece in _PIECE.finditer(written):
             choices, optional, gap, _, words = piece.groups()
             read += len(piece[0])

@@ -125,7 +125,7 @@ class Measurer:
             if definition.quantity:
                 self._bands.setdefault((definition.domain, definition.quantity), []).append((element, definition))
 
-    def evidence(self, text: str, sections: Mapping[str, Sequence[Span]], domains: Sequence[str]) -> Iterator[Evidence]:
+    def evidence(self, text: str, sections: Mapping[str, Sequence[Span]], domains: set[str]) -> Iterator[Evidence]:
         """The band of each quantity, by the court's findings or failing that by the claimant's account."""
         for (domain, quantity), bands in self._bands.items():
             if domain in domains and (found := _first_told(READERS[quantity], text, sections)):

@@ -29,9 +29,10 @@ _CAPTION = re.compile(
 _BETWEEN_NAMES = re.compile("[、，]?(?:被告|原告)|[、，]|（[^）]{0,4}(?:简称|下称)[：“]?|”?）(?!有限)")
 _SHORT_BODY = re.compile("([^，。；与和向]{2,8}?)(?:公司|银行|[支分]行|医院|物业|村委会|信用社|联社|超市|学校)")
 
-# A subject opens its clause, or follows a verb that takes a clause: 原告要求被告支付. After 向, 给 or 欠 it is an object.
+# A subject opens its clause, or follows a verb that takes a clause: 原告要求被告支付.
+# After 向, 给 or 欠, a party is an object.
 _TAKES_A_CLAUSE = "要求|请求|判令|诉请|主张|认定|认为|证明|证实|确认|查明|可见|表明|视为|系因|由于?|[但而故且因现]是?"
-_CONNECTIVE = "本案中?|因此|据此|所以|同时|另外|此后|之后|事后|然而|鉴于|虽然?|作为|至今|[后又即则并然若如]"
+_CONNECTIVE = "本案中?|[因据]此|所以|同时|另外|[此之事]后|然而|鉴于|虽然?|作为|至今|[后又即则并然若如]"
 _HOW_MANY = "上述|[二两三四五各众该]"
 _DATE = r"\d{4}年[\d月日]{0,6}"
 _SUBJECT_PLACE = re.compile(f"(?:[，；：。\n]|{_TAKES_A_CLAUSE})(?:{_CONNECTIVE}|{_HOW_MANY}|{_DATE})*+")
