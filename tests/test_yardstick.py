@@ -145,6 +145,17 @@ def test_a_models_own_predictions_score_the_same_and_a_file_is_compared(crimes, 
     causeway("evaluate", tmp_path / "svm", crimes.folder, "--predictions", file, fails="not both")
 
 
+def test_a_files_articles_and_terms_are_scored(crimes, tmp_path):
+    rows = crimes.read("test", ["id", "cause", "articles"]).to_pylist()
+    file = write_lines(tmp_path / "a.jsonl", [row | {"months": 6, "months_range": [0, 300]} for row in rows[1:]])
+    answers = read_answers(file, crimes)
+    figures = evaluation.evaluate(answers)
+    assert figures["sets"]["offence_articles"]["exact_match"] == 1 - 1 / len(rows)
+    assert figures["term"]["coverage"] == 1
+    again = read_answers(write_lines(tmp_path / "b.jsonl", answers.lines()), crimes)
+    assert evaluation.evaluate(again) == figures | {"model": "b.jsonl"}
+
+
 @pytest.mark.parametrize("scores", [[1234.5] * 100, [3.0, 3.0, 3.0 - 1e-9, 0.0, 0.0, 0.0]])
 def test_a_runs_order_survives_single_precision(scores):
     read = np.array([f"{score:.9g}" for score in run_scores(scores)]).astype(np.float32)

@@ -11,6 +11,7 @@ from models.predictor.targets.metrics import TargetScores
 from schemas.causes import CausePath, dump_path
 
 TRUTH = ("id", "group", "cause_path")
+FURTHER = ("articles", "months", "months_range", "life_or_death")
 
 
 class Case(NamedTuple):
@@ -27,6 +28,8 @@ class Answer(NamedTuple):
     alternatives: tuple[CausePath, ...] = ()
     causes: tuple[CausePath, ...] = ()
     """All that apply."""
+    further: Mapping[str, Any] = {}
+    """Those of FURTHER that were predicted."""
 
 
 @dataclass
@@ -55,6 +58,7 @@ class Answers:
                 "probability": answer.probability,
                 "alternatives": [dump_path(path) for path in answer.alternatives],
                 "causes": [dump_path(path) for path in answer.causes],
+                **answer.further,
             }
         for name in self.left_out:
             yield {"id": name, "cause": None, "left_out": True}

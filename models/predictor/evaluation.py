@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from extractors.preparation import preparer
 from models.predictor import metrics
-from models.predictor.answers import TRUTH, Answer, Answers, cases_in
+from models.predictor.answers import FURTHER, TRUTH, Answer, Answers, cases_in
 from models.predictor.examples import TEXT, TOKENS, case_keys
 from models.predictor.labels import LabelTree
 from models.predictor.model import Model
@@ -53,7 +53,13 @@ def _answered(model: Model, cases: pa.Table, dataset: Dataset, scores: TargetSco
     scores.add(cases, causes_in(cases, dataset), further)
     for probabilities, own in zip(every, further, strict=True):
         best, *others = (model.labels.classes[c] for c in np.argsort(-probabilities, kind="stable")[:3])
-        yield Answer(best, float(probabilities.max()), tuple(others), tuple(own["causes"]))
+        yield Answer(
+            best,
+            float(probabilities.max()),
+            tuple(others),
+            tuple(own["causes"]),
+            {name: own[name] for name in FURTHER if name in own},
+        )
 
 
 def answers(model: Model, dataset: Dataset) -> Answers:

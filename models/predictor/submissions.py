@@ -1,5 +1,6 @@
 """Read anyone's predictions for a dataset's test split, from any table or JSON that the readers know."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -14,15 +15,16 @@ from extractors.readers.layouts import Layouts, Mapping
 from extractors.readers.parsing import cell_list, cell_text, json_value
 from extractors.readers.sources import SourceFile
 from extractors.text.traditional import simplified
-from models.predictor.answers import TRUTH, Answer, Answers, cases_in
+from models.predictor.answers import FURTHER, TRUTH, Answer, Answers, cases_in
 from models.predictor.targets.labels import causes_in, label_columns
 from schemas.causes import CausePath, cause_tree, dump_path, is_within, load_path
 from schemas.errors import Quoted, UserError
 from schemas.records import Rejection
 from schemas.storage.dataset import Dataset
 
-COLUMNS = ("id", "cause", "cause_path", "causes", "probability", "alternatives", "left_out")
+COLUMNS = ("id", "cause", "cause_path", "causes", "probability", "alternatives", "left_out", *FURTHER)
 _BETWEEN_LEVELS = re.compile("[/>›→]")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 Row = dict[str, Any]
 
@@ -135,18 +137,48 @@ def _first_cause(row: Row) -> Any:
     return path if path[-1:] == [cause] else row["cause"]
 
 
+def _further(row: Row, place: str) -> dict[str, Any]:
+    """Articles, and a term if it comes with its range."""
+    articles = cell_list(row.get("articles"))
+    further: dict[str, Any] = {"articles": articles} if articles else {}
+    if cell_text(row.get("months")) and (span := cell_text(row.get("months_range"))):
+        try:
+            months, low, high = map(float, [row["months"], *_NUMBER.findall(span)])
+            gravest = float(cell_text(row.get("life_or_death")) or 0)
+        except (ValueError, TypeError):
+            raise UserError(f"The term at {place} is not `months` and a `months_range` of two numbers.") from None
+        if not 0 <= months < math.inf:
+            raise UserError(f"The term at {place} is not a number of months; give life or death as `life_or_death`.")
+        further |= {"months": months, "months_range": [low, high], "life_or_death": gravest}
+    return further
+
+
 def _answer(row: Row, place: str, names: _CauseNames) -> Answer:
     def listed(column: str) -> tuple[CausePath, ...]:
         """A name that is no cause keeps its place, as a wrong one."""
         return tuple(dict.fromkeys(names.path(value) or (cell_text(value),) for value in _members(row.get(column))))
 
     probability = _probability(row.get("probability"), place)
-    return Answer(names.path(_first_cause(row)), probability, listed("alternatives"), listed("causes"))
+    return Answer(
+        names.path(_first_cause(row)), probability, listed("alternatives"), listed("causes"), _further(row, place)
+    )
 
 
 def _train_counts(dataset: Dataset) -> Counter[CausePath]:
     batches = dataset.batches("train", label_columns(dataset))
     return Counter(path for batch in batches for paths in causes_in(batch, dataset) for path in paths)
+
+
+def _tally_targets(answers: Answers, dataset: Dataset) -> None:
+    """Where a file gives articles at all, a case without them has missed its own."""
+    rows = dataset.read("test", ["id", *label_columns(dataset)])
+    left_out = set(answers.left_out)
+    rows = rows.filter([name not in left_out for name in rows["id"].to_pylist()])
+    unstated: dict[str, Any] = {"articles": []} if any("articles" in own.further for own in answers.given) else {}
+    said = [
+        {**unstated, **own.further, "causes": own.causes or ([own.cause] if own.cause else [])} for own in answers.given
+    ]
+    answers.targets.add(rows, causes_in(rows, dataset), said)
 
 
 def read_answers(file: Path, dataset: Dataset) -> Answers:
@@ -176,4 +208,5 @@ def read_answers(file: Path, dataset: Dataset) -> Answers:
         )
     if not answers.cases:
         raise UserError(f"{file} marks every test case as left out; give predictions for some.")
+    _tally_targets(answers, dataset)
     return answers
