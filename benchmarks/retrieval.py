@@ -4,7 +4,7 @@
     causeway casebase CORPUS/criminal --model BUILD/model --out CASEBASE
     python -m benchmarks.retrieval CASEBASE [--write]
 
-"cross-validated" chooses the comparison's weight, and where rarity is judged, on five sixths of the queries and scores
+"cross-validated" chooses the comparison's settings on five sixths of the queries and scores
 the other sixth, in turn. `--write` chooses them on all, and puts them in the built-in scheme.
 """
 
@@ -26,7 +26,14 @@ from schemas.relevance import read_qrels
 FOLDS = 6
 RECALL_MARGIN = 0.02
 DOMAIN = "criminal"
-CHOICES = [Comparison(likeness=weight, rarity=rarity) for weight, rarity in product((0.5, 1, 2, 3), ("cause", "base"))]
+CHOICES = [
+    Comparison(likeness=weight, feedback=feedback, closest=closest, rarity=rarity)
+    for rarity, weight, feedback, closest in product(("cause", "base"), (1, 2, 3), (0, 0.5), (0, 0.3, 0.6))
+]
+
+
+def _named(comparison):
+    return f"{comparison.rarity}, {comparison.likeness:g}, {comparison.feedback:g}, {comparison.closest:g}"
 
 
 def main(researcher, write):
@@ -48,11 +55,11 @@ def main(researcher, write):
     for comparison in CHOICES:
         compare_by(base, DOMAIN, comparison)
         grid.append(scores("blend", default))
-        rows[f"likeness {comparison.likeness:g}, rarity in {comparison.rarity}"] = grid[-1]
+        rows[_named(comparison)] = grid[-1]
 
     def choose(kept):
-        """By MAP and NDCG, among the choices whose recall stays near that of the blend without them."""
-        least = mean_scores([rows["blend without comparison"][i] for i in kept])["recall@100"] - RECALL_MARGIN
+        """By MAP and NDCG, among the choices whose recall stays near BM25's."""
+        least = mean_scores([rows["bm25"][i] for i in kept])["recall@100"] - RECALL_MARGIN
         means = [mean_scores([own[i] for i in kept]) for own in grid]
         merits = [(own["recall@100"] >= least, own["MAP"] + own["NDCG@10"]) for own in means]
         return merits.index(max(merits))
@@ -63,7 +70,7 @@ def main(researcher, write):
     print(f"{'':30}" + "".join(f"{name:>12}" for name in rows["bm25"][0]))
     for name, own in rows.items():
         print(f"{name:30}" + "".join(f"{value:12.3f}" for value in mean_scores(own).values()))
-    print("chosen:", *((CHOICES[i].likeness, CHOICES[i].rarity) for i in chosen))
+    print("chosen:", *(_named(CHOICES[i]) for i in chosen), sep="\n  ")
     if write:
         write_comparison(DOMAIN, CHOICES[choose(range(len(queries)))])
 

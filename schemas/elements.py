@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import ge, gt, le, lt
-from typing import Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import NonNegativeFloat, field_validator, model_validator
+from pydantic import Field, NonNegativeFloat, field_validator, model_validator
 
 from schemas.phrases import parse_phrase
 from schemas.rules import Rule
@@ -155,6 +155,10 @@ class Comparison(Rule):
     """It is for queries of these causes only."""
     likeness: NonNegativeFloat = 0
     """The weight of the facts' likeness as a whole."""
+    feedback: Annotated[float, Field(ge=0, le=1)] = 0
+    """How much of that is likeness to the leading cases, which have the facts that the query words differently."""
+    closest: NonNegativeFloat = 0
+    """For the hundred closest texts, which may share facts that the scheme has no element for."""
     rarity: Literal["cause", "base"] = "cause"
     """Among which cases a fact's rarity is judged."""
     differences: dict[str, NonNegativeFloat] = {}  # noqa: RUF012 (pydantic copies defaults)

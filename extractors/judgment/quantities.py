@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from extractors.text.sums import numeral
 from schemas.elements import Definition, Element, Evidence, Scheme
 from schemas.records import Span
 
-MOST_READ = 2000  # characters of the facts; a long judgment goes on to its evidence, which repeats them
+MOST_READ = 1000  # characters of the facts; a long judgment goes on to lesser counts and to its evidence
 HEAD = 1200  # characters in which the parties are listed
 
 
@@ -18,13 +19,16 @@ class Amount(NamedTuple):
     end: int
 
 
-_FIGURE = r"\d[\d，]{0,12}+(?:\.\d{1,4})?+"
+_FIGURE = r"\d{1,12}+(?:，\d{3})*+(?:\.\d{1,4})?+"
 _NUMBER = rf"(?:{_FIGURE}|[一二两三四五六七八九十壹贰叁肆伍]{{1,3}})"
-_MONEY = rf"(?P<number>{_FIGURE}万?)[余多]?元"
-_SUM = re.compile(_MONEY)
-_LOAN = re.compile(rf"(?:借款|本金|贷款|借到|欠款)[^\d。，；]{{0,8}}{_MONEY}")
-_GRAMS = re.compile(rf"(?P<number>{_FIGURE})余?(?P<kilo>千克|公斤)?(?(kilo)|克)")
-_ALCOHOL = re.compile(rf"含量[^\d。，]{{0,6}}(?P<number>{_FIGURE})(?:mg|毫克|㎎)", re.IGNORECASE)
+_LOAN = re.compile(rf"(?:借款|本金|贷款|借到|欠款)[^\d。，；]{{0,8}}({_FIGURE})(万)?[余多]?元")
+_ALCOHOL = re.compile(rf"含量[^\d。，]{{0,6}}({_FIGURE})()(?:mg|MG|毫克|㎎)")
+# These two read the text backwards, so that they begin with their unit and not at every digit of every date.
+_BACKWARD_FIGURE = r"(?:\d{1,4}\.)?(?:\d{3}，)*\d{1,12}"
+_SUM = re.compile(rf"元[余多]?(万)?({_BACKWARD_FIGURE})")
+_GRAMS = re.compile(rf"克(千)?余?({_BACKWARD_FIGURE})")  # not 毫克
+_DRUGS = re.compile("毒|甲基苯丙胺|海洛因|氯胺酮")
+_TIMES = {None: 1, "": 1, "千": 1000, "万": 10_000}
 _RATE = re.compile(
     rf"(?P<period>[年月日])(?:利率|利息|息|利)[^\d。，；]{{0,4}}?(?P<number>{_NUMBER})(?P<unit>[%％‰分厘角毛])(?P<tenths>[1-9五])?"
     rf"|利[息率][^\d。，；年月日]{{0,4}}?(?:每?(?P<later_period>[年月日]))?(?P<bare>{_NUMBER})(?P<bare_unit>[%％‰分厘])"
@@ -38,30 +42,29 @@ _PARTY = re.compile(
     r"(?!之|的|共同|委托)(?:（[^）]{1,12}）)?：?(?P<name>(?:(?!被告)[^，。：\n]){2,40})"
 )
 _NARRATIVE = re.compile("诉称|诉讼请求|一案|起诉")
+_TELLS = re.compile(r"^[与向因于和]|借款\d|朋友|关系")  # 原告与被告系朋友 opens a story, and lists nobody
 _ORGANISATION = re.compile("公司|银行|信用社|联社|合作社|委员会|中心|[厂店矿场部院校所]$")
 
 
-def _valued(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[tuple[float, re.Match[str]]]:
-    for match in pattern.finditer(text, start, end):
-        if value := numeral(match["number"]):
-            yield value, match
+def _value(figure: str, multiple: str | None) -> float:
+    return float(figure.replace("，", "")) * _TIMES[multiple]
 
 
-def _largest(pattern: re.Pattern[str]) -> Callable[[str, int, int], Amount | None]:
-    def read(text: str, start: int, end: int) -> Amount | None:
-        return max((Amount(value, *match.span()) for value, match in _valued(pattern, text, start, end)), default=None)
+def _largest(pattern: re.Pattern[str], text: str, start: int, end: int) -> Amount | None:
+    matches = pattern.finditer(text, start, end)
+    return max((Amount(_value(match[1], match[2]), *match.span()) for match in matches), default=None)
 
-    return read
+
+def _largest_backwards(pattern: re.Pattern[str], text: str, start: int, end: int) -> Amount | None:
+    matches = pattern.finditer(text[start:end][::-1])
+    amounts = (Amount(_value(own[2][::-1], own[1]), end - own.end(), end - own.start()) for own in matches)
+    return max(amounts, default=None)
 
 
 def _drug_grams(text: str, start: int, end: int) -> Amount | None:
-    if not any(text.find(drug, start, end) >= 0 for drug in ("毒", "甲基苯丙胺", "海洛因", "氯胺酮")):
+    if text.find("克", start, end) < 0 or not _DRUGS.search(text, start, end):
         return None
-    weights = (
-        Amount(value * 1000 if match["kilo"] else value, *match.span())
-        for value, match in _valued(_GRAMS, text, start, end)
-    )
-    return max(weights, default=None)
+    return _largest_backwards(_GRAMS, text, start, end)
 
 
 def _yearly_percent(match: re.Match[str]) -> float:
@@ -85,36 +88,37 @@ def _agreed_rate(text: str, start: int, end: int) -> Amount | None:
     return None
 
 
-def _listed(text: str, role: str) -> list[re.Match[str]]:
+@lru_cache(maxsize=1)  # three quantities ask in turn
+def _listed(text: str) -> list[re.Match[str]]:
+    """The entries of the list of parties, if the text opens with one."""
     narrative = _NARRATIVE.search(text, 0, HEAD)
     if not narrative:
         return []
     end = max(text.rfind("。", 0, narrative.start()), text.rfind("\n", 0, narrative.start()), 0)
     parties = list(_PARTY.finditer(text, 0, end))
-    # A narrative that opens with 原告与被告系朋友 lists nobody: each entry of a list is for one party.
-    if not parties or (text.startswith(("被告", "与", "向"), parties[0].end()) and "\n" not in text[: end + 1]):
+    if any(_TELLS.search(party["name"]) for party in parties):
         return []
-    return [party for party in parties if party["role"] == role]
+    return parties
 
 
-def _party_count(role: str, only_organisations: bool = False) -> Callable[[str, int, int], Amount | None]:
-    def read(text: str, start: int, end: int) -> Amount | None:
-        parties = _listed(text, role)
-        counted = [party for party in parties if not only_organisations or _ORGANISATION.search(party["name"])]
-        return Amount(len(counted), *(counted or parties)[-1].span("name")) if parties else None
+def _party_count(role: str, only_organisations: bool, text: str, start: int, end: int) -> Amount | None:
+    parties = [party for party in _listed(text) if party["role"] == role]
+    if not parties:
+        return None
+    counted = [party for party in parties if not only_organisations or _ORGANISATION.search(party["name"])]
+    return Amount(len(counted), *(counted or parties)[-1].span("name"))
 
-    return read
 
-
-READERS = {
+Reader = Callable[[str, int, int], Amount | None]
+READERS: dict[str, Reader] = {
     "agreed yearly rate": _agreed_rate,
-    "sum lent": _largest(_LOAN),
-    "largest sum": _largest(_SUM),
+    "sum lent": partial(_largest, _LOAN),
+    "largest sum": partial(_largest_backwards, _SUM),
     "grams of drugs": _drug_grams,
-    "blood alcohol": _largest(_ALCOHOL),
-    "defendants": _party_count("被告"),
-    "organisations suing": _party_count("原告", only_organisations=True),
-    "organisations sued": _party_count("被告", only_organisations=True),
+    "blood alcohol": partial(_largest, _ALCOHOL),
+    "defendants": partial(_party_count, "被告", False),
+    "organisations suing": partial(_party_count, "原告", True),
+    "organisations sued": partial(_party_count, "被告", True),
 }
 
 
@@ -136,10 +140,10 @@ class Measurer:
 
 
 def _first_told(
-    read: Callable[[str, int, int], Amount | None], text: str, sections: Mapping[str, Sequence[Span]]
+    read: Reader, text: str, sections: Mapping[str, Sequence[Span]]
 ) -> tuple[Amount, str] | None:
     for name, by in (("findings", "court"), ("account", "claimant")):
-        for span in sections.get(name, ())[:2]:
+        for span in sections.get(name, ())[:1]:
             if amount := read(text, span.start, min(span.end, span.start + MOST_READ)):
                 return amount, by
     return None

@@ -15,6 +15,7 @@ from models.ipf.store.casebase import CaseBase
 from schemas.elements import FEATURE, PRO_CLAIMANT, Comparison, Definition, Element
 
 COMPARED = 3000  # cases
+LEADERS = 20  # cases, whose facts show what is typical of the query's kind
 GENERAL = "civil"  # the comparison for a field that has none of its own
 SAME_CAUSE = 0.3  # of the likeliest cause's chance
 FADING = 1500  # characters into the facts at which an element counts half
@@ -65,7 +66,11 @@ def compare(base: CaseBase, query: Query, scores: np.ndarray, eligible: np.ndarr
         return gains
     numbers = _leading(base, scores, eligible)
     if field.comparison.likeness and query.fullness:
-        gains[numbers] += field.comparison.likeness * query.fullness * likeness(base, query, field, numbers)
+        alike = likeness(base, query, field, numbers, scores[numbers])
+        gains[numbers] += field.comparison.likeness * query.fullness * alike
+    if field.comparison.closest and query.similarity is not None:
+        closest = ranking.best(query.similarity, numbers, [base.precedence], ranking.SHORTLIST)
+        gains[closest] += field.comparison.closest * query.fullness
     if field.comparison.differences and len(numbers := numbers[_shares_the_cause(base, query, numbers)]):
         weights = _weights(base, query, field)
         distances = np.array(list(weights.values())) @ differences(base, query, list(weights), numbers)
@@ -123,28 +128,40 @@ def differences(base: CaseBase, query: Query, elements: Sequence[Element], numbe
     return differs * np.array([certainty(element) for element in elements], np.float32)[:, None]
 
 
-def likeness(base: CaseBase, query: Query, field: Field, numbers: np.ndarray) -> np.ndarray:
+def likeness(base: CaseBase, query: Query, field: Field, numbers: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The cosine between the query's facts and each case's. Rare ones count more, as do those that a case opens with.
 
     The respondent's factors are left out: most are pleas in mitigation, which the facts of a new case do not yet have.
     """
     from models.ipf.store.places import places_of
 
+    comparison, asked = field.comparison, set(query.elements)
     elements = [element for element in field.definitions if element.kind in (FEATURE, PRO_CLAIMANT)]
     starts, is_courts = places_of(base, elements, numbers)
-    held, asked = starts >= 0, set(query.elements)
-    if field.comparison.rarity == "base":
+    held = starts >= 0
+    if comparison.rarity == "base":
         rarity = np.log((base.size + 1) / (base.counts(elements) + 1))
     else:
         peers = held[:, _shares_the_cause(base, query, numbers)]
         rarity = np.log((peers.shape[1] + 1) / (peers.sum(axis=1) + 1))
-    wanted = np.where([element in asked for element in elements], rarity, 0)
-
-    rows, columns = np.nonzero(held)
-    depths = _depths(starts[rows, columns], is_courts[rows, columns], columns, len(numbers))
+    places = np.flatnonzero(held)
+    rows, cases = np.divmod(places, len(numbers))
+    depths = _depths(starts.take(places), is_courts.take(places), cases, len(numbers))
     values = rarity[rows] / (1 + depths / FADING)
-    shared, lengths = (np.bincount(columns, terms, len(numbers)) for terms in (values * wanted[rows], values**2))
-    return shared / np.sqrt((lengths + 1) * (wanted @ wanted + 1))
+    lengths = np.bincount(cases, values**2, len(numbers))
+
+    def cosines(wanted: np.ndarray) -> np.ndarray:
+        shared = np.bincount(cases, values * wanted[rows], len(numbers))
+        return shared / np.sqrt((lengths + 1) * (wanted @ wanted + 1))  # the ones keep a lone fact from scoring in full
+
+    direct = cosines(np.where([element in asked for element in elements], rarity, 0))
+    if not comparison.feedback:
+        return direct
+    so_far = scores + comparison.likeness * query.fullness * direct
+    leaders = ranking.best(so_far, np.arange(len(numbers)), [base.precedence[numbers]], LEADERS)
+    theirs = np.isin(cases, leaders)
+    typical = np.bincount(rows[theirs], values[theirs], len(elements)) / len(leaders)
+    return (1 - comparison.feedback) * direct + comparison.feedback * cosines(typical)
 
 
 def _depths(starts: np.ndarray, is_courts: np.ndarray, cases: np.ndarray, size: int) -> np.ndarray:
