@@ -139,9 +139,7 @@ class Measurer:
                         yield Evidence(element, amount.start, amount.end, by)
 
 
-def _first_told(
-    read: Reader, text: str, sections: Mapping[str, Sequence[Span]]
-) -> tuple[Amount, str] | None:
+def _first_told(read: Reader, text: str, sections: Mapping[str, Sequence[Span]]) -> tuple[Amount, str] | None:
     for name, by in (("findings", "court"), ("account", "claimant")):
         for span in sections.get(name, ())[:1]:
             if amount := read(text, span.start, min(span.end, span.start + MOST_READ)):

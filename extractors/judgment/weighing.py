@@ -79,6 +79,9 @@ class Weighing:
         text, settled, ends = self._text, self._settled, [lead[1] for lead in leads]
         for section, first, last in self._spans():
             bases, by = self._bases(section), _SPEAKERS[section]
+            if section == "findings" and first == self._sections[section][0].start:
+                # A feature is best shown where the facts are told, and its place there says how central it is.
+                settled.difference_update([element for element in settled if element.kind == FEATURE])
             admitted = opponent(by) if "admitted" in bases else None
             tried: dict[Rule, int] = {}
             start = end = 0

@@ -19,6 +19,7 @@ LEADERS = 20  # cases, whose facts show what is typical of the query's kind
 GENERAL = "civil"  # the comparison for a field that has none of its own
 SAME_CAUSE = 0.3  # of the likeliest cause's chance
 FADING = 1500  # characters into the facts at which an element counts half
+FACTOR_PROMINENCE = 0.5
 RIVAL_VALUE = 0.25  # of a difference's weight, for another value than a short query gives
 # A text without the list of parties says nothing of them, however fully it tells the facts.
 _FROM_THE_LIST_OF_PARTIES = ("defendants", "organisations suing", "organisations sued")
@@ -147,7 +148,9 @@ def likeness(base: CaseBase, query: Query, field: Field, numbers: np.ndarray, sc
     places = np.flatnonzero(held)
     rows, cases = np.divmod(places, len(numbers))
     depths = _depths(starts.take(places), is_courts.take(places), cases, len(numbers))
-    values = rarity[rows] / (1 + depths / FADING)
+    is_feature = np.array([element.kind == FEATURE for element in elements], bool)
+    # A factor's evidence is the court's reasoning, which comes last however much the factor matters.
+    values = rarity[rows] * np.where(is_feature[rows], 1 / (1 + depths / FADING), FACTOR_PROMINENCE)
     lengths = np.bincount(cases, values**2, len(numbers))
 
     def cosines(wanted: np.ndarray) -> np.ndarray:
