@@ -1,14 +1,17 @@
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from extractors.judgment.coding import Coder
+from extractors.judgment.holdings import Holdings
 from extractors.preparation import preparer
-from extractors.rulebook import built_in_scheme, read_scheme
+from extractors.rulebook import DATA, built_in_scheme, read_scheme
 from schemas.elements import Scheme
 from schemas.errors import UserError
 from schemas.rules import TextSettings
+from schemas.textfiles import read_toml
 from tests.judgments import CRIMINAL, understood
 
 CODER = Coder(built_in_scheme())
@@ -122,3 +125,94 @@ def test_whose_conduct_it_is_and_whether_it_was_found(case):
     found = coded(preparer(TextSettings()).understand_text(case["text"]))
     assert set(case.get("contains", ())) <= found.keys()
     assert found.keys().isdisjoint(case.get("lacks", ()))
+
+
+def decided(opinion, cause="买卖合同纠纷", caption="原告周小明与被告青禾贸易有限公司（以下简称青禾公司）", told=""):
+    return preparer(TextSettings()).understand_text(
+        f"{caption}{cause}一案，本院立案后，依法进行了审理。本案现已审理终结。\n原告向本院提出诉讼请求：判令被告付款。{told}\n"
+        f"本院认为，{opinion}依照《中华人民共和国民事诉讼法》第六十七条之规定，判决如下：\n被告支付原告100元。"
+    )
+
+
+@pytest.mark.parametrize(
+    ("opinion", "breaches"),
+    [
+        ("被告拖欠原告货款，显属违约。", {"被告构成违约"}),
+        ("青禾公司未向周小明交货，其行为已构成违约。", {"被告构成违约"}),
+        ("周小明未向青禾公司付款，已构成违约。", {"原告违约在先"}),
+        ("原告交货后被告未付款。其行为构成违约。", {"被告构成违约"}),
+        ("被告辩称原告违约在先，未举证证明，本院不予采信。", set()),
+        ("被告辩称原告违约在先，理由成立，本院予以采纳。", {"原告违约在先"}),
+        ("如被告逾期付款，则构成违约。", set()),
+        ("现有证据不足以认定被告迟延付款的行为构成违约。", set()),
+        ("当事人一方不履行合同义务的，应当承担违约责任。", set()),
+    ],
+)
+def test_a_breach_is_its_subjects(opinion, breaches):
+    assert coded(decided(opinion)).keys() & {"被告构成违约", "原告违约在先"} == breaches
+
+
+@pytest.mark.parametrize(
+    ("opinion", "is_barred", "favours"),
+    [
+        ("被告辩称本案已超过诉讼时效，理由成立，本院予以采纳。", True, "respondent"),
+        ("原告的起诉已超过诉讼时效，对其请求不予支持。", True, "respondent"),
+        ("被告主张本案已过诉讼时效。经查，原告年年催款，故对原告的请求予以支持。", False, "claimant"),
+        ("青禾公司关于已超过诉讼时效的抗辩，不应予以支持。", False, "claimant"),
+        ("本案诉讼时效为三年。", False, ""),
+    ],
+)
+def test_an_issue_records_for_whom_it_was_decided(opinion, is_barred, favours):
+    found = coded(decided(opinion))
+    assert ("已超过诉讼时效" in found, found["诉讼时效"].favours) == (is_barred, favours)
+
+
+def test_any_passage_has_its_own_holding_with_the_deciding_sentence():
+    sentences = {"被告青禾公司应当偿还借款": "claimant", "保证期间已过，被告吴某不承担保证责任": "respondent"}
+    judgment = decided("。".join(sentences) + "。", "民间借贷纠纷")
+    for sentence, side in sentences.items():
+        start = judgment.folded.index(sentence)
+        holding = Holdings(judgment.folded, judgment.sections).of(start, start + len(sentence))
+        assert holding.favours == side
+        assert judgment.folded[holding.start : holding.end].endswith(sentence)
+
+
+@pytest.mark.parametrize(
+    ("caption", "kind"),
+    [("原告周小明与被告青禾贸易有限公司", "pro_claimant"), ("原告青禾贸易有限公司与被告周小明", "pro_respondent")],
+)
+def test_a_workers_factor_helps_the_worker_whoever_sues(caption, kind):
+    assert coded(decided("双方未签订书面劳动合同。", "劳动合同纠纷", caption))["未签订劳动合同"].element.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("told", "kind"),
+    [("事实和理由：所购瓷砖存在质量问题。", "pro_claimant"), ("\n被告辩称，瓷砖有质量问题。", "pro_respondent")],
+)
+def test_a_defect_helps_the_side_that_pleads_it(told, kind):
+    assert coded(decided("瓷砖确实存在质量问题。", told=told))["标的存在质量问题"].element.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("opinion", "issues"),
+    [
+        ("依据《中华人民共和国担保法》第二十六条的规定处理。", {"保证期间（民法典第692条）"}),
+        ("依据《中华人民共和国民法典》第五百零九条、第六百九十三条的规定处理。", {"保证期间（民法典第692条）"}),
+        ("依据《中华人民共和国海商法》第二条、第五十七条的规定处理。", {"《海商法》第五十七条"}),
+        ("本案争议焦点为：一、青禾公司是否应承担保管费；二、原告的请求是否成立。", {"争点：是否应当承担保管费"}),
+        ("本案的争议焦点是被告是否欠款3000元。", set()),
+    ],
+)
+def test_issues_are_drawn_from_articles_and_stated_points(opinion, issues):
+    assert {name for name in coded(decided(opinion)) if "条" in name or "争点" in name} == issues
+
+
+@pytest.mark.parametrize("told", ["他向我借款五万元，没打借条。", "借款时我没有要求他出具借条。", "借款五万，借条也没写。"])
+def test_a_fact_that_a_query_denies_is_not_coded(told):
+    assert "有借贷证明" not in coded(preparer(TextSettings()).understand_text(told))
+
+
+def test_every_built_in_element_has_a_chinese_name_and_one_definition():
+    parts = [Scheme(**read_toml(path)) for path in (DATA / "schemes").glob("*.toml")]
+    names = Counter(element.key for part in parts for element, _ in part.definitions())
+    assert [key for key, count in names.items() if count > 1 or key.isascii()] == []

@@ -9,10 +9,10 @@ _NEGATIVE = (
     "不(?!得不|仅|但|久|慎|顾|同|法|明|服|足|满|当|动产)|未(?!成年|遂|果|经)|没有?(?!收)|并非"
     "|无(?!故|证|业|法|奈|力|视|效|异议|误|理|正当)|非(?=系|属|为)|否认|难以|拒绝|是否|能否|应否|算不算|不足以|无法|无证据"
 )
-_TOWARDS = "[与和向将把让对给就][^，。；]{0,14}?"  # 没有让被告写借条
+_TOWARDS = "(?:[与和向将把让叫对给就]|要求)[^，。；]{0,14}?"  # 没有让被告写借条
 _LINK = (
     "构成|属于?|具有|具备|存在|符合|认定|成立|视为|予以?|应当?|能够?|宜|是|系|有|以|为|其|被告人?|原告|任何|再|曾|依法|算|取得"
-    "|得到|获得|达成|进行|写|打|出具|签订?|订立|提供|提交|出示|保?留|办理|过|书面|相[应关]的?|证[明实]|证据|及时|主动|积极|造成|发现|实际|犯罪|违法"
+    "|得到?|获得|达成|进行|写|打|出具|签订?|订立|提供|提交|出示|保?留|办理|过|书面|相[应关]的?|证[明实]|证据|及时|主动|积极|造成|发现|实际|犯罪|违法"
 )
 _LISTED_BEFORE = "[^，。；、]{2,5}[、或]"  # 没有自首、立功情节
 _DENIED = re.compile(f"(?:{_NEGATIVE})(?:{_TOWARDS})?(?:{_LINK}){{0,4}}(?:{_LISTED_BEFORE})?《?$")
@@ -27,7 +27,7 @@ _AS_A_FINDING = re.compile("构成|认定|属|视为|具有")
 
 _RECITES = re.compile("(?:[》条款项]|法律|解释)[^。，“]{0,12}(?:规定|明确|载明)[：，]?“|[条款项][：，]?“")
 _RECITES_BARE = re.compile("[》条款项律][^。，]{0,4}规定[：，]")
-_APPLIES = re.compile("本案|本院|原告|被告|上诉人|故|因此|据此|综上")
+_APPLIES = re.compile("本案|本院|原告|被告|上诉人|[，；]故|因此|据此|综上")
 # A rule of law is put as 当事人…的，应当…, and names no party.
 _RULE_OF_LAW = re.compile(
     "[^。；]{0,90}?(?:(?<![目效立误])的|义务时)，[^。；]{0,20}?(?:应当|可以|不得|有权|有要求|应予|不予|视为|按照|承担)"
@@ -36,14 +36,15 @@ _CONDITION_ENDS = re.compile("[的时]，")
 _NAME_OF_A_LAW = re.compile("[^《》。]{0,40}(?:法典?|条例|解释|规定|意见|办法|批复|）)》")
 
 _IF = "如果|假如|假设|倘若|若(?!干)|一旦|即[使便]|(?<![例比诸譬不])如(?![下实期数约上前此今何意同])|否则|要是|万一"
-_TERM = "约定[：，]?(?![的了])"  # what follows is a contract's term, unless it is 按约定 or 约定的
+_TERM = "约定(?![的了向]|履行|[支给交]付|[偿归]还|期限|时间|义务)"  # what follows is a contract's term, unless it is 按约定 or 约定的
 _SUPPOSES = re.compile(f"(?=[如假倘若一即否要万])(?:{_IF})")
 _AGREES = re.compile(f"(?<![按依照反未有同])(?<!按合同){_TERM}")
 _IN_FACT = re.compile("[，；](?:但|现|然而?|而|后|故|本案|因此)|签订后|到期后")
 # 应认定, 应承担 and the like draw a conclusion. After any other 应 comes a duty, which may not have been done.
 _CONCLUSION = "认定|视为|属|承担|负|免|准|予|构成|系|依法|为|以|按[^约照合]|从|减轻|对|酌|由|确认|无效|自"
 _DUTY = re.compile(f"(?:(?<![相供对答适反响])应当?+|须|有义务|有权)(?!{_CONCLUSION})[^，。；]{{0,10}}$")
-_DEMANDS = re.compile("(?:要求|请求|判令|责令)[^，。；]{0,30}$")
+_GROUND = re.compile("[^，。；]{0,12}为由")
+_DEMANDS = re.compile("(?:要求|请求|判令|责令|禁止|负有)[^，。；]{0,30}$")
 
 
 def denial(text: str, match: re.Match[str], start: int, has_own_negative: bool) -> str:
@@ -92,6 +93,11 @@ def is_only_owed(text: str, match: re.Match[str], start: int) -> bool:
     """A duty or a demand, and not its performance."""
     clause = max(text.rfind("，", start, match.start()), start)
     return bool(_DUTY.search(text, clause, match.start()) or _DEMANDS.search(text, clause, match.start()))
+
+
+def is_a_ground(text: str, match: re.Match[str]) -> bool:
+    """以质量问题为由 tells what someone said, and not that it was so."""
+    return bool(_GROUND.match(text, match.end()))
 
 
 def is_a_term(text: str, match: re.Match[str], start: int) -> bool:

@@ -115,9 +115,12 @@ class Holdings:
             start = found.end()
         return None
 
-    def answer(self, position: int) -> Ruling | None:
-        """The court's answer to the plea that is retold here."""
-        return next(filter(None, (self._ruling_in(*own) for own in self._stretches(position, position))), None)
+    def answer(self, position: int, pleader: str) -> Ruling | None:
+        """The court's answer to the plea that is retold here. To uphold the other side's plea is to refuse this one."""
+        ruling = next(filter(None, (self._ruling_in(*own) for own in self._stretches(position, position))), None)
+        if ruling and pleader and ruling.kind != "reduces" and self._answered(ruling, position) == opponent(pleader):
+            return ruling._replace(kind="accepts" if ruling.kind == "refuses" else "refuses")
+        return ruling
 
     def pleader(self, plea: re.Match[str]) -> str:
         """The first party of a plea's clause makes it: 对原告要求被告付款的主张."""

@@ -15,7 +15,7 @@ _ROLES = {
     CLAIMANT: "原告 原审原告 一审原告 反诉被告 申请人 申请执行人 公诉机关 公诉人 检察院 抗诉机关 自诉人",
     RESPONDENT: "被告 被告人 原审被告 一审被告 反诉原告 被申请人 被执行人 辩护人",
     BOTH: "原、被告 原被告 原，被告 双方 原告与被告 原告和被告",
-    OUTSIDER: "第三人 案外人 证人 被害人 当事人 附带民事诉讼原告",
+    OUTSIDER: "第三人 案外人 证人 被害人 当事人 附带民事诉讼原告 借款人 承租人 出租人 买受人 出卖人 甲方 乙方 一方",
 }
 _SIDE_OF = {role: side for side, roles in _ROLES.items() for role in roles.split()}
 _ROLE_WORDS = "|".join(sorted([*_SIDE_OF, "被上诉人", "上诉人"], key=len, reverse=True))
@@ -31,11 +31,12 @@ _SHORT_BODY = re.compile("([^，。；与和向]{2,8}?)(?:公司|银行|[支分]
 
 # A subject opens its clause, or follows a verb that takes a clause: 原告要求被告支付.
 # After 向, 给 or 欠, a party is an object.
-_TAKES_A_CLAUSE = "要求|请求|判令|诉请|主张|认定|认为|证明|证实|确认|查明|可见|表明|视为|系因|由于?|[但而故且因现]是?"
+_TAKES_A_CLAUSE = "要求|请求|判令|诉请|主张|认定|认为|证明|证实|确认|查明|可见|表明|视为|系因|由于?|[但而故且因现]是?|(?<=告)以"
+_AFTER_A_TIME = "[后时日月年间今中](?=[原被]告|其)"
 _CONNECTIVE = "本案中?|[因据]此|所以|同时|另外|[此之事]后|然而|鉴于|虽然?|作为|至今|[后又即则并然若如]"
 _HOW_MANY = "上述|[二两三四五各众该]"
 _DATE = r"\d{4}年[\d月日]{0,6}"
-_SUBJECT_PLACE = re.compile(f"(?:[，；：。\n]|{_TAKES_A_CLAUSE})(?:{_CONNECTIVE}|{_HOW_MANY}|{_DATE})*+")
+_SUBJECT_PLACE = re.compile(f"(?:[，；：。\n]|{_TAKES_A_CLAUSE}|{_AFTER_A_TIME})(?:{_CONNECTIVE}|{_HOW_MANY}|{_DATE})*+")
 # A sentence that opens so has left its subject in the one before.
 _CARRIES_ON = ("其", "该行为", "此行为", "上述行为", "故其", "已", "应")
 
@@ -125,4 +126,9 @@ class Sides:
         if text.startswith(_CARRIES_ON, start + 1):
             start = max(text.rfind("。", floor, start), floor)
         places = [start, *(place.end() for place in _SUBJECT_PLACE.finditer(text, start, position))]
-        return next(filter(None, map(self.named_at, reversed(places))), "")
+        for place in reversed(places):
+            if text.startswith("时其", place - 1):  # 甲向乙催款时其拒付: 其 may be either
+                return ""
+            if side := self.named_at(place):
+                return side
+        return ""

@@ -28,6 +28,7 @@ _RESUMES = re.compile(
     "本院|经审?[查理]|[，；](?:故|但|因|而|且|据此|根据|鉴于|由于|并?提[供交]了?|有)|(?:意见|理由|主张|请求|问题|辩解|抗辩)[，；]"
 )
 _CALLED_A_PLEA = re.compile("[^。；]{0,40}?[的之等](?:辩护|辩解|抗辩|答辩|上诉|辩称|主张|意见|理由)")
+_RETOLD = re.compile("(?:告人?|委员会|仲裁委)[^，。]{0,6}(?:认为|辩称|声称)[^，。；]*$")  # within findings
 _NAMES_A_CAUSE = re.compile("(?:合同)?纠纷")
 
 
@@ -160,6 +161,10 @@ class Weighing:
             return True
         if _NAMES_A_CAUSE.match(text, match.end()) or assertions.is_supposed(text, match, start):
             return False
+        if rule.basis == "found" and assertions.is_a_ground(text, match):
+            return False
+        if section == "findings" and _RETOLD.search(text, max(match.start() - 30, start), match.start()):
+            return False
         if rule.element in self._refused and (section != "reasoning" or match.start() < self._refused[rule.element]):
             return False
         if rule.definition.subject and assertions.is_a_term(text, match, start):
@@ -181,9 +186,10 @@ class Weighing:
         return None
 
     def _is_accepted(self, rule: Rule, match: re.Match[str], plea: re.Match[str]) -> bool:
-        answer = self.holdings.answer(match.end())
+        pleader = self.holdings.pleader(plea)
+        answer = self.holdings.answer(match.end(), pleader)
         if answer and answer.kind == "refuses":
-            if self.holdings.pleader(plea) != opponent(rule.definition.side):
+            if pleader != opponent(rule.definition.side):
                 self._refused[rule.element] = answer.end
             return False
         return answer is not None
