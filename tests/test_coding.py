@@ -129,7 +129,9 @@ def test_whose_conduct_it_is_and_whether_it_was_found(case):
 
 def decided(opinion, cause="买卖合同纠纷", caption="原告周小明与被告青禾贸易有限公司（以下简称青禾公司）", told=""):
     return preparer(TextSettings()).understand_text(
-        f"{caption}{cause}一案，本院立案后，依法进行了审理。本案现已审理终结。\n原告向本院提出诉讼请求：判令被告付款。{told}\n"
+        f"{caption}{cause}一案，本院立案后，依法进行了审理。本案现已审理终结。\n"
+        f"原告向本院提出诉讼请求：判令被告付款。{told}\n"
+        "经审理查明：双方素有往来。\n"
         f"本院认为，{opinion}依照《中华人民共和国民事诉讼法》第六十七条之规定，判决如下：\n被告支付原告100元。"
     )
 

@@ -28,6 +28,7 @@ _RULING = re.compile(
 # 证据支持 is evidence in support, and 是否支持 the question.
 _NO_RULING_AFTER = (
     "证据",
+    "部分予以",
     "是否",
     "能否",
     "应否",
@@ -125,7 +126,8 @@ class Holdings:
     def pleader(self, plea: re.Match[str]) -> str:
         """The first party of a plea's clause makes it: 对原告要求被告付款的主张."""
         start = max(self._text.rfind("，", 0, plea.start()) + 1, self.statement_start(plea.start()))
-        side = self._sides.first_named(start, plea.start())
+        first = PLEA.search(self._text, start, plea.end()) or plea
+        side = self._sides.first_named(start, first.start())
         if opponent(side):
             return side
         if plea["defends"]:
