@@ -209,7 +209,9 @@ def test_issues_are_drawn_from_articles_and_stated_points(opinion, issues):
     assert {name for name in coded(decided(opinion)) if "条" in name or "争点" in name} == issues
 
 
-@pytest.mark.parametrize("told", ["他向我借款五万元，没打借条。", "借款时我没有要求他出具借条。", "借款五万，借条也没写。"])
+@pytest.mark.parametrize(
+    "told", ["他向我借款五万元，没打借条。", "借款时我没有要求他出具借条。", "借款五万，借条也没写。"]
+)
 def test_a_fact_that_a_query_denies_is_not_coded(told):
     assert "有借贷证明" not in coded(preparer(TextSettings()).understand_text(told))
 

@@ -25,22 +25,9 @@ _RULING = re.compile(
     f"(?=[不难无未驳于缺没依证理支采准照意抗主指罪辩请查调酌核降予适应])"
     f"(?:(?P<refuses>{_REFUSES})|(?P<reduces>{_REDUCES})|(?P<accepts>{_ACCEPTS}))"
 )
-# 证据支持 is evidence in support, and 是否支持 the question.
-_NO_RULING_AFTER = (
-    "证据",
-    "部分予以",
-    "是否",
-    "能否",
-    "应否",
-    "否予以",
-    "否得到",
-    "否应予",
-    "否应当",
-    "法院予以",
-    "法院应予",
-    "法院",
-    "请求",
-    "要求",
+# 证据支持 is evidence in support, 是否支持 the question, 请求驳回 a plea, and 法院应予支持 a statute's rule.
+_NO_RULING = re.compile(
+    "(?:证据|否(?:予以|得到|应予|应当)?|法院(?:予以|应予)?|部分予以)(?:不予)?(?:支持|采[纳信])|[请要]求(?:支持|驳回)"
 )
 
 _PAYS = "承担|负担|支付|给付|偿还|归还|返还|退还|赔偿|清偿|赔付|偿付|补偿|缴纳|交纳|协助|停止|排除|拆除|腾退"
@@ -111,7 +98,7 @@ class Holdings:
 
     def _ruling_in(self, start: int, end: int) -> Ruling | None:
         while found := _RULING.search(self._text, start, end):
-            if not self._text.endswith(_NO_RULING_AFTER, 0, found.start()):
+            if not _NO_RULING.search(self._text, max(found.start() - 4, 0), found.end()):
                 return Ruling(found.lastgroup or "", *found.span())
             start = found.end()
         return None

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from operator import itemgetter
 
 from extractors.text.characters import Literals
 from schemas.causes import CausePath
@@ -26,7 +27,6 @@ class Rule:
     element: Element
     definition: Definition
     phrase: Phrase
-    domain: str
     needs: list[frozenset[int]]
     """For each further part of the phrase, the words of which the text must have one."""
 
@@ -53,7 +53,7 @@ class PhraseIndex:
 
     def __init__(self, scheme: Scheme, case_type: str, is_decided: bool) -> None:
         self._words: dict[str, int] = {}
-        self._rules: dict[int, dict[str, list[Rule]]] = defaultdict(lambda: defaultdict(list))
+        self._rules: dict[str, dict[int, list[Rule]]] = defaultdict(lambda: defaultdict(list))
         self._by_cue: dict[int, list[str]] = defaultdict(list)
         self._by_cause: dict[str, list[str]] = defaultdict(list)
         self._always = {""}
@@ -78,23 +78,23 @@ class PhraseIndex:
     def _add(self, element: Element, definition: Definition, phrases: Sequence[str], domain: str) -> None:
         for phrase in map(parse_phrase, phrases):
             needs = [frozenset(self._numbered(part.anchors)) for part in phrase.others]
-            rule = Rule(element, definition, phrase, domain, needs)
+            rule = Rule(element, definition, phrase, needs)
             for anchor in self._numbered(phrase.lead.anchors):
-                self._rules[anchor][domain].append(rule)
+                self._rules[domain][anchor].append(rule)
 
     def scan(self, text: str, causes: Sequence[CausePath]) -> tuple[set[str], list[Lead]]:
         """The text's domains, and its leads in the order in which they end."""
         hits = self._literals.find(text)
-        present = {word for word, _, _ in hits}
+        present = set(map(itemgetter(0), hits))
         domains = self._always.union(
             *[self._by_cue[cue] for cue in self._by_cue.keys() & present],
             *[self._by_cause.get(name, ()) for path in causes for name in path],
         )
-        live: dict[int, list[Rule]] = {}
-        for word in self._rules.keys() & present:
-            for domain, rules in self._rules[word].items():
-                if domain in domains:
-                    for rule in rules:
-                        if not rule.needs or not any(map(present.isdisjoint, rule.needs)):
-                            live.setdefault(word, []).append(rule)
+        live: dict[int, list[Rule]] = defaultdict(list)
+        for domain in sorted(domains):
+            rules = self._rules[domain]
+            for word in rules.keys() & present:
+                for rule in rules[word]:
+                    if not rule.needs or not any(map(present.isdisjoint, rule.needs)):
+                        live[word].append(rule)
         return domains, [(start, end, live[word]) for word, start, end in hits if word in live]

@@ -21,6 +21,7 @@ _SPEAKERS = {
     "defence": RESPONDENT, "aside": "party", "evidence": "party",
 }  # fmt: skip
 _OPINION = ("reasoning", "headnote", "remark")
+_ARGUMENT = (*_OPINION, "lower-opinion", "account", "defence")  # where statutes are quoted
 _CLOSING_NOTICE = "如果未按"  # every verdict for money ends by warning of interest on late payment
 
 # Words by which the court is speaking again after it has retold a plea.
@@ -113,7 +114,8 @@ class Weighing:
     def _weigh(self, rule: Rule, match: re.Match[str], start: int, end: int, section: str) -> None:
         if not self._is_whole(rule, match, start, end):
             return
-        if _SPEAKERS[section] != "party" and assertions.quotes_law(self._text, match, start):
+        may_quote = section in _ARGUMENT or not self._is_decided
+        if may_quote and assertions.quotes_law(self._text, match, start):
             return
         if rule.basis in ("disputed", "decided"):  # a question is in dispute whichever way it is answered
             self._take_up(rule, match, section)
