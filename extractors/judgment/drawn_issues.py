@@ -23,12 +23,14 @@ _LEAD_IN = re.compile("^[^：]{0,12}：|^焦点(?:问题)?(?:主要|即|就)?(?:
 _POINT = re.compile("[^；？，：]+")
 _NUMBERING = re.compile(r"^(?:（?[一二三四五六\d][、.．）是]|即|关于|以及)+")
 _ROLE = re.compile(
-    "(?:[二两三各]?(?:原、?被告|原告|被告人?|被?上诉人|第三人|双方)(?:与|和|之间|间)?的?)+|本案中?|[涉讼系]案|案涉|[诉讼系]争"
+    "(?:[向与给由]?[二两三各]?(?:原、?被告|原告|被告人?|被?上诉人|第三人|双方)(?:与|和|之间|间)?的?)+|本案中?|[涉讼系]案|案涉|[诉讼系]争"
 )
 _ENDING = re.compile("的?问题$")
 _ASKS = re.compile("是否|如何|效力|性质|认定|还是")
 # A sum or a name makes a point one case's own, and whether the claim succeeds is the point of every case.
-_NO_NAME = re.compile(r"[\dA-Za-z某×*《“（、]|公司|请求|诉请|主张|支持|依据|^是否(?:应当?)?承担(?:民事|相应)?责任$")
+_NO_NAME = re.compile(
+    r"[\dA-Za-z某×*《“（、]|公司|请求|诉请|主张|支持|依据|约定$|^是否(?:应当?)?承担(?:民事|相应)?责任$"
+)
 _SPELLINGS = (("应否", "是否应当"), ("能否", "是否能"), ("是否应该", "是否应当"), ("是否应(?!当)", "是否应当"))
 _SHORTEST, _LONGEST = 4, 16
 _KEYWORD = re.compile(r"[^\s/；，、：]{2,12}(?![^\s/；，、：])")
@@ -81,7 +83,7 @@ def _citation(text: str, article: str, start: int, end: int) -> tuple[int, int]:
 
 def _point_named(written: str, sides: Sides) -> str:
     """A point as another court might put it too, or "" if it cannot be."""
-    name = _ENDING.sub("", _ROLE.sub("", sides.without_names(_NUMBERING.sub("", written.strip()))))
+    name = _ENDING.sub("", _ROLE.sub("", sides.with_roles(_NUMBERING.sub("", written.strip()))))
     for variant, usual in _SPELLINGS:
         name = re.sub(variant, usual, name)
     name = name.lstrip("与和的对").removeprefix("之间").lstrip("的")

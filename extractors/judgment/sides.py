@@ -31,13 +31,14 @@ _SHORT_BODY = re.compile("([^，。；与和向]{2,8}?)(?:公司|银行|[支分]
 
 # A subject opens its clause, or follows a verb that takes a clause: 原告要求被告支付.
 # After 向, 给 or 欠, a party is an object.
-_TAKES_A_CLAUSE = "要求|请求|判令|诉请|主张|[辩诉]称|提出|认定|认为|证明|证实|确认|查明|可见|表明|视为|系因|由于?|[但而故且因现]是?|(?<=告)以"
+_TAKES_A_CLAUSE = "要求|请求|判令|诉请|主张|[辩诉]称|提出|认定|认为|证明|证实|确认|查明|可见|表明|视为"
+_JOINS_A_CLAUSE = "系因|由于?|[但而故且因现]是?|(?<=告)以"
 _AFTER_A_TIME = "[后时日月年间今中](?=[原被]告|其)"
 _CONNECTIVE = "本案中?|[因据]此|所以|同时|另外|[此之事]后|然而|鉴于|虽然?|作为|至今|[后又即则并然若如]"
 _HOW_MANY = "上述|[二两三四五各众该]"
 _DATE = r"\d{4}年[\d月日]{0,6}"
 _SUBJECT_PLACE = re.compile(
-    f"(?:[，；：。\n]|{_TAKES_A_CLAUSE}|{_AFTER_A_TIME})(?:{_CONNECTIVE}|{_HOW_MANY}|{_DATE})*+"
+    f"(?:[，；：。\n]|{_TAKES_A_CLAUSE}|{_JOINS_A_CLAUSE}|{_AFTER_A_TIME})(?:{_CONNECTIVE}|{_HOW_MANY}|{_DATE})*+"
 )
 # A sentence that opens so has left its subject in the one before.
 _CARRIES_ON = ("其", "该行为", "此行为", "上述行为", "故其", "已", "应")
@@ -84,10 +85,11 @@ class Sides:
             return body
         return written[:3] if self._text.count(written[:3]) > 1 else written[:2]
 
-    def without_names(self, words: str) -> str:
-        for _, names in self._names:
+    def with_roles(self, words: str) -> str:
+        """These words with each party's role in place of its name."""
+        for side, names in self._names:
             for name in names:
-                words = words.replace(name, "")
+                words = words.replace(name, "原告" if side == CLAIMANT else "被告")
         return words
 
     def is_organisation(self, side: str) -> bool | None:

@@ -16,11 +16,11 @@ REACH = 200  # characters of a sentence on each side of an anchor
 SHORT_FINDINGS = 150  # characters; a court that finds less has adopted the claimant's account
 # In the order in which they are trusted.
 _SPEAKERS = {
-    "reasoning": "court", "headnote": "court", "remark": "court", "findings": "court", "verdict": "court",
-    "procedure": "court", "lower-opinion": "lower court", "claim": CLAIMANT, "account": CLAIMANT,
-    "defence": RESPONDENT, "aside": "party", "evidence": "party",
+    "reasoning": "court", "headnote": "court", "keywords": "court", "remark": "court", "findings": "court",
+    "verdict": "court", "procedure": "court", "lower-opinion": "lower court", "claim": CLAIMANT,
+    "account": CLAIMANT, "defence": RESPONDENT, "aside": "party", "evidence": "party",
 }  # fmt: skip
-_OPINION = ("reasoning", "headnote", "remark")
+_OPINION = ("reasoning", "headnote", "keywords", "remark")
 _ARGUMENT = (*_OPINION, "lower-opinion", "account", "defence")  # where statutes are quoted
 _CLOSING_NOTICE = "如果未按"  # every verdict for money ends by warning of interest on late payment
 
