@@ -209,7 +209,7 @@ def read_heading(judgment: Judgment) -> None:
 
 
 def case_type_by_wording(judgment: Judgment) -> str:
-    return _cued(judgment.folded[:1500], _TEXT_TYPES)
+    return _cued(judgment.folded[:1500].replace("人民币", "币"), _TEXT_TYPES)  # 借给被告人民币 names no accused
 
 
 def _court(head: str, opening: str, heading: re.Match[str]) -> str:

@@ -33,16 +33,19 @@ _RATE = re.compile(
     rf"(?P<period>[年月日])(?:利率|利息|息|利)[^\d。，；]{{0,4}}?(?P<number>{_NUMBER})(?P<unit>[%％‰分厘角毛])(?P<tenths>[1-9五])?"
     rf"|利[息率][^\d。，；年月日]{{0,4}}?(?:每?(?P<later_period>[年月日]))?(?P<bare>{_NUMBER})(?P<bare_unit>[%％‰分厘])"
 )
+# 按每月3%计算利息, and interest given as a sum: 每月利息600元
+_EACH_MONTH = re.compile(rf"每月按?({_FIGURE})[%％]")
+_MONTHLY_SUM = re.compile(rf"(?:月利?息为?|利息按?为?每月)({_FIGURE})()元")
 _AGREED = re.compile("约定|载明|言明|承诺|注明|写明|内容|今借|出具|口头")
 _PERCENT = {"%": 1, "％": 1, "‰": 0.1, "分": 1, "厘": 0.1, "角": 10, "毛": 10}
 _A_YEAR = {"年": 1, "月": 12, "日": 365}
 _HIGHEST_MONTHLY = 6  # percent; a higher rate with no period is a year's
 _PARTY = re.compile(
-    r"(?<![（系述上两二三四五])(?P<role>原告|被告)"  # not （反诉被告）, 系被告之妻 or 上述二被告
-    r"(?!之|的|共同|委托)(?:（[^）]{1,12}）)?：?(?P<name>(?:(?!被告)[^，。：\n]){2,40})"
+    r"(?<![（与系述上两二三四五])(?P<role>原告|被告)"  # not （反诉被告）, 系被告之妻 or 上述二被告
+    r"(?!之|的|系|共同|委托)(?:（[^）]{1,12}）)?：?(?P<name>(?:(?!被告)[^，。：\n]){2,40})"
 )
-_NARRATIVE = re.compile("诉称|诉讼请求|一案|起诉")
-_TELLS = re.compile(r"^[与向因于和]|借款\d|朋友|关系")  # 原告与被告系朋友 opens a story, and lists nobody
+_NARRATIVE = re.compile("诉称|提出诉讼请求|诉讼请求：|一案|起诉[称请要]")  # not counsel's power to 变更诉讼请求
+_TELLS = re.compile(r"^[与向因于和]|借款\d")  # 原告与被告系朋友 opens a story, and lists nobody
 _ORGANISATION = re.compile("公司|银行|信用社|联社|合作社|委员会|中心|[厂店矿场部院校所]$")
 
 
@@ -85,6 +88,11 @@ def _agreed_rate(text: str, start: int, end: int) -> Amount | None:
         is_claimed = text[match.start() - 2 : match.start()].endswith(("按", "按照", "逾期"))
         if _AGREED.search(text, sentence, match.end()) or not is_claimed:
             return Amount(_yearly_percent(match), *match.span())
+    if monthly := _EACH_MONTH.search(text, start, end):
+        return Amount(_value(monthly[1], None) * _A_YEAR["月"], *monthly.span())
+    interest = _largest(_MONTHLY_SUM, text, start, end)
+    if interest and (loan := _largest(_LOAN, text, start, end)) and loan.value:
+        return interest._replace(value=round(100 * _A_YEAR["月"] * interest.value / loan.value, 4))
     return None
 
 
