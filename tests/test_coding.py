@@ -169,6 +169,18 @@ def test_an_issue_records_for_whom_it_was_decided(opinion, is_barred, favours):
     assert ("已超过诉讼时效" in found, found["诉讼时效"].favours) == (is_barred, favours)
 
 
+@pytest.mark.parametrize(
+    ("opinion", "favours"),
+    [
+        ("约定的违约金过高，原告自愿按年利率12%主张，本院予以支持。", "respondent"),
+        ("被告辩称违约金过高，没有依据，本院不予采纳。", "claimant"),
+        ("被告请求对违约金予以调整，本院酌减为1000元。", "respondent"),
+    ],
+)
+def test_a_sum_found_too_high_is_decided_for_the_payer(opinion, favours):
+    assert coded(decided(opinion))["违约金调整"].favours == favours
+
+
 def test_any_passage_has_its_own_holding_with_the_deciding_sentence():
     sentences = {"被告青禾公司应当偿还借款": "claimant", "保证期间已过，被告吴某不承担保证责任": "respondent"}
     judgment = decided("。".join(sentences) + "。", "民间借贷纠纷")

@@ -37,7 +37,8 @@ _CONDITION_ENDS = re.compile("[的时]，")
 _NAME_OF_A_LAW = re.compile("[^《》。]{0,40}(?:法典?|条例|解释|规定|意见|办法|批复|）)》")
 
 _IF = "如果|假如|假设|倘若|若(?!干)|一旦|即[使便]|(?<![例比诸譬不])如(?![下实期数约上前此今何意同])|否则|要是|万一"
-_TERM = "约定(?![的了向]|履行|[支给交]付|[偿归]还|期限|时间|义务)"  # what follows is a contract's term, unless it is 按约定 or 约定的
+# A contract's term follows, except in 按约定, 约定的 or 依约定付款.
+_TERM = "约定(?![的了向]|履行|[支给交]付|[偿归]还|期限|时间|义务)"
 _SUPPOSES = re.compile(f"(?=[如假倘若一即否要万])(?:{_IF})")
 _AGREES = re.compile(f"(?<![按依照反未有同])(?<!按合同){_TERM}")
 _IN_FACT = re.compile("[，；](?:但|现|然而?|而|后|故|本案|因此)|签订后|到期后")

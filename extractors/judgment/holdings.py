@@ -30,6 +30,11 @@ _NO_RULING = re.compile(
     "(?:证据|否(?:予以|得到|应予|应当)?|法院(?:予以|应予)?|部分予以)(?:不予)?(?:支持|采[纳信])|[请要]求(?:支持|驳回)"
 )
 
+_EXCESS = re.compile("过高(?!的?部分)|超[过出]了?(?:法律规定|法定|年利率)")
+_NOT_EXCESS = re.compile("[不未否非没][^，。；]*$")
+# To refuse the rest of a claim says nothing of the part in question.
+_REMAINDER = re.compile("(?:(?:过高|超[过出]|多出)的?部分|其[余他]的?(?:部分|诉))")
+
 _PAYS = "承担|负担|支付|给付|偿还|归还|返还|退还|赔偿|清偿|赔付|偿付|补偿|缴纳|交纳|协助|停止|排除|拆除|腾退"
 _LIABILITY = re.compile(
     f"(?=[不无免应理须构])(?:(?P<freed>(?:不应当?|不再|无需|无须|不)再?(?:[对向为就][^，。；]{{1,14}}?)?(?:承担|负担)"
@@ -121,6 +126,8 @@ class Holdings:
             return RESPONDENT
         if plea["claims"]:
             return CLAIMANT
+        if plea[0] in ("要求", "请求") and (side := opponent(self._sides.named_at(plea.end()))):
+            return side
         side = self._sides.subject(plea.start())
         return side if opponent(side) else ""
 
@@ -140,9 +147,19 @@ class Holdings:
         unspoken = CLAIMANT if "支持" in text[ruling.start : ruling.end] else ""  # only a claim is upheld unnamed
         return next(filter(None, map(self.pleader, pleas)), unspoken)
 
+    def _finds_excess(self, start: int, end: int) -> bool:
+        """A court that calls a sum too high decides that point for the payer, even if it upholds what is left."""
+        excess = _EXCESS.search(self._text, start, end)
+        if not excess or _NOT_EXCESS.search(self._text, max(excess.start() - 10, 0), excess.start()):
+            return False
+        pleas = PLEA.finditer(self._text, self.statement_start(excess.start()), excess.end() + len("的辩护意见"))
+        return all(self.pleader(plea) == CLAIMANT for plea in pleas)
+
     def _by_ruling(self, start: int, end: int, floor: int) -> str:
         ruling = self._ruling_in(start, end)
-        if not ruling:
+        if self._finds_excess(start, ruling.start if ruling else end):
+            return RESPONDENT
+        if not ruling or _REMAINDER.search(self._text, max(ruling.start - 16, start), ruling.start):
             return ""
         if ruling.kind == "reduces":
             return RESPONDENT

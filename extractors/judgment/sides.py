@@ -40,6 +40,7 @@ _DATE = r"\d{4}年[\d月日]{0,6}"
 _SUBJECT_PLACE = re.compile(
     f"(?:[，；：。\n]|{_TAKES_A_CLAUSE}|{_JOINS_A_CLAUSE}|{_AFTER_A_TIME})(?:{_CONNECTIVE}|{_HOW_MANY}|{_DATE})*+"
 )
+_JOINED = re.compile("[^，。；]{2,6}?与")
 # A sentence that opens so has left its subject in the one before.
 _CARRIES_ON = ("其", "该行为", "此行为", "上述行为", "故其", "已", "应")
 
@@ -134,5 +135,6 @@ class Sides:
             if text.startswith("时其", place - 1):  # 甲向乙催款时其拒付: 其 may be either
                 return ""
             if side := self.named_at(place):
-                return side
+                joined = _JOINED.match(text, place)
+                return BOTH if joined and self.named_at(joined.end()) == opponent(side) != "" else side
         return ""
