@@ -46,7 +46,7 @@ class Coder:
     ) -> list[Evidence]:
         """One piece of evidence an element: the court's word where there is one. `text` is folded."""
         domains, leads = self._index(case_type, "reasoning" in sections).scan(text, causes)
-        weighing = Weighing(self._scheme, text, sections)
+        weighing = Weighing(self._scheme, text, sections, case_type)
         found = {element: Evidence(element) for path in causes for element in cause_issue(path).with_parent()}
         for evidence in (*weighing.evidence(leads), *self._measurer.evidence(text, sections, domains)):
             found.setdefault(evidence.element, evidence)

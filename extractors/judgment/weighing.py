@@ -22,7 +22,10 @@ _SPEAKERS = {
 }  # fmt: skip
 _OPINION = ("reasoning", "headnote", "keywords", "remark")
 _ARGUMENT = (*_OPINION, "lower-opinion", "account", "defence")  # where statutes are quoted
-_CLOSING_NOTICE = "如果未按"  # every verdict for money ends by warning of interest on late payment
+# A verdict ends with notices of costs, late payment and appeal.
+_NOTICES = re.compile("如果?(?:被告)?未按本?判决|案件受理费|如不服")
+# Criminal findings go on to retell each witness, and what a witness says is not thereby found.
+_PROOF = re.compile("(?:上述|以上)(?:犯罪)?事实[，的有]")
 
 # Words by which the court is speaking again after it has retold a plea.
 _RESUMES = re.compile(
@@ -34,9 +37,9 @@ _NAMES_A_CAUSE = re.compile("(?:合同)?纠纷")
 
 
 class Weighing:
-    def __init__(self, scheme: Scheme, text: str, sections: Sections) -> None:
+    def __init__(self, scheme: Scheme, text: str, sections: Sections, case_type: str) -> None:
         self._domains, self._text, self._sections = scheme.domain, text, sections
-        self._is_decided = "reasoning" in sections
+        self._is_decided, self._is_criminal = "reasoning" in sections, case_type == "criminal"
         self.sides = Sides(text, sections)
         self.holdings = Holdings(text, sections, self.sides)
         self._found: dict[Element, Evidence] = {}
@@ -74,8 +77,12 @@ class Weighing:
     def _spans(self) -> Iterator[tuple[str, int, int]]:
         for section in _SPEAKERS:
             for start, end, _ in self._sections.get(section, ()):
-                notice = self._text.find(_CLOSING_NOTICE, start, end) if section == "verdict" else -1
-                yield section, start, end if notice < 0 else notice
+                ending = None
+                if section == "verdict":
+                    ending = _NOTICES.search(self._text, start, end)
+                elif section == "findings" and self._is_criminal:
+                    ending = _PROOF.search(self._text, start, end)
+                yield section, start, ending.start() if ending else end
 
     def evidence(self, leads: Sequence[Lead]) -> list[Evidence]:
         text, settled, ends = self._text, self._settled, [lead[1] for lead in leads]
