@@ -143,6 +143,8 @@ class Precedent(Citation, _Placed):
     distinguishing: list[Distinction] = Field(repr=False)
     passage: str = Field(repr=False)
     passage_start: int = Field(repr=False)
+    holding: str = Field(repr=False)
+    holding_start: int = Field(repr=False)
     has_keywords: bool | None = None
 
 

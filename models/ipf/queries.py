@@ -28,6 +28,8 @@ MODEL_SHARE = 0.7
 LEAST_LIKELY = 0.01
 MOST_ELEMENTS = 500
 FULLY_TOLD = 100  # words
+QUESTION = 150  # characters. A text this short asks about a point, and a longer one more and more tells a whole case.
+CHARACTER_BOOST = 1.7  # a client and a court share characters far oftener than pairs
 
 
 @dataclass
@@ -41,6 +43,16 @@ class Query:
     own_number: int | None = None
     fullness: float = 0
     """From 0 to 1, how fully it tells its case, and so how far what it leaves out did not happen."""
+    text: str = ""
+    in_reasoning: np.ndarray | None = None
+    """The same for every case's reasoning, if any case has some."""
+    pointedness: float = 0
+    """How far the reasoning decides the order, from 0 to 1."""
+
+    @property
+    def points(self) -> list[Element]:
+        """The elements that its words show or the user named, which leaves out the cause."""
+        return [evidence.element for evidence in self.evidence if evidence.end or evidence.by == "hand"]
 
     @property
     def elements(self) -> list[Element]:
@@ -90,6 +102,25 @@ class QueryMaker:
         if query.own_number is not None:
             scores[query.own_number] = 0
         query.words, query.similarity = words[0].as_py(), scores / (scores.max() or 1)
+        query.text = text
+        if self._base.has_reasoning.any():
+            self._compare_reasoning(query, query.similarity)
+
+    def _compare_reasoning(self, query: Query, similarity: np.ndarray) -> None:
+        from models.ipf.store.postings import Scoring, bm25
+        from models.ipf.store.reasoning import Characters, is_pair
+
+        base, terms = self._base, Characters.of([query.text]).count()
+        # Long reasoning is not wordy but decides more points, and the rarest terms are names and turns of speech.
+        scoring = Scoring(k1=0.9, b=0.1, common=0.3, highest_rarity=6.0)
+        boosts = np.where(is_pair(terms.terms), 1, CHARACTER_BOOST)
+        scores = bm25([volume.reasoning_postings for volume in base.volumes], terms, scoring, boosts)
+        if query.own_number is not None:
+            scores[query.own_number] = 0
+        # A case of bare facts has only those to go by.
+        query.in_reasoning = np.where(base.has_reasoning, scores / (scores.max() or 1), similarity)
+        brevity = min(1, QUESTION / max(len(query.text), 1)) ** 3
+        query.pointedness = brevity * np.count_nonzero(base.has_reasoning) / base.size
 
     def _neighbours(self, similarity: np.ndarray) -> tuple[dict[CausePath, float], dict[str, float]]:
         """How much of the nearest cases' weight has each cause, and each type of case."""

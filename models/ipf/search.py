@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from models.ipf import ranking
+from models.ipf import points, ranking
 from models.ipf.comparison import compare
+from models.ipf.holdings import holding
 from models.ipf.queries import Query, told_in
 from models.ipf.store.casebase import CaseBase
 from models.ipf.store.volume import CITATION
 from schemas.causes import load_path
 from schemas.elements import FACTORS, ISSUE, PRO_CLAIMANT, Element, Evidence
 from schemas.errors import Message
+
+if TYPE_CHECKING:
+    from models.ipf.bridge import Wording
 
 PASSAGE = 160
 
@@ -24,6 +28,8 @@ class Ranked(NamedTuple):
     packed: np.ndarray
     """Every case's counters."""
     why_empty: str = ""
+    wording: "Wording | None" = None
+    """How courts word the query's point, where the ranking learned that."""
 
 
 class _Scored(NamedTuple):
@@ -64,10 +70,15 @@ def _counters_as_scores(packed: np.ndarray, query: Query, numbers: np.ndarray) -
 def rank_cases(
     base: CaseBase, query: Query, rank: str = "blend", top: int = 10, within: np.ndarray | None = None,
     weights: ranking.Weights = ranking.Weights(),  # noqa: B008 (a tuple)
+    signals: points.Signals = points.Signals(),  # noqa: B008
 ) -> Ranked:  # fmt: skip
     """`within` says for every case whether the filters and keywords let it through."""
     packed = ranking.counters(base, query.elements)
     scores, eligible, why_empty = _scored(base, query, rank, packed, weights)
+    wording = None
+    if rank == "blend" and scores is not None:
+        scores, wording = points.lift(base, query, scores, within, signals)
+        eligible = scores > 0
     if query.own_number is not None:
         eligible[query.own_number] = False
         packed[query.own_number] = 0
@@ -82,7 +93,7 @@ def rank_cases(
     ties = [base.precedence] if query.similarity is None or rank == "nearest" else [query.similarity, base.precedence]
     numbers = ranking.best(packed if scores is None else scores, np.flatnonzero(eligible), ties, top)
     shown = _counters_as_scores(packed, query, numbers) if scores is None else scores[numbers].astype(float)
-    return Ranked(numbers, shown, packed, "" if len(numbers) else why_empty)
+    return Ranked(numbers, shown, packed, "" if len(numbers) else why_empty, wording)
 
 
 def citation(case: dict[str, Any]) -> dict[str, Any]:
@@ -120,6 +131,7 @@ def explain(base: CaseBase, query: Query, ranked: Ranked) -> list[dict[str, Any]
         case, evidence = base.whole(number), base.evidence(number)
         shared, own = [found for found in evidence if found.element in asked], [found.element for found in evidence]
         start, end = _passage(case, query.words, shared)
+        holding_start, holding_end = holding(case, query.text, ranked.wording, shared)
         results.append(
             {
                 **citation(case),
@@ -131,6 +143,8 @@ def explain(base: CaseBase, query: Query, ranked: Ranked) -> list[dict[str, Any]
                 + [_distinction(element, "query") for element in asked if element not in own],
                 "passage": case["text"][start:end],
                 "passage_start": start,
+                "holding": case["text"][holding_start:holding_end],
+                "holding_start": holding_start,
             }
         )
     return results

@@ -46,6 +46,11 @@ def _name_sections(case: Values) -> Values:
     return case | {"sections": case["parts"], "record": None}
 
 
+def _index_reasoning(case: Values) -> Values:
+    """Format 3 adds files, and changes no case. An earlier volume is ranked as if its cases had no reasoning."""
+    return case
+
+
 STEPS: dict[str, list[Callable[[Values], Values]]] = {
     "dataset": [_list_columns],
     "model": [_list_files],
@@ -54,7 +59,7 @@ STEPS: dict[str, list[Callable[[Values], Values]]] = {
     "experiments": [_list_files],
     # The parts of a case base. A volume's steps take one case at a time.
     "overlay": [_identify_edits],
-    "volume": [_name_sections],
+    "volume": [_name_sections, _index_reasoning],
 }
 
 

@@ -21,6 +21,7 @@ from schemas.textfiles import read_toml
 
 if TYPE_CHECKING:
     from extractors.preparation import Preparer
+    from models.ipf.store.reasoning import Characters
 
 MOST_REMEMBERED = 512  # elements
 
@@ -97,6 +98,23 @@ class CaseBase:
     def cause_shares(self) -> np.ndarray:
         """What one cause is worth in each case: a case of many charges is less about any one of them."""
         return self.cause_counts.clip(min=1).astype(np.float32) ** -0.5
+
+    @cached_property
+    def has_reasoning(self) -> np.ndarray:
+        return np.concatenate([np.empty(0, bool), *(volume.reasoning.lengths > 0 for volume in self.volumes)])
+
+    def reasoning(self, numbers: np.ndarray) -> "Characters":
+        """That of these cases, in their order."""
+        from models.ipf.store.reasoning import Characters
+
+        order = np.argsort(numbers)
+        by_volume = np.split(numbers[order], np.searchsorted(numbers[order], self.starts[1:-1]))
+        pieces = [
+            volume.reasoning.take(own - start)
+            for volume, start, own in zip(self.volumes, self.starts, by_volume, strict=False)
+            if len(own)
+        ]
+        return Characters.joined(pieces).take(np.argsort(order))
 
     @cached_property
     def outcomes(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""BM25 over word postings. Statistics are summed over volumes at query time, so any division ranks alike."""
+"""BM25 over postings. Statistics are summed over volumes at query time, so any division ranks alike."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,9 +10,15 @@ from numba import njit
 from models.tallies import place_of
 from schemas.buffers import string_buffers
 
-K1, B = 1.2, 0.75
 MOST_TERMS = 256  # of a long query, the most telling
-COMMON = 0.5  # a word in more of the cases than this says nothing, and costs most
+
+
+class Scoring(NamedTuple):
+    k1: float = 1.2
+    b: float = 0.75
+    common: float = 0.5
+    """A term in more of the cases than this says nothing, and costs most."""
+    highest_rarity: float = np.inf
 
 
 class Counts(NamedTuple):
@@ -94,9 +100,14 @@ def _locate(postings: Postings, terms: np.ndarray, bounds: np.ndarray) -> None:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _accumulate(
-    postings: Postings, bounds: np.ndarray, weights: np.ndarray, mean_length: float, scores: np.ndarray
+    postings: Postings,
+    bounds: np.ndarray,
+    weights: np.ndarray,
+    scoring: Scoring,
+    mean_length: float,
+    scores: np.ndarray,
 ) -> None:
-    norms = (K1 * (1 - B + B * postings.lengths / mean_length)).astype(np.float32)
+    norms = (scoring.k1 * (1 - scoring.b + scoring.b * postings.lengths / mean_length)).astype(np.float32)
     for i in range(len(weights)):
         rows, counts, weight = (
             postings.rows[bounds[i, 0] : bounds[i, 1]],
@@ -108,7 +119,9 @@ def _accumulate(
             scores[rows[k]] += weight * count / (count + norms[rows[k]])
 
 
-def bm25(volumes: Sequence[Postings], query: Counts) -> np.ndarray:
+def bm25(
+    volumes: Sequence[Postings], query: Counts, scoring: Scoring = Scoring(), boosts: np.ndarray | float = 1,  # noqa: B008
+) -> np.ndarray:  # fmt: skip
     """A score for every case. A query's word counts by the root of its repeats, since those are mostly names."""
     sizes = [len(postings.lengths) for postings in volumes]
     cases, length = sum(sizes), sum(postings.lengths.sum(dtype=np.float64) for postings in volumes)
@@ -116,13 +129,12 @@ def bm25(volumes: Sequence[Postings], query: Counts) -> np.ndarray:
     for own, postings in zip(bounds, volumes, strict=True):
         _locate(postings, query.terms, own)
     frequency = np.diff(bounds).sum((0, 2))
-    weights = (np.log1p((cases - frequency + 0.5) / (frequency + 0.5)) * np.sqrt(query.counts, dtype=float)).astype(
-        np.float32
-    )
-    telling = np.flatnonzero((frequency > 0) & (frequency <= max(COMMON * cases, 100)))
+    rarity = np.minimum(np.log1p((cases - frequency + 0.5) / (frequency + 0.5)), scoring.highest_rarity)
+    weights = (rarity * boosts * np.sqrt(query.counts, dtype=float)).astype(np.float32)
+    telling = np.flatnonzero((frequency > 0) & (frequency <= max(scoring.common * cases, 100)))
     telling = telling if len(telling) else np.flatnonzero(frequency)
     telling = telling[np.argsort(-weights[telling], kind="stable")[:MOST_TERMS]]
     scores = np.zeros(cases, np.float32)
     for own, postings, out in zip(bounds, volumes, np.split(scores, np.cumsum(sizes)[:-1]), strict=True):
-        _accumulate(postings, own[telling], weights[telling], max(length, 1) / cases, out)
+        _accumulate(postings, own[telling], weights[telling], scoring, max(length, 1) / cases, out)
     return scores

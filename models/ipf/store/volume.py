@@ -2,6 +2,7 @@
 
 cases.arrow      what cites and filters a case        words.*.npy   postings for text similarity
 elements.arrow   its coding, sorted by element        blocks/N/     texts, and a tantivy index of them
+reasoning.*.npy  the characters of its reasoning      grams.*.npy   postings of those
 """
 
 import json
@@ -25,8 +26,10 @@ from schemas.storage.migrations import check_version, migrated
 if TYPE_CHECKING:
     from models.ipf.store.blocks import Block
     from models.ipf.store.postings import Postings
+    from models.ipf.store.reasoning import Characters
 
 MOST_LISTS = 32
+FIRST_WITH_REASONING = 3  # of the volume's formats
 CITATION = fields_kept(Kept.CITED)
 CASES = pa.schema(
     {**columns_kept(Kept.CASEBASE), "text_hash": pa.string(), "block": pa.uint16(), "precedence": pa.int64()}
@@ -133,15 +136,37 @@ class Volume:
         column = pa.array(keys, pa.string()).take(np.repeat(np.arange(len(keys)), np.diff(ends, prepend=0).astype(int)))
         return self._elements.add_column(0, "key", column).cast(ELEMENTS)
 
+    def _arrays(self, prefix: str, names: Sequence[str]) -> Iterator[np.ndarray]:
+        for name in names:
+            with self._stored.reading(f"{self.entry.name}/{prefix}.{name}.npy") as path:
+                array = np.asarray(np.load(path, "r"))
+            yield array
+
     @cached_property
     def postings(self) -> "Postings":
         from models.ipf.store.postings import Postings
 
-        arrays = []
-        for name in Postings._fields:
-            with self._stored.reading(f"{self.entry.name}/words.{name}.npy") as path:
-                arrays.append(np.asarray(np.load(path, "r")))
-        return Postings(*arrays)
+        return Postings(*self._arrays("words", Postings._fields))
+
+    @property
+    def indexes_reasoning(self) -> bool:
+        return self.entry.version >= FIRST_WITH_REASONING
+
+    @cached_property
+    def reasoning(self) -> "Characters":
+        from models.ipf.store.reasoning import Characters
+
+        if not self.indexes_reasoning:
+            return Characters.of([""] * self.entry.cases)
+        return Characters(*self._arrays("reasoning", Characters._fields))
+
+    @cached_property
+    def reasoning_postings(self) -> "Postings":
+        from models.ipf.store.postings import Postings, invert
+
+        if not self.indexes_reasoning:
+            return invert([self.reasoning.count()], self.entry.cases)
+        return Postings(*self._arrays("grams", Postings._fields))
 
     @cached_property
     def blocks(self) -> list[tuple[range, "Block"]]:

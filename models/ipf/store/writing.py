@@ -22,6 +22,7 @@ from schemas.storage.publishing import Generation
 
 if TYPE_CHECKING:
     from models.ipf.store.postings import Postings
+    from models.ipf.store.reasoning import Characters
 
 FACTS = (*fields_kept(Kept.CASEBASE), "text_hash")
 TEXTS = ("text", "sections", "coding")
@@ -68,18 +69,31 @@ def _precedence(cases: pa.Table) -> pa.Array:
     )
 
 
-def _write_postings(postings: "Postings", folder: Path) -> None:
-    for name, array in postings._asdict().items():
-        np.save(folder / f"words.{name}.npy", array)
+def _write_arrays(arrays: "Postings | Characters", prefix: str, folder: Path) -> None:
+    for name, array in arrays._asdict().items():
+        np.save(folder / f"{prefix}.{name}.npy", array)
+
+
+def _reasoning(case: dict[str, Any]) -> str:
+    spans = load_sections(case["sections"]).get("reasoning", ())
+    return "。".join(case["text"][span.start : span.end] for span in spans)
+
+
+def _write_reasoning(reasoning: "Characters", folder: Path) -> None:
+    from models.ipf.store.postings import invert
+
+    _write_arrays(reasoning, "reasoning", folder)
+    _write_arrays(invert([reasoning.count()], len(reasoning.lengths)), "grams", folder)
 
 
 def write_volume(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, settings: TextSettings) -> None:
     """Each batch becomes a block. It has the columns INPUTS and, for cases added by hand, their `record`."""
     from extractors.preparation import preparer
     from models.ipf.store.postings import count_terms, invert
+    from models.ipf.store.reasoning import Characters
 
     coder, segmenter, first = Coder(scheme), preparer(settings).segmenter, 0
-    facts, elements, words = [], [], []
+    facts, elements, words, reasoning = [], [], [], []
     for number, batch in enumerate(batches):
         records = batch["record"] if "record" in batch.column_names else pa.nulls(len(batch), pa.string())
         write_block(folder / "blocks" / str(number), batch.select(["title", *TEXTS]).append_column("record", records))
@@ -87,13 +101,15 @@ def write_volume(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, sett
         elements.append(element_table(enumerate((coded(case, coder) for case in cases), first)))
         told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n")
         words.append(count_terms(segmenter.cut_array(told), first))
+        reasoning.append(Characters.of(map(_reasoning, cases)))
         own = batch.select(FACTS).append_column("block", pa.array(np.full(len(batch), number, np.uint16)))
         facts.append(own.append_column("precedence", _precedence(batch)).cast(CASES))
         first += len(batch)
     assert first <= MOST_CASES
     _write(pa.concat_tables(facts), folder / "cases.arrow")
     write_elements(pa.concat_tables(elements), folder)
-    _write_postings(invert(words, first), folder)
+    _write_arrays(invert(words, first), "words", folder)
+    _write_reasoning(Characters.joined(reasoning), folder)
 
 
 def folder_for(volume: Volume, generation: Generation) -> Path:
@@ -115,5 +131,7 @@ def erase(volume: Volume, kept: np.ndarray, generation: Generation) -> None:
     elements = volume.all_elements()
     rows = elements["row"].to_numpy()
     write_elements(elements.set_column(1, "row", pa.array(new_rows[rows])).filter(kept[rows]), folder)
-    _write_postings(without(volume.postings, kept, new_rows), folder)
+    _write_arrays(without(volume.postings, kept, new_rows), "words", folder)
+    if volume.indexes_reasoning:
+        _write_reasoning(volume.reasoning.take(np.flatnonzero(kept)), folder)
     _write(volume.cases_as_written.filter(kept), folder / "cases.arrow")
