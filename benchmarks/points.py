@@ -23,6 +23,7 @@ from models.ipf.research import Researcher
 from models.ipf.search import rank_cases
 
 TOP = 5
+MATTERS = Path(__file__).with_name("matters.jsonl")
 
 
 def read_matters(path):
@@ -55,7 +56,7 @@ def rankings(base):
     }
 
 
-def main(folder, matters=Path(__file__).with_name("matters.jsonl")):
+def main(folder, matters=MATTERS):
     researcher, groups = Researcher(folder), read_matters(matters)
     base, ways = researcher.base, rankings(researcher.base)
     shares = defaultdict(list)

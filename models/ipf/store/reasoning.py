@@ -1,6 +1,6 @@
 """The courts' reasoning, kept as arrays of characters so that a query can read a thousand cases' in milliseconds.
 
-Its terms are single characters and adjacent pairs, not words: a client's 扣了 and a court's 扣除 (deduct) share no word.
+Its terms are characters and adjacent pairs, not words: a client's 扣了 and a court's 扣除 (deduct) share no word.
 A term is the character's code, or the two codes side by side.
 """
 
