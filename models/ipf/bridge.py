@@ -41,7 +41,7 @@ def learn(like_cases: Characters) -> Wording:
     """From the reasoning of like cases, closest first. What all of them say, such as a formula, gets no weight."""
     cases = len(like_cases.lengths)
     teachers = min(TEACHERS, (cases + 3) // 4)
-    terms, holders = np.unique(like_cases.take(np.arange(teachers)).count().terms, return_counts=True)
+    terms, holders = np.unique(like_cases.take(np.arange(teachers)).counted().terms, return_counts=True)
     pairs = terms[is_pair(terms) & (holders >= LEAST_TEACHERS)]
     if not len(pairs):
         return Wording(pairs, np.empty(0))

@@ -24,7 +24,7 @@ def _by_wording(sentences: Sequence[str], text: str, learned: "Wording | None") 
     from models.ipf.bridge import Wording
     from models.ipf.store.reasoning import Characters, is_pair
 
-    characters, terms = Characters.of(sentences), Characters.of([text]).count().terms
+    characters, terms = Characters.of(sentences), Characters.of([text]).counted().terms
     pairs, worth = terms[is_pair(terms)], np.zeros(len(sentences))
     for wording, weight in ((Wording(pairs, np.ones(len(pairs))), OWN_WORDS_WORTH), (learned, 1)):
         if wording:

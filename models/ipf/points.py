@@ -48,9 +48,10 @@ def lift(
 
     if query.in_reasoning is None:
         return blend, None
-    scores = blend + np.float32(query.pointedness * signals.words) * query.in_reasoning
+    strength = query.pointedness * np.count_nonzero(base.has_reasoning) / base.size
+    scores = blend + np.float32(strength * signals.words) * query.in_reasoning
     if query.points:
-        scores += np.float32(query.pointedness * signals.elements) * _shared_elements(base, query)
+        scores += np.float32(strength * signals.elements) * _shared_elements(base, query)
     if query.own_number is not None:
         scores[query.own_number] = 0
 
@@ -70,5 +71,5 @@ def lift(
         (signals.passage, wording.in_best_passage(texts)),
         (signals.wording, wording.throughout(texts, their_reasoning.lengths.mean())),
     ):
-        scores[read] += query.pointedness * weight * held / (held[: len(leaders)].max() or 1)
+        scores[read] += strength * weight * held / (held[: len(leaders)].max() or 1)
     return scores, wording

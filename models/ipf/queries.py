@@ -28,7 +28,8 @@ MODEL_SHARE = 0.7
 LEAST_LIKELY = 0.01
 MOST_ELEMENTS = 500
 FULLY_TOLD = 100  # words
-QUESTION = 150  # characters. A text this short asks about a point, and a longer one more and more tells a whole case.
+QUESTION = 200  # characters. A text this short asks about a point, and a longer one more and more tells a whole case.
+LEAST_POINTED = 0.08
 CHARACTER_BOOST = 1.7  # a client and a court share characters far oftener than pairs
 
 
@@ -46,7 +47,7 @@ class Query:
     text: str = ""
     in_reasoning: np.ndarray | None = None
     """The same for every case's reasoning, if any case has some."""
-    pointedness: float = 0
+    pointedness: float = LEAST_POINTED
     """How far the reasoning decides the order, from 0 to 1."""
 
     @property
@@ -74,6 +75,13 @@ class Query:
 def _shared_out(issue: Element, probability: float) -> dict[Element, float]:
     """As in the paper, a shared issue without the sub-issue is worth half."""
     return dict.fromkeys(issue.with_parent(), probability / len(issue.with_parent()))
+
+
+def _pointedness(judgment: Judgment, case_type: str) -> float:
+    """A decided case raises many points, and like cases of a crime are those with like facts."""
+    if "reasoning" in judgment.sections or (case_type == "criminal" and not is_lay(judgment.folded)):
+        return LEAST_POINTED
+    return max(LEAST_POINTED, min(1, QUESTION / max(len(judgment.folded), 1)) ** 2)
 
 
 class QueryMaker:
@@ -110,7 +118,7 @@ class QueryMaker:
         from models.ipf.store.postings import Scoring, bm25
         from models.ipf.store.reasoning import Characters, is_pair
 
-        base, terms = self._base, Characters.of([query.text]).count()
+        base, terms = self._base, Characters.of([query.text]).counted()
         # Long reasoning is not wordy but decides more points, and the rarest terms are names and turns of speech.
         scoring = Scoring(k1=0.9, b=0.1, common=0.3, highest_rarity=6.0)
         boosts = np.where(is_pair(terms.terms), 1, CHARACTER_BOOST)
@@ -119,8 +127,6 @@ class QueryMaker:
             scores[query.own_number] = 0
         # A case of bare facts has only those to go by.
         query.in_reasoning = np.where(base.has_reasoning, scores / (scores.max() or 1), similarity)
-        brevity = min(1, QUESTION / max(len(query.text), 1)) ** 3
-        query.pointedness = brevity * np.count_nonzero(base.has_reasoning) / base.size
 
     def _neighbours(self, similarity: np.ndarray) -> tuple[dict[CausePath, float], dict[str, float]]:
         """How much of the nearest cases' weight has each cause, and each type of case."""
@@ -144,6 +150,7 @@ class QueryMaker:
         case_type = (
             judgment.case_type if "reasoning" in judgment.sections or not types else max(types, key=types.__getitem__)
         )
+        query.pointedness = _pointedness(judgment, case_type)
         if judgment.cause_paths:
             chances = dict.fromkeys(judgment.cause_paths, 1.0)
         elif self.predictor and case_type in (self.predictor.model.case_type, "other"):

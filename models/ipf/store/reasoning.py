@@ -51,7 +51,7 @@ class Characters(NamedTuple):
         offsets = np.union1d(self.offsets, np.flatnonzero(self.codes == STOP) + 1)
         return Characters(self.codes, offsets), np.searchsorted(self.offsets, offsets[:-1], "right") - 1
 
-    def count(self) -> Counts:
+    def counted(self) -> Counts:
         """Each text's distinct terms."""
         return Counts(*_count(self.codes, self.offsets))
 
@@ -77,7 +77,7 @@ def _take(codes: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[np.
 
 
 @njit(inline="always")
-def _home(term: int) -> int:
+def _home(term: np.int64) -> np.int64:
     return term * _SPREAD >> 24
 
 
@@ -90,7 +90,7 @@ def _count(codes: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarr
     for text in range(len(offsets) - 1):
         first = size
         for start in range(offsets[text], offsets[text + 1]):
-            term = 0
+            term = np.int64(0)
             for position in range(start, min(start + 2, offsets[text + 1])):
                 if codes[position] <= STOP:
                     break

@@ -165,7 +165,7 @@ class Volume:
         from models.ipf.store.postings import Postings, invert
 
         if not self.indexes_reasoning:
-            return invert([self.reasoning.count()], self.entry.cases)
+            return invert([self.reasoning.counted()], self.entry.cases)
         return Postings(*self._arrays("grams", Postings._fields))
 
     @cached_property

@@ -83,7 +83,7 @@ def _write_reasoning(reasoning: "Characters", folder: Path) -> None:
     from models.ipf.store.postings import invert
 
     _write_arrays(reasoning, "reasoning", folder)
-    _write_arrays(invert([reasoning.count()], len(reasoning.lengths)), "grams", folder)
+    _write_arrays(invert([reasoning.counted()], len(reasoning.lengths)), "grams", folder)
 
 
 def write_volume(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, settings: TextSettings) -> None:
