@@ -51,4 +51,12 @@ def read_scheme(path: str | Path | None) -> Scheme:
             raise UserError(
                 f"In {path}, {element.name} names the domain {definition.domain}; add [domain.{definition.domain}]."
             )
+    keys = {own.key for element, _ in scheme.definitions() for own in element.with_parent()}
+    for name, comparison in scheme.comparison.items():
+        if name not in scheme.domain:
+            raise UserError(f"In {path}, [comparison.{name}] names no domain; add [domain.{name}].")
+        if unknown := sorted(comparison.differences.keys() - keys):
+            raise UserError(
+                f'In {path}, [comparison.{name}] weighs {unknown[0]}, which is not an element; write "feature:NAME".'
+            )
     return scheme

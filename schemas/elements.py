@@ -125,6 +125,13 @@ class Definition(Rule):
     at_most: float | None = None
     below: float | None = None
 
+    @model_validator(mode="after")
+    def _banded(self) -> Self:
+        has_bounds = any(bound is not None for bound in (self.at_least, self.above, self.at_most, self.below))
+        if has_bounds != bool(self.quantity):
+            raise ValueError("a band needs a quantity and one of at_least, above, at_most and below")
+        return self
+
     def holds(self, value: float) -> bool:
         bounds = ((self.at_least, ge), (self.above, gt), (self.at_most, le), (self.below, lt))
         return all(bound is None or compare(value, bound) for bound, compare in bounds)

@@ -3,10 +3,12 @@ import shutil
 import numpy as np
 import pytest
 
+from extractors.rulebook import read_scheme
 from models.ipf import comparison, ranking
 from models.ipf.research import Researcher
 from models.ipf.store.places import places_of
 from schemas.elements import FEATURE, Element
+from schemas.errors import UserError
 from schemas.options import SearchOptions
 from tests.conftest import write_lines
 from tests.judgments import CIVIL, CRIMINAL, text_of
@@ -91,6 +93,28 @@ def test_places_agree_with_each_cases_evidence_after_a_correction(folder, causew
         for column, number in enumerate(numbers):
             found = {own: start for own, start in zip(base.elements, starts[:, column], strict=True) if start >= 0}
             assert found == {evidence.element: evidence.start for evidence in base.evidence(number)}
+
+
+def test_a_scheme_file_replaces_one_comparison_and_the_shipped_weights_name_real_elements(tmp_path):
+    (tmp_path / "mine.toml").write_text("extends_built_in = true\n[comparison.criminal]\nlikeness = 1\n")
+    comparisons = read_scheme(tmp_path / "mine.toml").comparison
+    assert comparisons["criminal"].likeness == 1
+    assert comparisons["lending"].differences[MORTGAGE.key] > 0
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ("[comparison.loans]\nlikeness = 1", "names no domain"),
+        ("[domain.a]\n[comparison.a.differences]\nmortgage = 1", "not an element"),
+        ("[feature.large]\nat_least = 5", "needs a quantity"),
+        ('[feature.large]\nquantity = "sums"\nat_least = 5', "feature.large.quantity"),
+    ],
+)
+def test_a_faulty_comparison_or_band_is_refused(tmp_path, written, message):
+    (tmp_path / "mine.toml").write_text(written)
+    with pytest.raises(UserError, match=message):
+        read_scheme(tmp_path / "mine.toml")
 
 
 def test_the_sampled_bar_loses_no_leading_case():

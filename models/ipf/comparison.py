@@ -20,7 +20,7 @@ GENERAL = "civil"  # the comparison for a field that has none of its own
 SAME_CAUSE = 0.3  # of the likeliest cause's chance
 FADING = 1500  # characters into the facts at which an element counts half
 FACTOR_PROMINENCE = 0.5
-RIVAL_VALUE = 0.25  # of a difference's weight, for another value than a short query gives
+RIVAL_VALUE = 0.1  # of a difference's weight, for another value than a short query gives
 # A text without the list of parties says nothing of them, however fully it tells the facts.
 _FROM_THE_LIST_OF_PARTIES = ("defendants", "organisations suing", "organisations sued")
 
