@@ -9,6 +9,7 @@ from schemas.elements import CLAIMANT, RESPONDENT
 from schemas.records import Sections
 
 REACH = 300  # characters of one statement
+_PLEA_REACH = 60  # characters after a plea's verb in which a liability is still the party's word
 STATEMENTS_AHEAD = 4  # within which a court answers a point that it has put
 
 _NOT = "不予|不能|不应|不再|难以|难予|无法|未予|不"
@@ -168,7 +169,9 @@ class Holdings:
 
     def _by_liability(self, start: int, end: int) -> str:
         found = _LIABILITY.search(self._text, start, end)
-        if not found or PLEA.search(self._text, self.statement_start(start), found.start()):
+        if not found:
+            return ""
+        if PLEA.search(self._text, max(self.statement_start(start), found.start() - _PLEA_REACH), found.start()):
             return ""
         if found["bearer"] is not None:
             side = self._sides.named_at(found.end("bearer"))

@@ -35,6 +35,20 @@ class Rule:
         return searcher(self.phrase.lead)
 
     @cached_property
+    def others(self) -> list[Search]:
+        return list(map(searcher, self.phrase.others))
+
+    @cached_property
+    def exceptions(self) -> list[tuple[Search, list[Search]]]:
+        phrases = map(parse_phrase, self.definition.unless)
+        return [(searcher(lead), list(map(searcher, others))) for lead, others in phrases]
+
+    @cached_property
+    def key(self) -> str:
+        """Quicker to hash than the element."""
+        return self.element.key
+
+    @cached_property
     def basis(self) -> str:
         return self.definition.basis or {ISSUE: "disputed", FEATURE: "raised"}.get(self.element.kind, "found")
 

@@ -42,11 +42,11 @@ class Weighing:
         self._is_decided, self._is_criminal = "reasoning" in sections, case_type == "criminal"
         self.sides = Sides(text, sections)
         self.holdings = Holdings(text, sections, self.sides)
-        self._found: dict[Element, Evidence] = {}
-        self._settled: set[Element] = set()
-        self._denied: set[Element] = set()
+        self._found: dict[str, Evidence] = {}
+        self._settled: set[str] = set()
+        self._denied: set[str] = set()
         """Those that the court says are not so, whatever was said elsewhere."""
-        self._refused: dict[Element, int] = {}
+        self._refused: dict[str, int] = {}
         """Those that were pleaded in vain, each with the end of the court's answer."""
 
     def _account_stands(self) -> bool:
@@ -85,33 +85,35 @@ class Weighing:
                 yield section, start, ending.start() if ending else end
 
     def evidence(self, leads: Sequence[Lead]) -> list[Evidence]:
-        text, settled, ends = self._text, self._settled, [lead[1] for lead in leads]
+        ends = [lead[1] for lead in leads]
         for section, first, last in self._spans():
-            bases, by = self._bases(section), _SPEAKERS[section]
-            if section == "findings" and first == self._sections[section][0].start:
-                # A feature is best shown where the facts are told, and its place there says how central it is.
-                settled.difference_update([element for element in settled if element.kind == FEATURE])
-            admitted = opponent(by) if "admitted" in bases else None
-            tried: dict[Rule, int] = {}
-            start = end = 0
-            for left, right, rules in leads[bisect_right(ends, first) : bisect_right(ends, last)]:
-                for rule in rules:
-                    if rule.element in settled:
-                        if section == "reasoning" and rule.basis == "found" and "不" in text[left - 6 : left]:
-                            self._reconsider(rule, max(left - 12, first), min(right + 12, last))
-                        continue
-                    if rule.basis not in bases and (rule.basis != "found" or rule.definition.side != admitted):
-                        continue
-                    if tried.get(rule, 0) >= right or (section == "procedure" and rule.definition.category != section):
-                        continue
-                    if not start <= left < end:
-                        start, end = _sentence(text, max(left - REACH, first), left, min(right + REACH, last))
-                    match = rule.search(text, max(start, tried.get(rule, 0)), end)
-                    tried[rule] = match.end() if match else end
-                    if match:
-                        self._weigh(rule, match, start, end, section)
-            settled.update(self._found)
-        return [evidence for element, evidence in self._found.items() if element not in self._denied]
+            self._read(section, first, last, leads[bisect_right(ends, first) : bisect_right(ends, last)])
+            self._settled.update(self._found)
+        return [evidence for key, evidence in self._found.items() if key not in self._denied]
+
+    def _read(self, section: str, first: int, last: int, leads: Sequence[Lead]) -> None:
+        text, settled, bases = self._text, self._settled, self._bases(section)
+        tried_to: dict[Rule, int] = {}
+        start = end = 0
+        for left, right, rules in leads:
+            for rule in rules:
+                if rule.key in settled:
+                    if section == "reasoning" and rule.basis == "found" and "不" in text[left - 6 : left]:
+                        self._reconsider(rule, max(left - 12, first), min(right + 12, last))
+                    continue
+                position = tried_to.get(rule, 0)
+                if position >= right:
+                    continue
+                if (rule.basis not in bases or section == "procedure") and not _is_exception(rule, section, bases):
+                    tried_to[rule] = last
+                    continue
+                if left >= end:
+                    start, end = _sentence(text, max(left - REACH, first), left, min(right + REACH, last))
+                tried_to[rule] = end
+                match = rule.search(text, position if position > start else start, end)
+                if match and self._has_its_other_parts(rule, start, end):
+                    tried_to[rule] = match.end()
+                    self._weigh(rule, match, start, end, section)
 
     def _reconsider(self, rule: Rule, start: int, end: int) -> None:
         """主动投案，但不构成自首: the court can take back what it seemed to find."""
@@ -119,7 +121,7 @@ class Weighing:
             self._is_denied(rule, match, self.holdings.statement_start(match.start()), "reasoning")
 
     def _weigh(self, rule: Rule, match: re.Match[str], start: int, end: int, section: str) -> None:
-        if not self._is_whole(rule, match, start, end):
+        if rule.exceptions and self._is_cancelled(rule, match, start, end):
             return
         may_quote = section in _ARGUMENT or not self._is_decided
         if may_quote and assertions.quotes_law(self._text, match, start):
@@ -128,38 +130,37 @@ class Weighing:
             self._take_up(rule, match, section)
         elif self._is_asserted(rule, match, start, section) and self._is_of_its_subject(rule, match):
             element = self._helping(rule)
-            self._found[rule.element] = Evidence(element, match.start(), match.end(), _SPEAKERS[section])
-            self._settled.add(rule.element)
+            self._found[rule.key] = Evidence(element, match.start(), match.end(), _SPEAKERS[section])
+            self._settled.add(rule.key)
 
-    def _is_whole(self, rule: Rule, match: re.Match[str], start: int, end: int) -> bool:
-        """Whether the phrase's other parts are near, and no exception is."""
+    def _has_its_other_parts(self, rule: Rule, start: int, end: int) -> bool:
+        if not self._is_decided:
+            start, end = 0, len(self._text)
+        return not rule.others or all(search(self._text, start, end) for search in rule.others)
+
+    def _is_cancelled(self, rule: Rule, match: re.Match[str], start: int, end: int) -> bool:
         text = self._text
-        if rule.phrase.others:
-            near = (start, end) if self._is_decided else (0, len(text))
-            if not all(searcher(part)(text, *near) for part in rule.phrase.others):
-                return False
-        if rule.definition.unless:
-            semicolon = text.find("；", match.end(), end)
-            clause = max(text.rfind("；", start, match.start()), start), end if semicolon < 0 else semicolon
-            for lead, others in map(parse_phrase, rule.definition.unless):
-                if searcher(lead)(text, *clause) and all(searcher(part)(text, *clause) for part in others):
-                    return False
-        return True
+        semicolon = text.find("；", match.end(), end)
+        clause = max(text.rfind("；", start, match.start()), start), end if semicolon < 0 else semicolon
+        for lead, others in rule.exceptions:
+            if lead(text, *clause) and all(search(text, *clause) for search in others):
+                return True
+        return False
 
     def _take_up(self, rule: Rule, match: re.Match[str], section: str) -> None:
         """The first mention stands until one is found that the court decides."""
         holding = self.holdings.of(*match.span()) if section in ("reasoning", "remark") else None
         if holding:
-            self._found[rule.element] = Evidence(rule.element, holding.start, holding.end, "court", holding.favours)
-            self._settled.add(rule.element)
+            self._found[rule.key] = Evidence(rule.element, holding.start, holding.end, "court", holding.favours)
+            self._settled.add(rule.key)
         else:
-            self._found.setdefault(rule.element, Evidence(rule.element, *match.span(), _SPEAKERS[section]))
+            self._found.setdefault(rule.key, Evidence(rule.element, *match.span(), _SPEAKERS[section]))
 
     def _is_denied(self, rule: Rule, match: re.Match[str], start: int, section: str) -> bool:
         denying = assertions.denial(self._text, match, start, rule.has_own_negative)
         is_final = denying and section == "reasoning" and rule.basis == "found" and assertions.is_a_finding(denying)
         if is_final and not PLEA.search(self._text, start, match.start()):
-            self._denied.add(rule.element)
+            self._denied.add(rule.key)
         return bool(denying)
 
     def _is_asserted(self, rule: Rule, match: re.Match[str], start: int, section: str) -> bool:
@@ -174,7 +175,7 @@ class Weighing:
             return False
         if section == "findings" and _RETOLD.search(text, max(match.start() - 30, start), match.start()):
             return False
-        if rule.element in self._refused and (section != "reasoning" or match.start() < self._refused[rule.element]):
+        if rule.key in self._refused and (section != "reasoning" or match.start() < self._refused[rule.key]):
             return False
         if rule.definition.subject and assertions.is_a_term(text, match, start):
             return False
@@ -199,7 +200,7 @@ class Weighing:
         answer = self.holdings.answer(match.end(), pleader)
         if answer and answer.kind == "refuses":
             if pleader != opponent(rule.definition.side):
-                self._refused[rule.element] = answer.end
+                self._refused[rule.key] = answer.end
             return False
         return answer is not None
 
@@ -232,6 +233,13 @@ class Weighing:
                     if match and not assertions.denial(self._text, match, start, rule.has_own_negative):
                         return _SPEAKERS[section]
         return ""
+
+
+def _is_exception(rule: Rule, section: str, bases: Sequence[str]) -> bool:
+    """Whether a section can show an element after all: a step of procedure, or a party's admission against itself."""
+    if section == "procedure":
+        return rule.definition.category == "procedure"
+    return "admitted" in bases and rule.basis == "found" and rule.definition.side == opponent(_SPEAKERS[section])
 
 
 def _sentence(text: str, first: int, position: int, last: int) -> tuple[int, int]:
