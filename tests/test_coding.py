@@ -161,6 +161,7 @@ def test_a_breach_is_its_subjects(opinion, breaches):
         ("原告的起诉已超过诉讼时效，对其请求不予支持。", True, "respondent"),
         ("被告主张本案已过诉讼时效。经查，原告年年催款，故对原告的请求予以支持。", False, "claimant"),
         ("青禾公司关于已超过诉讼时效的抗辩，不应予以支持。", False, "claimant"),
+        ("原告起诉未超过诉讼时效，余款被告应予返还。", False, "claimant"),
         ("本案诉讼时效为三年。", False, ""),
     ],
 )

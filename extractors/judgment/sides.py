@@ -130,6 +130,8 @@ class Sides:
         start = max(text.rfind("。", floor, position), floor)
         if text.startswith(_CARRIES_ON, start + 1):
             start = max(text.rfind("。", floor, start), floor)
+        if text.endswith(("原告", "被告"), 0, position) and text.startswith(("应", "理应", "无需"), position):
+            return self.named_at(position - 2)  # 余款被告应予返还 puts its object first
         places = [start, *(place.end() for place in _SUBJECT_PLACE.finditer(text, start, position))]
         for place in reversed(places):
             if text.startswith("时其", place - 1):  # 甲向乙催款时其拒付: 其 may be either

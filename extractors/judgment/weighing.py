@@ -66,6 +66,8 @@ class Weighing:
             return ("raised", "disputed", "decided", "found")
         if section in ("findings", "verdict"):
             return ("raised", "found")
+        if self._is_criminal and section in ("defence", "aside", "evidence"):  # what the accused or a witness says
+            return () if section == "evidence" else ("disputed",)
         if section == "lower-opinion":
             return ("raised", "disputed", "found")
         if section in ("claim", "account"):
@@ -127,7 +129,8 @@ class Weighing:
         if may_quote and assertions.quotes_law(self._text, match, start):
             return
         if rule.basis in ("disputed", "decided"):  # a question is in dispute whichever way it is answered
-            self._take_up(rule, match, section)
+            if section in _OPINION or not self._is_decided or not assertions.is_a_term(self._text, match, start):
+                self._take_up(rule, match, section)
         elif self._is_asserted(rule, match, start, section) and self._is_of_its_subject(rule, match):
             element = self._helping(rule)
             self._found[rule.key] = Evidence(element, match.start(), match.end(), _SPEAKERS[section])
