@@ -98,7 +98,7 @@ class BuildOptions(CorpusOptions):
     recipe: Literal["cail", "pku", "fsc", "civil"] | None = option(None, "the filters of one of the paper's datasets")
     min_frequency: int = option(0, "fewest cases that a cause needs (default: civil 10, criminal 30)", "N", ge=1)
     multi_defendant: bool = option(False, "keep cases with several defendants (default: civil yes, criminal no)")
-    multi_cause: bool = option(False, "keep cases with several causes, labelled by the first (default no)")
+    multi_cause: bool = option(False, "keep cases with several causes, and learn them all (default no)")
     documents: Annotated[list[DocumentType], _ONE_OR_MORE] = option(
         ["judgment"], "keep this type of document (default judgment)"
     )

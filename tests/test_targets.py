@@ -159,9 +159,11 @@ def test_quantities(fact, amounts):
     assert largest_amounts(fact) == pytest.approx(amounts)
 
 
-def test_a_range_holds_as_often_as_it_claims_even_from_few_cases():
-    errors = np.random.default_rng(0).exponential(size=(4000, 10))
-    assert np.mean([row[0] <= conformal_width(row[1:]) for row in errors]) == pytest.approx(0.8, abs=0.02)
+def test_a_range_holds_as_often_as_it_claims_for_nine_splits_in_ten():
+    # Of errors that are uniform from 0 to 1, a width holds its own share.
+    held = np.array([conformal_width(errors) for errors in np.random.default_rng(0).random((2000, 500))])
+    assert (held >= 0.8).mean() > 0.88
+    assert held.mean() < 0.83
     assert conformal_width(np.ones(3)) == math.inf
 
 

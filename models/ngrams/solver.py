@@ -130,7 +130,7 @@ def fit_values(
     cost: float,
     weights: tuple[np.ndarray, ...],
     seed: int,
-    passes: int = 2 * PASSES,
+    passes: int = 5 * PASSES,
 ) -> None:
     """Fit a column of `weights` for each block of features, in place, so that their margins add up to `values`."""
     duals, random = np.zeros(len(values)), np.random.default_rng(seed)

@@ -1,6 +1,7 @@
 """The heaviest sentence of a case: its months, a range for them, and the chance that it is life or death instead."""
 
 import math
+from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from models.predictor.targets.quantities import SIZE, quantities
 if TYPE_CHECKING:
     from models.neural.training import Run
 
+ASSURANCE = 0.9  # that a lucky validation split has not made the range too narrow
 LONGEST = 300  # months: 25 years, the most for several crimes together (Criminal Law, article 69)
 ERROR_COST = 0.25
 QUANTITY_SCALE = 1.5  # beside n-grams of unit length
@@ -43,8 +45,9 @@ def _graded(facts: list[str], causes: np.ndarray, labels: LabelTree) -> Rows:
 
 
 def conformal_width(errors: np.ndarray) -> float:
-    """What a new case's error stays within, `COVERAGE` of the time. Too few errors rule nothing out."""
-    rank = math.ceil((len(errors) + 1) * COVERAGE)
+    """What a new case's error stays within, at least `COVERAGE` of the time. Too few errors rule nothing out."""
+    luck = NormalDist().inv_cdf(ASSURANCE) * math.sqrt(len(errors) * COVERAGE * (1 - COVERAGE))
+    rank = math.ceil((len(errors) + 1) * COVERAGE + luck)
     return float(np.sort(errors)[rank - 1]) if rank <= len(errors) else math.inf
 
 
@@ -61,6 +64,8 @@ class Term(NamedTuple):
 
     def _signs(self, evidence: Evidence, causes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The estimate, the signs of how far it may be out, and those of life or death."""
+        # Nearer the first cause's probabilities, since a doubtful second charge would lengthen the term.
+        causes = (causes + evidence.probabilities) / 2
         graded = _graded(evidence.cases["fact"].to_pylist(), causes, evidence.labels)
         estimate = margins(evidence.rows, self.text_weights) + margins(graded, self.quantity_weights)
         estimate = estimate[:, 0].astype(np.float64).clip(0, math.log1p(LONGEST))
@@ -103,15 +108,22 @@ class Term(NamedTuple):
         return cls(text, amounts, gravest, _spreads(examples.classes["train"][fixed], logs[fixed], size))
 
     def calibrated(self, validation: Evidence, causes: np.ndarray, terms: np.ndarray) -> Self:
-        """Half the cases teach which errors are large, and the other half, unused so far, sets the range's width."""
+        """Each half of the cases teaches which errors are large, and the other half's errors are measured by that."""
         estimate, doubt, gravity = self._signs(validation, causes)
         fixed, known = np.flatnonzero(np.isfinite(terms)), ~np.isnan(terms)
-        errors, teaching, setting = np.abs(np.log1p(terms) - estimate), fixed[1::2], fixed[::2]
-        signs = doubt[teaching]
-        spread_weights = np.linalg.solve(signs.T @ signs + np.eye(signs.shape[1]), signs.T @ errors[teaching])
-        width = conformal_width(errors[setting] / (doubt[setting] @ spread_weights).clip(min=LEAST_SPREAD))
+        errors, halves = np.abs(np.log1p(terms) - estimate), (fixed[::2], fixed[1::2])
+        taught = [_ridge(doubt[half], errors[half]) for half in halves]
+        relative = [
+            errors[half] / (doubt[half] @ weights).clip(min=LEAST_SPREAD)
+            for half, weights in zip(halves, reversed(taught), strict=True)
+        ]
+        spread_weights, width = np.mean(taught, axis=0), conformal_width(np.concatenate(relative))
         calibration = fit_chances(gravity[known], np.isinf(terms[known]), np.ones(known.sum()))
         return self._replace(spread_weights=spread_weights, width=np.array([width]), calibration=calibration)
+
+
+def _ridge(signs: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.linalg.solve(signs.T @ signs + np.eye(signs.shape[1]), signs.T @ values)
 
 
 def _spreads(classes: np.ndarray, logs: np.ndarray, size: int) -> np.ndarray:
