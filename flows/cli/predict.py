@@ -17,7 +17,8 @@ def _show_targets(answer: causeway.Prediction) -> None:
         print(f"  articles: {' '.join(answer.articles)}")
     if answer.months_range:
         low, high = answer.months_range
-        term = f"{answer.months} months ({COVERAGE:.0%} range: {low} to {high})"
+        unit = "month" if answer.months == 1 else "months"
+        term = f"{answer.months} {unit} ({COVERAGE:.0%} range: {low} to {high})"
         if answer.life_or_death and answer.life_or_death >= 0.05:
             term = f"life or death {answer.life_or_death:.0%}, otherwise {term}"
         print(f"  term: {term}")

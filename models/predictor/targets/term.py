@@ -77,9 +77,7 @@ class Term(NamedTuple):
         estimate, doubt, gravity = self._signs(evidence, causes)
         reach = self.width[0] * (doubt @ self.spread_weights).clip(min=LEAST_SPREAD)
         months = np.expm1(estimate).round()
-        # Terms are whole months, so rounding inwards loses none that the range held.
-        low = np.ceil(np.expm1(estimate - reach) - 1e-9).clip(0, months)
-        high = np.floor(np.expm1(estimate + reach) + 1e-9).clip(months, LONGEST)
+        low, high = (np.expm1(estimate + side).round().clip(0, LONGEST) for side in (-reach, reach))
         return Sentences(months, low, high, chances_from(gravity, self.calibration))
 
     @classmethod
