@@ -117,7 +117,7 @@ def test_scheme_edits(casebase, causeway):
     causeway("scheme", "retire", casebase, "有借贷证明", "--undo")
     assert top_factors() == before
     causeway("scheme", "purge", casebase, "诉讼时效")
-    assert not any(name.startswith("诉讼时效") for name in counts(casebase))
+    assert not any(name.partition("/")[0] == "诉讼时效" for name in counts(casebase))
     assert "诉讼时效/" not in (casebase / "scheme.toml").read_text(encoding="utf-8")
 
 
