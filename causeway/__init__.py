@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from causeway.predicting import load_model as load_model
     from causeway.results import Case as Case
     from causeway.results import Judgment as Judgment
+    from causeway.results import Outlook as Outlook
     from causeway.results import Precedent as Precedent
     from causeway.results import Prediction as Prediction
     from causeway.results import to_json as to_json
@@ -36,7 +37,7 @@ _NAMES = {
     "causeway.datasets": ("Dataset", "open_dataset"),
     "causeway.extracting": ("extract",),
     "causeway.predicting": ("Model", "load_model"),
-    "causeway.results": ("Case", "Judgment", "Precedent", "Prediction", "to_json"),
+    "causeway.results": ("Case", "Judgment", "Outlook", "Precedent", "Prediction", "to_json"),
     "causeway.tables": ("codebook", "table"),
     "schemas.errors": ("UserError",),
 }

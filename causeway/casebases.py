@@ -1,12 +1,13 @@
 """An open case base: search it, read it and keep it up."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from causeway.calls import Names, Place, Remark, Sources, listed, public_call, public_steps, some_sources, warn
-from causeway.results import AddedCases, AddedElement, Case, ElementCount, Precedent, Prediction
+from causeway.results import AddedCases, AddedElement, Case, ElementCount, Outlook, Precedent, Prediction
 from models.ipf.evaluation import run_scores
 from models.ipf.research import Found, Researcher, read_queries
 from schemas.elements import Element, Scheme
@@ -20,13 +21,19 @@ from schemas.rules import Rules
 class Results(list[Precedent]):
     """The precedents for one query, best first, and how the query was understood."""
 
-    def __init__(self, query: str, found: Found) -> None:
+    def __init__(self, query: str, found: Found, count: Callable[[Found], dict[str, Any]]) -> None:
         super().__init__(Precedent(query=query, rank=rank, **one) for rank, one in enumerate(found.results, 1))
         self.query = query
         self.elements: list[Element] = found.query.elements
         chances = found.query.causes.items() if found.query.words else ()
         self.likely_issues = {issue.name: chance for issue, chance in sorted(chances, key=lambda pair: -pair[1])}
         self.why_empty: str = found.ranked.why_empty
+        self._found, self._count = found, count
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        """How the cases on the query's point ended. They are more than are shown, and are counted when first asked."""
+        return Outlook(query=self.query, **self._count(self._found))
 
 
 @dataclass
@@ -83,7 +90,12 @@ class CaseBase:
         """The results of each query in the file `queries`."""
         if flags.get("trec"):
             raise UserError("A TREC run is lines of text; call trec_lines with the same flags.")
-        return (Results(name, found) for name, found in public_steps(self._found(SearchOptions.given(**flags))))
+        each = public_steps(self._found(SearchOptions.given(**flags)))
+        return (Results(name, found, self._outlook) for name, found in each)
+
+    @public_call()
+    def _outlook(self, found: Found) -> dict[str, Any]:
+        return self._researcher.outlook(found)
 
     def trec_lines(self, **flags: Any) -> Iterator[str]:
         """A TREC run, which is quicker than a search since nothing is explained."""

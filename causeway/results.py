@@ -143,9 +143,58 @@ class Precedent(Citation, _Placed):
     distinguishing: list[Distinction] = Field(repr=False)
     passage: str = Field(repr=False)
     passage_start: int = Field(repr=False)
-    holding: str = Field(repr=False)
-    holding_start: int = Field(repr=False)
+    passage_by: str | None = Field(repr=False)
+    """Whose account the passage is: `court`, `claimant` or `respondent`."""
+    holding: str | None = Field(repr=False)
+    holding_start: int | None = Field(repr=False)
+    favours: str | None
+    """For whom the query's point was decided, which is not always who won the case."""
+    stance: str | None
+    """`for` or `against` the side that was given."""
+    order: str | None = Field(repr=False)
+    articles: list[str] = Field(repr=False)
+    claimed: float | None = Field(repr=False)
+    awarded: float | None = Field(repr=False)
     has_keywords: bool | None = None
+
+
+class Bar(Result):
+    label: str
+    ids: list[str]
+
+
+class IssueOutlook(Result):
+    """The ids of the cases that took an issue up, by whom they decided it for."""
+
+    name: str
+    claimant: list[str]
+    respondent: list[str]
+    undecided: list[str]
+    usual: str | None
+    exceptions: list[str]
+    too_few: bool
+
+
+class Likely(Result):
+    outcome: str
+    share: float
+    trust: SkipValidation[str]  # validation would drop the template that the page translates by
+
+
+class Outlook(Result):
+    """How the cases on a query's point ended."""
+
+    query: str
+    cases: int
+    too_few: bool
+    issues: list[IssueOutlook] = Field(repr=False)
+    outcomes: list[Bar] = Field(repr=False)
+    awards: list[Bar] = Field(repr=False)
+    terms: list[Bar] = Field(repr=False)
+    articles: list[Bar] = Field(repr=False)
+    median_award_share: float | None
+    median_months: float | None
+    likely: Likely | None
 
 
 class ElementCount(Result):

@@ -204,7 +204,7 @@ class PredictOptions(ReadingOptions):
     reasons: bool = option(False, "add the words that decided each answer, which is slower; --text always has them")
 
 
-FILTERS = (*Selection.model_fields, "outcome", "case_number")
+FILTERS = (*Selection.model_fields, "outcome", "case_number", "require", "article", "province", "level", "only")
 
 
 class SearchOptions(Selection):
@@ -219,7 +219,14 @@ class SearchOptions(Selection):
     keyword: Strings = option([], "a word or phrase that a case must hold", "TEXT")
     flag_keywords: bool = option(False, "only mark which results hold the keywords")
     case_number: str | None = option(None, "keep cases whose number holds this text", "TEXT")
-    outcome: Strings = option([], "keep this outcome, such as upheld or dismissed", "NAME")
+    outcome: Strings = option([], "keep this outcome, such as upheld, dismissed or 驳回", "NAME")
+    require: Strings = option([], "keep only cases that have this element", "NAME")
+    article: Strings = option([], "keep cases that apply this article, such as 民法典667", "TEXT")
+    province: Strings = option([], "keep this province, such as 广东", "NAME")
+    level: Strings = option([], "keep this level of court: basic, intermediate, high, supreme, or 中级", "NAME")
+    only: Strings = option([], "show only this case, at its place in the order", "ID")
+    side: Literal["claimant", "respondent"] | None = option(None, "your client's side, to divide for and against")
+    outlook: bool = option(False, "print only how such cases end, as a JSON line")
     rank: Literal["blend", "ipf", "bm25", "nearest"] = option("blend", "how to order the results (default blend)")
     top: int = option(10, "how many results (default 10)", "N", ge=1)
     as_json: bool = option(False, "print JSON lines", flag="--json")

@@ -121,7 +121,7 @@ class Particulars(Generic[Text]):
     judges: list[str] = declared(blank=list)
     """The presiding judge first."""
     orders: list[Order] = declared(blank=list)
-    sentences: list[Sentence] = declared(blank=list)
+    sentences: list[Sentence] = declared(Kept.CASEBASE, list)
     claimed: float | None = declared(Kept.CASEBASE, _unknown)
     awarded: float | None = declared(Kept.CASEBASE, _unknown)
     """Yuan, without costs or interest still to run."""

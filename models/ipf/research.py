@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from models.ipf.advice.outlook import outlook
 from models.ipf.queries import Query, QueryMaker
 from models.ipf.search import Ranked, citation, explain, rank_cases
 from models.ipf.store.casebase import CaseBase
@@ -21,6 +22,7 @@ class Found(NamedTuple):
     query: Query
     ranked: Ranked
     results: list[dict[str, Any]]
+    within: np.ndarray | None = None
 
 
 def read_queries(path: str, base: CaseBase, on_remark: Callable[[str], None] = print) -> Iterator[Judgment]:
@@ -97,17 +99,25 @@ class Researcher:
                 within = holding if within is None else within & holding
             if query.similarity is None and not query.evidence:
                 self.maker.compare_text(query, "\n".join(keywords), floor=1e-6)
-        ranked = rank_cases(base, query, options.rank, options.top, within)
+        if options.only:
+            chosen = np.zeros(base.size, bool)
+            chosen[[base.number_of(name) for name in options.only]] = True
+            ranked = rank_cases(base, query, options.rank, len(options.only), chosen)
+        else:
+            ranked = rank_cases(base, query, options.rank, options.top, within)
         if options.trec:
             ids = base.values("id", ranked.numbers)
             return Found(
                 query, ranked, [{"id": name, "score": score} for name, score in zip(ids, ranked.scores, strict=True)]
             )
-        results = explain(base, query, ranked)
+        results = explain(base, query, ranked, options.side)
         if holding is not None:
             for result, number in zip(results, ranked.numbers, strict=True):
                 result["has_keywords"] = bool(holding[number])
-        return Found(query, ranked, results)
+        return Found(query, ranked, results, within)
+
+    def outlook(self, found: Found) -> dict[str, Any]:
+        return outlook(self.base, found.query, rank_cases(self.base, found.query, "blend", 50, found.within).numbers)
 
     def _query(self, options: SearchOptions, judgment: Judgment | None) -> Query:
         base = self.base
@@ -150,5 +160,17 @@ class Researcher:
                     f"No case has the outcome {unknown[0]}; the outcomes are {', '.join(known) or 'unknown'}."
                 )
             tests.append(pl.col("outcome").is_in(options.outcome))
+        if options.province:
+            tests.append(pl.col("province").str.contains_any(options.province))
+        if options.level:
+            tests.append(pl.col("court_level").is_in(options.level))
+        if options.article:
+            tests.append(pl.col("articles").list.join("|").str.contains_any(options.article))
+        passing = np.ones(self.base.size, bool)
+        for name in options.require:
+            passing &= np.isin(np.arange(self.base.size), self.base.having(self.base.find(name)))
+        if not tests:
+            return passing
         columns = sorted({name for test in tests for name in test.meta.root_names()})
-        return pl.DataFrame(self.base.table.select(columns)).select(pl.all_horizontal(tests)).to_series().to_numpy()
+        passed = pl.DataFrame(self.base.table.select(columns)).select(pl.all_horizontal(tests).fill_null(False))
+        return passing & passed.to_series().to_numpy()

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from models.ipf import points, ranking
+from models.ipf.advice.holdings import holding
 from models.ipf.comparison import compare
-from models.ipf.holdings import holding
 from models.ipf.queries import Query, told_in
 from models.ipf.store.casebase import CaseBase
 from models.ipf.store.volume import CITATION
@@ -124,7 +124,7 @@ def _passage(case: dict[str, Any], words: Sequence[str], shared: Sequence[Eviden
     return max(stretches, key=worth, default=(0, 0))
 
 
-def explain(base: CaseBase, query: Query, ranked: Ranked) -> list[dict[str, Any]]:
+def explain(base: CaseBase, query: Query, ranked: Ranked, side: str | None = None) -> list[dict[str, Any]]:
     asked, numbers, results = query.elements, ranked.numbers.tolist(), []
     on_point = ranking.most_on_point(base, asked, ranking.shares_an_issue(ranked.packed), ranked.packed, numbers)
     for number, score, is_on_point in zip(numbers, ranked.scores.tolist(), on_point, strict=True):
@@ -132,6 +132,8 @@ def explain(base: CaseBase, query: Query, ranked: Ranked) -> list[dict[str, Any]
         shared, own = [found for found in evidence if found.element in asked], [found.element for found in evidence]
         start, end = _passage(case, query.words, shared)
         holding_start, holding_end = holding(case, query.text, ranked.wording, shared)
+        favours = next((found.favours for found in shared if found.favours), None)
+        stance = ("for" if favours == side else "against") if side and favours else None
         results.append(
             {
                 **citation(case),
@@ -143,8 +145,15 @@ def explain(base: CaseBase, query: Query, ranked: Ranked) -> list[dict[str, Any]
                 + [_distinction(element, "query") for element in asked if element not in own],
                 "passage": case["text"][start:end],
                 "passage_start": start,
-                "holding": case["text"][holding_start:holding_end],
-                "holding_start": holding_start,
+                "holding": case["text"][holding_start:holding_end] or None,
+                "holding_start": holding_start if holding_end else None,
+                "passage_by": "court" if told_in(case, ["findings"]) else "claimant",
+                "favours": favours,
+                "stance": stance,
+                "order": "".join(case["text"][slice(*span)] for span in told_in(case, ["verdict"])) or None,
+                "articles": case["articles"] or [],
+                "claimed": case["claimed"],
+                "awarded": case["awarded"],
             }
         )
     return results

@@ -19,6 +19,7 @@ from models.ipf.store.overlay import Identity
 from schemas.columns import columns_kept
 from schemas.elements import Element, Evidence
 from schemas.records import Kept, fields_kept
+from schemas.storage.dataset import SENTENCES
 from schemas.storage.folders import Stored
 from schemas.storage.manifests import CasebaseManifest, VolumeEntry
 from schemas.storage.migrations import check_version, migrated
@@ -32,7 +33,8 @@ MOST_LISTS = 32
 FIRST_WITH_REASONING = 3  # of the volume's formats
 CITATION = fields_kept(Kept.CITED)
 CASES = pa.schema(
-    {**columns_kept(Kept.CASEBASE), "text_hash": pa.string(), "block": pa.uint16(), "precedence": pa.int64()}
+    columns_kept(Kept.CASEBASE)
+    | {"sentences": SENTENCES, "text_hash": pa.string(), "block": pa.uint16(), "precedence": pa.int64()}
 )
 ELEMENTS = pa.schema(
     {
