@@ -21,6 +21,7 @@ class Amount(NamedTuple):
 
 _FIGURE = r"\d{1,12}+(?:，\d{3})*+(?:\.\d{1,4})?+"
 _NUMBER = rf"(?:{_FIGURE}|[一二两三四五六七八九十壹贰叁肆伍]{{1,3}})"
+# Each amount has two groups: its figure, and what that is multiplied by, which may be empty.
 _LOAN = re.compile(rf"(?:借款|本金|贷款|借到|欠款)[^\d。，；]{{0,8}}({_FIGURE})(万)?[余多]?元")
 _ALCOHOL = re.compile(rf"含量[^\d。，]{{0,6}}({_FIGURE})()(?:mg|MG|毫克|㎎)")
 # These two read the text backwards, so that they begin with their unit and not at every digit of every date.
@@ -29,6 +30,7 @@ _SUM = re.compile(rf"元[余多]?(万)?({_BACKWARD_FIGURE})")
 _GRAMS = re.compile(rf"克(千)?余?({_BACKWARD_FIGURE})")  # not 毫克
 _DRUGS = re.compile("毒|甲基苯丙胺|海洛因|氯胺酮")
 _TIMES = {None: 1, "": 1, "千": 1000, "万": 10_000}
+# 月息1分5 and 年利率为12%, or 利率每月3% and 利息2分. The gaps hold no digit or stop, so a date or a sum is never the rate.
 _RATE = re.compile(
     rf"(?P<period>[年月日])(?:利率|利息|息|利)[^\d。，；]{{0,4}}?(?P<number>{_NUMBER})(?P<unit>[%％‰分厘角毛])(?P<tenths>[1-9五])?"
     rf"|利[息率][^\d。，；年月日]{{0,4}}?(?:每?(?P<later_period>[年月日]))?(?P<bare>{_NUMBER})(?P<bare_unit>[%％‰分厘])"
@@ -41,7 +43,7 @@ _PERCENT = {"%": 1, "％": 1, "‰": 0.1, "分": 1, "厘": 0.1, "角": 10, "毛"
 _A_YEAR = {"年": 1, "月": 12, "日": 365}
 _HIGHEST_MONTHLY = 6  # percent; a higher rate with no period is a year's
 _PARTY = re.compile(
-    r"(?<![（与系述上两二三四五])(?P<role>原告|被告)"  # not （反诉被告）, 系被告之妻 or 上述二被告
+    r"(?P<role>[原被]告)(?<![（与系述上两二三四五]..)"  # not （反诉被告）, 系被告之妻 or 上述二被告
     r"(?!之|的|系|共同|委托)(?:（[^）]{1,12}）)?：?(?P<name>(?:(?!被告)[^，。：\n]){2,40})"
 )
 _NARRATIVE = re.compile("诉称|提出诉讼请求|诉讼请求：|一案|起诉[称请要]")  # not counsel's power to 变更诉讼请求
