@@ -17,6 +17,7 @@ from benchmarks.corpus import CORPUS
 from benchmarks.weights import compare_by, write_comparison
 from flows.cli.retrieval import ranked_ids
 from models.ipf.evaluation import graded, mean_scores
+from models.ipf.points import Signals
 from models.ipf.ranking import Weights
 from models.ipf.research import Researcher, read_queries
 from models.ipf.search import rank_cases
@@ -33,6 +34,7 @@ CHOICES = [
 
 
 def _named(comparison):
+    """Its rarity, likeness, feedback and closest."""
     return f"{comparison.rarity}, {comparison.likeness:g}, {comparison.feedback:g}, {comparison.closest:g}"
 
 
@@ -41,16 +43,19 @@ def main(researcher, write):
     judgments = read_queries(str(CORPUS / "retrieval/lecard-queries.jsonl"), base)
     queries = {judgment.id: researcher.maker.from_judgment(judgment) for judgment in judgments}
 
-    def scores(rank, weights):
+    def scores(rank, weights, **signals):
         rankings = {
-            name: rank_cases(base, query, rank, base.size, weights=weights).numbers for name, query in queries.items()
+            name: rank_cases(base, query, rank, base.size, None, weights, Signals(**signals)).numbers
+            for name, query in queries.items()
         }
         return [graded(ranked_ids(base, numbers, grades[name]), grades[name], 3) for name, numbers in rankings.items()]
 
     default = Weights()
     rows = {rank: scores(rank, default) for rank in ("bm25", "nearest", "ipf", "blend")}
     rows["blend without comparison"] = scores("blend", default._replace(comparison=0))
-    rows["blend without elements"] = scores("blend", default._replace(issues=0, factors=0, features=0, comparison=0))
+    rows["blend without elements"] = scores(
+        "blend", default._replace(issues=0, factors=0, features=0, comparison=0), elements=0
+    )
     grid = []
     for comparison in CHOICES:
         compare_by(base, DOMAIN, comparison)
