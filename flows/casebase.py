@@ -80,6 +80,8 @@ def _make(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) ->
     is_all_by_hand = funnel.cases["is_hand_coded"].all()
     work = step("carry hand work over", carry_over, out, funnel, text)
     given = Scheme() if is_all_by_hand and not options.scheme else read_scheme(options.scheme)
+    if work.is_from_format_1:
+        work.overlay.rename(given.former_keys())
     scheme = work.overlay.applied_to(given)
     settings = f"{current_version('volume')} {text.model_dump_json()} {scheme.model_dump_json()}"
     bundles = plan_bundles(

@@ -194,6 +194,15 @@ class Scheme(Rule):
         yield from ((Element(f"pro_{definition.side}", name), definition) for name, definition in self.factor.items())
         yield from ((Element(FEATURE, name), definition) for name, definition in self.feature.items())
 
+    def former_keys(self) -> dict[str, str]:
+        """Today's key of each element by its gloss's, since format 1 named some elements in English."""
+        definitions = dict(self.definitions())
+        former = {}
+        for element in definitions:
+            glosses = [definitions[own].gloss for own in element.with_parent() if own in definitions]
+            former[Element(element.kind, "/".join(glosses))] = element.key
+        return {element.key: key for element, key in former.items() if element.name and element not in definitions}
+
     def tables(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True, exclude={"extends_built_in"})
 

@@ -90,6 +90,17 @@ def test_hand_work_survives_a_rebuild_from_renumbered_sources(released, causeway
     assert not (released / "casebase/segments").exists()
 
 
+def test_hand_work_follows_an_element_that_was_named_in_english(released, causeway):
+    causeway("cases", "code", "casebase", "civil-0-0003", "--add", "backdated damages")
+    causeway("scheme", "retire", "casebase", "spouse")
+    causeway("scheme", "purge", "casebase", "police")
+    causeway("casebase", "sources.jsonl", "--out", "casebase")
+    assert coded(causeway, "追溯性赔偿") == coded(causeway, "backdated damages") == ["civil-0-0003"]
+    elements = {line["gloss"]: line for line in causeway("scheme", "list", "casebase", "--json").lines}
+    assert elements["spouse"]["retired"]
+    assert "police" not in elements
+
+
 def test_a_base_that_was_killed_between_its_two_renames_opens(released, causeway):
     (released / "casebase").rename(released / ".casebase.previous")
     assert coded(causeway, "正当防卫") == ["civil-0-0002"]

@@ -29,6 +29,7 @@ class HandWork:
     """The cases of each added volume, read again."""
     edits_of_added: dict[str, CaseEdit] = field(default_factory=dict)
     """By the ids that those cases had."""
+    is_from_format_1: bool = False
     without_a_case: list[CaseEdit] = field(default_factory=list)
 
 
@@ -83,7 +84,7 @@ def carry_over(folder: Path, funnel: Funnel, settings: TextSettings) -> HandWork
     """Point each edit at its case, and reject the cases that were removed or that an added one stands in for."""
     if not (base := _previous(folder)):
         return HandWork()
-    work = HandWork(identified_overlay(base))
+    work = HandWork(identified_overlay(base), is_from_format_1=any(own.entry.version == 1 for own in base.volumes))
     added_volumes = [volume for volume in base.volumes if volume.entry.added]
     work.added = [(read_again(volume, settings), volume.entry.rules) for volume in added_volumes]
     # A different text under the same number is another document, so an added case is not sought by its number.

@@ -1,5 +1,6 @@
 """What people have changed by hand. It lies over the generated files, so a rebuild keeps it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -43,6 +44,14 @@ class Overlay(BaseModel):
 
     def applied_to(self, scheme: Scheme) -> Scheme:
         return scheme.merged(self.added).without(self.purged)
+
+    def rename(self, keys: Mapping[str, str]) -> None:
+        """Follow elements to their new keys. A hand-coded case may still have the old, so those stay struck."""
+        self.retired = sorted({*self.retired, *(keys.get(key, key) for key in self.retired)})
+        self.purged = sorted({*self.purged, *(keys.get(key, key) for key in self.purged)})
+        for edit in self.edits:
+            struck = {key: has for key, has in edit.coding.items() if not has}
+            edit.coding = struck | {keys.get(key, key): has for key, has in edit.coding.items()}
 
     def present(self) -> dict[str, CaseEdit]:
         """The edits of the cases that are in the base, by id."""
