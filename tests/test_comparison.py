@@ -124,4 +124,4 @@ def test_the_sampled_bar_loses_no_leading_case():
     chance = np.random.default_rng(0)
     scores, eligible = chance.random(200_000).round(3), chance.random(200_000) < 0.7
     expected = ranking.best(scores, np.flatnonzero(eligible), [Base.precedence], comparison.COMPARED)
-    assert comparison._leading(Base, scores, eligible).tolist() == sorted(expected)
+    assert ranking.leading(Base, scores, eligible, comparison.COMPARED).tolist() == expected.tolist()

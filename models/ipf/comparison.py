@@ -65,7 +65,7 @@ def compare(base: CaseBase, query: Query, scores: np.ndarray, eligible: np.ndarr
     gains, field = np.zeros(base.size, np.float32), field_of(base, query)
     if not field or not eligible.any():
         return gains
-    numbers = _leading(base, scores, eligible)
+    numbers = np.sort(ranking.leading(base, scores, eligible, COMPARED))
     if field.comparison.likeness and query.fullness:
         alike = likeness(base, query, field, numbers, scores[numbers])
         gains[numbers] += field.comparison.likeness * query.fullness * alike
@@ -77,16 +77,6 @@ def compare(base: CaseBase, query: Query, scores: np.ndarray, eligible: np.ndarr
         distances = np.array(list(weights.values())) @ differences(base, query, list(weights), numbers)
         gains[numbers] += distances.max() - distances
     return gains
-
-
-def _leading(base: CaseBase, scores: np.ndarray, eligible: np.ndarray) -> np.ndarray:
-    """In ascending order. A bar set by a sample spares most of a large base the selection."""
-    sample = scores[::64][eligible[::64]]
-    if len(sample) > COMPARED // 16:
-        above = eligible & (scores >= np.partition(sample, -(COMPARED // 16))[-(COMPARED // 16)])
-        if np.count_nonzero(above) >= COMPARED:
-            eligible = above
-    return np.sort(ranking.best(scores, np.flatnonzero(eligible), [base.precedence], COMPARED))
 
 
 def _shares_the_cause(base: CaseBase, query: Query, numbers: np.ndarray) -> np.ndarray:

@@ -14,16 +14,22 @@ if TYPE_CHECKING:
 
 LIKE_CASES = 1000  # what is usual for such a dispute is judged among these
 READ_CLOSELY = 300
+BARE_SHARPNESS = 8
 KIND_WORTH = {ISSUE: 1.0, PRO_CLAIMANT: 0.5, PRO_RESPONDENT: 0.5, FEATURE: 0.2}
+HEADING_WORTH = 0.2  # of an issue whose sub-issue the query has too
 RARE = 0.002  # an element in this share of the cases, or fewer, has its full worth
+ENOUGH = 0.7  # the worth that counts in full, if no case has more
 
 
 class Signals(NamedTuple):
     """What each sign of a shared point counts, beside the blend."""
 
-    words: float = 5.0
+    words: float = 6.0
     """The query's own words in the reasoning."""
-    elements: float = 5.0
+    elements: float = 10.0
+    added: float = 30.0
+    """The elements that the user adds, which outweigh all else."""
+    likely_points: float = 4.0
     passage: float = 5.0
     """The courts' wording of the point, in the one passage that has most of it."""
     wording: float = 3.5
@@ -31,13 +37,28 @@ class Signals(NamedTuple):
 
 
 def _shared_elements(base: CaseBase, query: Query) -> np.ndarray:
-    """Rarer elements count more, and a case that has them all gets at most 1. A guessed cause is not a point."""
+    """From 0 to 1. Rarer elements count more. A guessed cause is not a point."""
+    headings = {element.parent for element in query.elements if element.parent}
+    rare = max(RARE, 1.5 / (base.size + 1))  # in a small base, one case is as rare as can be
     worth: dict[Element, float] = {}
-    for element in query.points:
+    for element in (found.element for found in query.evidence if found.end):
         share = (len(base.having(element)) + 0.5) / (base.size + 1)
-        worth[element] = KIND_WORTH[element.kind] * min(1, np.log(share) / np.log(RARE))
-    whole = max(1, sum(worth.values()))
-    return ranking.coverage(base, {element: value / whole for element, value in worth.items()})
+        worth[element] = KIND_WORTH[element.kind] * min(1, np.log(share) / np.log(rare))
+    for heading in headings.intersection(worth):
+        worth[heading] *= HEADING_WORTH
+    held = ranking.coverage(base, worth)
+    return held / max(held.max(), ENOUGH)
+
+
+def _first_scores(base: CaseBase, query: Query, in_reasoning: np.ndarray, signals: Signals) -> np.ndarray:
+    scores = np.float32(signals.words) * in_reasoning
+    if query.evidence:
+        scores += np.float32(signals.elements) * _shared_elements(base, query)
+    if added := [found.element for found in query.evidence if found.by == "hand"]:
+        scores += ranking.coverage(base, dict.fromkeys(added, signals.added / len(added)))
+    if query.likely_points:
+        scores += np.float32(signals.likely_points) * ranking.coverage(base, query.likely_points).clip(max=1)
+    return scores
 
 
 def lift(
@@ -48,15 +69,13 @@ def lift(
 
     if query.in_reasoning is None:
         return blend, None
-    strength = query.pointedness * np.count_nonzero(base.has_reasoning) / base.size
-    scores = blend + np.float32(strength * signals.words) * query.in_reasoning
-    if query.points:
-        scores += np.float32(strength * signals.elements) * _shared_elements(base, query)
+    strength = np.float32(query.pointedness * np.count_nonzero(base.has_reasoning) / base.size)
+    scores = blend + strength * _first_scores(base, query, query.in_reasoning, signals)
     if query.own_number is not None:
         scores[query.own_number] = 0
 
     is_candidate = (scores > 0) & base.has_reasoning
-    like_cases = ranking.best(scores, np.flatnonzero(is_candidate), [base.precedence], LIKE_CASES)
+    like_cases = ranking.leading(base, scores, is_candidate, LIKE_CASES)
     if not len(like_cases):
         return scores, None
     their_reasoning = base.reasoning(like_cases)
@@ -64,7 +83,7 @@ def lift(
 
     read = leaders = like_cases[:READ_CLOSELY]
     if within is not None:
-        passing = ranking.best(scores, np.flatnonzero(is_candidate & within), [base.precedence], READ_CLOSELY)
+        passing = ranking.leading(base, scores, is_candidate & within, READ_CLOSELY)
         read = np.concatenate([leaders, np.setdiff1d(passing, leaders)])
     texts = base.reasoning(read)
     for weight, held in (
@@ -72,4 +91,8 @@ def lift(
         (signals.wording, wording.throughout(texts, their_reasoning.lengths.mean())),
     ):
         scores[read] += strength * weight * held / (held[: len(leaders)].max() or 1)
+
+    # A case of bare facts cannot have the wording, so the very closest earn as much by their facts.
+    bare = np.flatnonzero(~base.has_reasoning)
+    scores[bare] += strength * (signals.passage + signals.wording) * query.in_reasoning[bare] ** BARE_SHARPNESS
     return scores, wording

@@ -21,6 +21,7 @@ from schemas.errors import UserError
 from schemas.records import Judgment, load_sections
 
 if TYPE_CHECKING:
+    from models.ipf.lexicon import Lexicon
     from models.predictor.prediction import Predictor
 
 NEIGHBOURS = 20
@@ -49,11 +50,8 @@ class Query:
     """The same for every case's reasoning, if any case has some."""
     pointedness: float = LEAST_POINTED
     """How far the reasoning decides the order, from 0 to 1."""
-
-    @property
-    def points(self) -> list[Element]:
-        """The elements that its words show or the user named, which leaves out the cause."""
-        return [evidence.element for evidence in self.evidence if evidence.end or evidence.by == "hand"]
+    likely_points: dict[Element, float] = field(default_factory=dict)
+    """Points that its words resemble, each from 0 to 1. They steer the default ranking, and are not its elements."""
 
     @property
     def elements(self) -> list[Element]:
@@ -70,6 +68,9 @@ class Query:
         struck = {element, element.turned}
         self.evidence = [evidence for evidence in self.evidence if struck.isdisjoint(evidence.element.with_parent())]
         self.causes = {cause: chance for cause, chance in self.causes.items() if element not in cause.with_parent()}
+        self.likely_points = {
+            own: chance for own, chance in self.likely_points.items() if element not in own.with_parent()
+        }
 
 
 def _shared_out(issue: Element, probability: float) -> dict[Element, float]:
@@ -100,6 +101,12 @@ class QueryMaker:
     @cached_property
     def _coder(self) -> Coder:
         return Coder(self._base.scheme)
+
+    @cached_property
+    def _lexicon(self) -> "Lexicon":
+        from models.ipf.lexicon import Lexicon
+
+        return Lexicon(self._base.definitions)
 
     def compare_text(self, query: Query, text: str, floor: float = 0) -> None:
         """Give the query its text similarity, of which every case has at least `floor`."""
@@ -151,6 +158,8 @@ class QueryMaker:
             judgment.case_type if "reasoning" in judgment.sections or not types else max(types, key=types.__getitem__)
         )
         query.pointedness = _pointedness(judgment, case_type)
+        if query.in_reasoning is not None and query.pointedness > LEAST_POINTED:
+            query.likely_points = self._lexicon.likely_points(self._base, judgment.folded, query.in_reasoning)
         if judgment.cause_paths:
             chances = dict.fromkeys(judgment.cause_paths, 1.0)
         elif self.predictor and case_type in (self.predictor.model.case_type, "other"):

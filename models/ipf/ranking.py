@@ -88,6 +88,16 @@ def closest(base: CaseBase, text: np.ndarray, top: int) -> np.ndarray:
     return best(text, np.flatnonzero(text > LEAST_CLOSE), [base.precedence], top)
 
 
+def leading(base: CaseBase, scores: np.ndarray, eligible: np.ndarray, top: int) -> np.ndarray:
+    """The top eligible cases in order. A bar set by a sample spares most of a large base the selection."""
+    sample, place = scores[::64][eligible[::64]], top // 16 + 1
+    if len(sample) > place:
+        above = eligible & (scores >= np.partition(sample, -place)[-place])
+        if np.count_nonzero(above) >= top:
+            eligible = above
+    return best(scores, np.flatnonzero(eligible), [base.precedence], top)
+
+
 def best(scores: np.ndarray, candidates: np.ndarray, tie_breakers: Sequence[np.ndarray], top: int) -> np.ndarray:
     """The top candidates in order, without sorting the rest."""
     keys = (scores, *tie_breakers)
