@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 LIKE_CASES = 1000  # what is usual for such a dispute is judged among these
 READ_CLOSELY = 300
-BARE_SHARPNESS = 8
+BARE_SHARPNESS = 8  # a power of the text similarity
+DISTRUST = 0.5  # the share of the wording that a case loses for lacking the shared elements
 KIND_WORTH = {ISSUE: 1.0, PRO_CLAIMANT: 0.5, PRO_RESPONDENT: 0.5, FEATURE: 0.2}
 HEADING_WORTH = 0.2  # of an issue whose sub-issue the query has too
 RARE = 0.002  # an element in this share of the cases, or fewer, has its full worth
@@ -26,7 +27,7 @@ class Signals(NamedTuple):
 
     words: float = 6.0
     """The query's own words in the reasoning."""
-    elements: float = 10.0
+    elements: float = 8.0
     added: float = 30.0
     """The elements that the user adds, which outweigh all else."""
     likely_points: float = 4.0
@@ -50,10 +51,10 @@ def _shared_elements(base: CaseBase, query: Query) -> np.ndarray:
     return held / max(held.max(), ENOUGH)
 
 
-def _first_scores(base: CaseBase, query: Query, in_reasoning: np.ndarray, signals: Signals) -> np.ndarray:
-    scores = np.float32(signals.words) * in_reasoning
-    if query.evidence:
-        scores += np.float32(signals.elements) * _shared_elements(base, query)
+def _first_scores(
+    base: CaseBase, query: Query, in_reasoning: np.ndarray, shared: np.ndarray, signals: Signals
+) -> np.ndarray:
+    scores = np.float32(signals.words) * in_reasoning + np.float32(signals.elements) * shared
     if added := [found.element for found in query.evidence if found.by == "hand"]:
         scores += ranking.coverage(base, dict.fromkeys(added, signals.added / len(added)))
     if query.likely_points:
@@ -70,7 +71,8 @@ def lift(
     if query.in_reasoning is None:
         return blend, None
     strength = np.float32(query.pointedness * np.count_nonzero(base.has_reasoning) / base.size)
-    scores = blend + strength * _first_scores(base, query, query.in_reasoning, signals)
+    shared = _shared_elements(base, query) if signals.elements else np.zeros(base.size, np.float32)
+    scores = blend + strength * _first_scores(base, query, query.in_reasoning, shared, signals)
     if query.own_number is not None:
         scores[query.own_number] = 0
 
@@ -86,11 +88,13 @@ def lift(
         passing = ranking.leading(base, scores, is_candidate & within, READ_CLOSELY)
         read = np.concatenate([leaders, np.setdiff1d(passing, leaders)])
     texts = base.reasoning(read)
+    # If few cases have the query's point, the wording is mostly that of another.
+    trust = 1 - DISTRUST * (shared.max() - shared[read])
     for weight, held in (
         (signals.passage, wording.in_best_passage(texts)),
         (signals.wording, wording.throughout(texts, their_reasoning.lengths.mean())),
     ):
-        scores[read] += strength * weight * held / (held[: len(leaders)].max() or 1)
+        scores[read] += strength * weight * trust * held / (held[: len(leaders)].max() or 1)
 
     # A case of bare facts cannot have the wording, so the very closest earn as much by their facts.
     bare = np.flatnonzero(~base.has_reasoning)
