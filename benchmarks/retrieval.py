@@ -54,7 +54,7 @@ def main(researcher, write):
     rows = {rank: scores(rank, default) for rank in ("bm25", "nearest", "ipf", "blend")}
     rows["blend without comparison"] = scores("blend", default._replace(comparison=0))
     rows["blend without elements"] = scores(
-        "blend", default._replace(issues=0, factors=0, features=0, comparison=0), elements=0
+        "blend", default._replace(issues=0, factors=0, features=0, comparison=0), elements=0, likely_points=0
     )
     grid = []
     for comparison in CHOICES:

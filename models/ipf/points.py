@@ -27,7 +27,7 @@ class Signals(NamedTuple):
 
     words: float = 6.0
     """The query's own words in the reasoning."""
-    elements: float = 8.0
+    elements: float = 10.0
     added: float = 30.0
     """The elements that the user adds, which outweigh all else."""
     likely_points: float = 4.0
@@ -71,7 +71,9 @@ def lift(
     if query.in_reasoning is None:
         return blend, None
     strength = np.float32(query.pointedness * np.count_nonzero(base.has_reasoning) / base.size)
-    shared = _shared_elements(base, query) if signals.elements else np.zeros(base.size, np.float32)
+    shared = np.zeros(base.size, np.float32)
+    if signals.elements:  # a case told whole has many elements, which its comparison weighs better
+        shared = np.float32(query.pointedness) * _shared_elements(base, query)
     scores = blend + strength * _first_scores(base, query, query.in_reasoning, shared, signals)
     if query.own_number is not None:
         scores[query.own_number] = 0

@@ -54,6 +54,11 @@ class Query:
     """Points that its words resemble, each from 0 to 1. They steer the default ranking, and are not its elements."""
 
     @property
+    def points(self) -> list[Element]:
+        """The elements that its words show or the user named, which leaves out the cause."""
+        return [evidence.element for evidence in self.evidence if evidence.end or evidence.by == "hand"]
+
+    @property
     def elements(self) -> list[Element]:
         return [evidence.element for evidence in self.evidence]
 
