@@ -47,7 +47,7 @@ def rankings(base):
     return {
         "BM25": partial(rank, rank="bm25"),
         "the default": rank,
-        "without the reasoning": lambda query: rank(replace(query, in_reasoning=None)),
+        "without the reasoning or its points": lambda query: rank(replace(query, in_reasoning=None)),
         "without elements": lambda query: rank(replace(query, evidence=[], likely_points={})),
         "without the elements that phrases find": lambda query: rank(replace(query, evidence=[])),
         "without the likely points": partial(rank, signals=Signals(likely_points=0)),
