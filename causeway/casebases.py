@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from causeway.calls import Names, Place, Remark, Sources, listed, public_call, public_steps, some_sources, warn
 from causeway.results import AddedCases, AddedElement, Case, ElementCount, Outlook, Precedent, Prediction
@@ -21,13 +22,18 @@ from schemas.rules import Rules
 class Results(list[Precedent]):
     """The precedents for one query, best first, and how the query was understood."""
 
-    def __init__(self, query: str, found: Found, count: Callable[[Found], dict[str, Any]]) -> None:
+    def __init__(
+        self, query: str, found: Found, count: Callable[[Found], dict[str, Any]], options: SearchOptions
+    ) -> None:
         super().__init__(Precedent(query=query, rank=rank, **one) for rank, one in enumerate(found.results, 1))
         self.query = query
         self.elements: list[Element] = found.query.elements
         chances = found.query.causes.items() if found.query.words else ()
         self.likely_issues = {issue.name: chance for issue, chance in sorted(chances, key=lambda pair: -pair[1])}
         self.why_empty: str = found.ranked.why_empty
+        self.options, self.searched_on = options, date.today()
+        self.points: list[Element] = found.query.points
+        self.facts = found.query.text if options.queries else options.text
         self._found, self._count = found, count
 
     @cached_property
@@ -90,8 +96,25 @@ class CaseBase:
         """The results of each query in the file `queries`."""
         if flags.get("trec"):
             raise UserError("A TREC run is lines of text; call trec_lines with the same flags.")
-        each = public_steps(self._found(SearchOptions.given(**flags)))
-        return (Results(name, found, self._outlook) for name, found in each)
+        if flags.get("report"):
+            raise UserError("A report is made from results; search without it, then call report.")
+        options = SearchOptions.given(**flags)
+        return (Results(name, found, self._outlook, options) for name, found in public_steps(self._found(options)))
+
+    @public_call()
+    def report(
+        self,
+        results: Results,
+        out: Place | IO[bytes],
+        *,
+        chosen: Names | None = None,
+        author: str = "",
+        matter: str = "",
+    ) -> None:
+        """Write the 类案检索报告 as a Word file, to a path or a binary stream. `chosen` are the ids that go in."""
+        from causeway.report.writing import write_report
+
+        write_report(self._researcher.base, results, out, chosen, author, matter)
 
     @public_call()
     def _outlook(self, found: Found) -> dict[str, Any]:

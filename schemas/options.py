@@ -231,6 +231,9 @@ class SearchOptions(Selection):
     top: int = option(10, "how many results (default 10)", "N", ge=1)
     as_json: bool = option(False, "print JSON lines", flag="--json")
     trec: bool = option(False, "print a TREC run")
+    report: str | None = option(None, "also write the 类案检索报告, a Word file that ends in .docx", "FILE")
+    author: str | None = option(None, "who searched (检索主体), for the report", "NAME")
+    matter: str | None = option(None, "the case in hand (待决案件), for the report", "TEXT")
 
     def check(self) -> None:
         """Refuse what does not make one search."""
@@ -243,6 +246,8 @@ class SearchOptions(Selection):
             )
         if self.text is not None and not self.text.strip():
             raise UserError("The text is empty; give the facts of a case.")
+        if self.report is not None and self.trec:
+            raise UserError("Give only one of --report and --trec.")
 
 
 class CasebaseCommand(Options):

@@ -2,6 +2,7 @@
 
 import causeway
 from flows.cli.output import print_json, tell
+from schemas.errors import UserError
 from schemas.options import SearchOptions
 
 CAUSES_SHOWN = 3
@@ -43,10 +44,26 @@ def _report(results: causeway.Results, options: SearchOptions) -> None:
         (print_json if options.as_json else _show)(result)
 
 
+def _write_report(base: causeway.CaseBase, options: SearchOptions, out: str) -> None:
+    from causeway.report.writing import ONE_QUERY
+
+    each = base.search_each(**options.model_dump(exclude={"report"}))
+    results = next(each)
+    if next(each, None) is not None:
+        raise UserError(ONE_QUERY)
+    base.report(results, out, author=options.author or "", matter=options.matter or "")
+    _report(results, options)
+    tell(f"Wrote {out}.")
+
+
 def search(options: SearchOptions) -> None:
     options.check()
     base = causeway.open_casebase(options.casebase, on_remark=tell)
-    if options.trec:
+    if options.report is not None:
+        _write_report(base, options, options.report)
+    elif options.author or options.matter:
+        raise UserError("--author and --matter go into the report; add --report FILE.docx.")
+    elif options.trec:
         for line in base.trec_lines(**options.model_dump()):
             print(line)
     else:
