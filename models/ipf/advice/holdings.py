@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _SENTENCE = re.compile(r"[^。\s”][^。]*。?”?")
 # A provision recited (第十条规定：…) is the legislature's. One applied (依照第十条的规定，被告应…) is the court's.
-_RECITES_LAW = re.compile(r"[》条款项][^。，,]{0,8}(规定[：:，,]?\s*[“\"]|[：:])|判决如下")
+_RECITES_LAW = re.compile(r"[》条款项][^。，,]{0,8}(规定[：:，,]?\s*[“\"]|[：:])|(判决|裁定)如下")
 RECITAL_WORTH = 0.5
 OWN_WORDS_WORTH, EVIDENCE_WORTH = 0.5, 0.5  # where the courts' wording is worth 1
 LONG_SENTENCE = 150  # beyond this, a sentence has more of any wording by its length alone
