@@ -141,6 +141,8 @@ class Precedent(Citation, _Placed):
     most_on_point: bool
     shared: list[CodedElement] = Field(repr=False)
     distinguishing: list[Distinction] = Field(repr=False)
+    distinctions: list[Distinction] = Field(repr=False)
+    """For a case against the client, those of `distinguishing` that help the client."""
     passage: str = Field(repr=False)
     passage_start: int = Field(repr=False)
     passage_by: str | None = Field(repr=False)
@@ -186,6 +188,8 @@ class Outlook(Result):
 
     query: str
     cases: int
+    left_out: dict[str, int] = Field(repr=False)
+    """How many more were passed over, as `not_on_the_merits` or as `copies` of a mass suit."""
     too_few: bool
     issues: list[IssueOutlook] = Field(repr=False)
     outcomes: list[Bar] = Field(repr=False)

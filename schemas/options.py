@@ -204,7 +204,7 @@ class PredictOptions(ReadingOptions):
     reasons: bool = option(False, "add the words that decided each answer, which is slower; --text always has them")
 
 
-FILTERS = (*Selection.model_fields, "outcome", "case_number", "require", "article", "province", "level", "only")
+FILTERS = (*Selection.model_fields, "outcome", "case_number", "require", "article", "province", "level")
 
 
 class SearchOptions(Selection):
@@ -226,7 +226,7 @@ class SearchOptions(Selection):
     level: Strings = option([], "keep this level of court: basic, intermediate, high, supreme, or 中级", "NAME")
     only: Strings = option([], "show only this case, at its place in the order", "ID")
     side: Literal["claimant", "respondent"] | None = option(None, "your client's side, to divide for and against")
-    outlook: bool = option(False, "print only how such cases end, as a JSON line")
+    outlook: bool = option(False, "print how such cases end as a JSON line, after the results if --json")
     rank: Literal["blend", "ipf", "bm25", "nearest"] = option("blend", "how to order the results (default blend)")
     top: int = option(10, "how many results (default 10)", "N", ge=1)
     as_json: bool = option(False, "print JSON lines", flag="--json")
@@ -240,10 +240,14 @@ class SearchOptions(Selection):
         origins = sum(origin is not None for origin in (self.text, self.queries, self.case))
         if origins > 1 or (self.as_json and self.trec):
             raise UserError("Give only one of --text, --queries and --case, and one of --json and --trec.")
-        if not (origins or any(getattr(self, name) for name in ("issue", "factor", "feature", "keyword", *FILTERS))):
+        if not (
+            origins or any(getattr(self, name) for name in ("issue", "factor", "feature", "keyword", "only", *FILTERS))
+        ):
             raise UserError(
                 "Give something to search by: --text, --queries, --case, --issue, --factor, --feature or --keyword."
             )
+        if self.outlook and self.trec:
+            raise UserError("A TREC run has no outlook; give one of --outlook and --trec.")
         if self.text is not None and not self.text.strip():
             raise UserError("The text is empty; give the facts of a case.")
         if self.report is not None and self.trec:

@@ -37,6 +37,13 @@ def _provinces() -> dict[str, str]:
     return provinces
 
 
+def province_named(name: str) -> str:
+    """By its full or short name or its abbreviation. A prefecture names none."""
+    short = re.sub("省$|市$|(?:壮族|回族|维吾尔)?自治区$", "", name)
+    province = _provinces().get(short, "")
+    return province if len(short) == 1 or province.startswith(short) else ""
+
+
 @cache
 def _counties() -> dict[str, str]:
     listed = read_toml(DATA / "counties.toml")

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from models.ipf.advice.outlook import outlook
+from models.ipf.advice.on_point import LEADERS, by_authority
+from models.ipf.advice.screening import why_no_matter
+from models.ipf.filters import filtered, split_keywords
 from models.ipf.queries import Query, QueryMaker
 from models.ipf.search import Ranked, citation, explain, rank_cases
 from models.ipf.store.casebase import CaseBase
 from schemas.elements import FACTORS, FEATURE, ISSUE, Definition
-from schemas.errors import UserError
-from schemas.options import FILTERS, SearchOptions
+from schemas.errors import Message, UserError
+from schemas.options import SearchOptions
 from schemas.records import Judgment
 
 Answer = TypeVar("Answer")
@@ -22,7 +24,11 @@ class Found(NamedTuple):
     query: Query
     ranked: Ranked
     results: list[dict[str, Any]]
-    within: np.ndarray | None = None
+    leaders: Ranked
+    """The ranking beyond what is shown."""
+    asked: tuple[SearchOptions, Judgment | None]
+    edition: object
+    """Stands for the opening of the base whose numbers these are, without keeping its files open."""
 
 
 def read_queries(path: str, base: CaseBase, on_remark: Callable[[str], None] = print) -> Iterator[Judgment]:
@@ -44,6 +50,7 @@ class Researcher:
     def _open(self) -> None:
         self.base = CaseBase(self._folder)
         self.maker = QueryMaker(self.base)
+        self._edition = object()
 
     def consistently(self, read: Callable[[], Answer]) -> Answer:
         """Files open as they are needed, so a reading that an update overtook is done again on the new base."""
@@ -89,35 +96,56 @@ class Researcher:
     def search(self, options: SearchOptions, judgment: Judgment | None = None) -> Found:
         return self.consistently(lambda: self._search(options, judgment))
 
+    def outlook(self, found: Found) -> dict[str, Any]:
+        """If the base has changed since the search, its cases are found again."""
+        from models.ipf.advice.outlook import outlook
+
+        def read() -> dict[str, Any]:
+            current = found if found.edition is self._edition else self._search(*found.asked)
+            return outlook(self.base, current.query, current.leaders, bool(found.asked[0].outcome))
+
+        return self.consistently(read)
+
     def _search(self, options: SearchOptions, judgment: Judgment | None) -> Found:
         base, query = self.base, self._query(options, judgment)
-        within, holding = self._filtered(options), None
-        if keywords := [keyword for keyword in options.keyword if keyword.strip()]:
-            holding = np.zeros(base.size, bool)
-            holding[base.holding(keywords)] = True
+        within, with_keywords = filtered(base, options), None
+        if judgment and (why := why_no_matter(base, self.maker, query, judgment.folded)):
+            nothing = Ranked(np.empty(0, np.int64), np.empty(0), np.empty(0, np.int32), why)
+            return Found(Query(), nothing, [], nothing, (options, judgment), self._edition)
+        if keywords := split_keywords(options.keyword):
+            with_keywords = np.zeros(base.size, bool)
+            with_keywords[base.holding(keywords)] = True
             if not options.flag_keywords:
-                within = holding if within is None else within & holding
+                within = with_keywords if within is None else within & with_keywords
             if query.similarity is None and not query.evidence:
                 self.maker.compare_text(query, "\n".join(keywords), floor=1e-6)
-        if options.only:
-            chosen = np.zeros(base.size, bool)
-            chosen[[base.number_of(name) for name in options.only]] = True
-            ranked = rank_cases(base, query, options.rank, len(options.only), chosen)
-        else:
-            ranked = rank_cases(base, query, options.rank, options.top, within)
+
+        leaders = rank_cases(
+            base, query, options.rank, base.size if options.only else max(options.top, LEADERS), within
+        )
+        ranked = leaders
+        if options.rank == "blend" and query.similarity is not None:
+            ranked = by_authority(base, query, leaders)
+        ranked = self._only(ranked, options.only) if options.only else ranked.take(slice(options.top))
+
         if options.trec:
             ids = base.values("id", ranked.numbers)
-            return Found(
-                query, ranked, [{"id": name, "score": score} for name, score in zip(ids, ranked.scores, strict=True)]
-            )
-        results = explain(base, query, ranked, options.side)
-        if holding is not None:
+            results = [{"id": name, "score": score} for name, score in zip(ids, ranked.scores, strict=True)]
+        else:
+            results = explain(base, query, ranked, options.side)
+        if with_keywords is not None:
             for result, number in zip(results, ranked.numbers, strict=True):
-                result["has_keywords"] = bool(holding[number])
-        return Found(query, ranked, results, within)
+                result["has_keywords"] = bool(with_keywords[number])
+        return Found(query, ranked, results, leaders.take(slice(LEADERS)), (options, judgment), self._edition)
 
-    def outlook(self, found: Found) -> dict[str, Any]:
-        return outlook(self.base, found.query, rank_cases(self.base, found.query, "blend", 50, found.within).numbers)
+    def _only(self, ranked: Ranked, ids: list[str]) -> Ranked:
+        numbers = self.base.numbers_of(ids)
+        if unknown := [name for name in ids if name not in numbers]:
+            raise self.base.no_such_case(unknown[0])
+        chosen = ranked.take(np.isin(ranked.numbers, list(numbers.values())))
+        if len(chosen.numbers) or ranked.why_empty:
+            return chosen
+        return chosen._replace(why_empty=Message("None of the chosen cases is among this search's results."))
 
     def _query(self, options: SearchOptions, judgment: Judgment | None) -> Query:
         base = self.base
@@ -141,36 +169,3 @@ class Researcher:
         for element in added:
             query.add(element)
         return query
-
-    def _filtered(self, options: SearchOptions) -> np.ndarray | None:
-        if not any(getattr(options, name) for name in FILTERS):
-            return None
-        import polars as pl
-
-        from extractors.corpus.selection import Selector
-        from extractors.judgment.heading import tidy_number
-
-        tests = list(Selector.of(options, self.base.settings.rules).tests().values())
-        if options.case_number:
-            tests.append(pl.col("case_number").str.contains(tidy_number(options.case_number), literal=True))
-        if options.outcome:
-            known = self.base.outcomes
-            if unknown := [outcome for outcome in options.outcome if outcome not in known]:
-                raise UserError(
-                    f"No case has the outcome {unknown[0]}; the outcomes are {', '.join(known) or 'unknown'}."
-                )
-            tests.append(pl.col("outcome").is_in(options.outcome))
-        if options.province:
-            tests.append(pl.col("province").str.contains_any(options.province))
-        if options.level:
-            tests.append(pl.col("court_level").is_in(options.level))
-        if options.article:
-            tests.append(pl.col("articles").list.join("|").str.contains_any(options.article))
-        passing = np.ones(self.base.size, bool)
-        for name in options.require:
-            passing &= np.isin(np.arange(self.base.size), self.base.having(self.base.find(name)))
-        if not tests:
-            return passing
-        columns = sorted({name for test in tests for name in test.meta.root_names()})
-        passed = pl.DataFrame(self.base.table.select(columns)).select(pl.all_horizontal(tests).fill_null(False))
-        return passing & passed.to_series().to_numpy()

@@ -1,25 +1,23 @@
 """Rank the cases for a query, and say why each is there."""
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from extractors.judgment.sides import opponent
 from models.ipf import points, ranking
-from models.ipf.advice.holdings import holding
+from models.ipf.advice.on_point import authority, narrowest_issues
 from models.ipf.comparison import compare
-from models.ipf.queries import Query, told_in
+from models.ipf.queries import Query
 from models.ipf.store.casebase import CaseBase
 from models.ipf.store.volume import CITATION
 from schemas.causes import load_path
-from schemas.elements import FACTORS, ISSUE, PRO_CLAIMANT, Element, Evidence
+from schemas.elements import FACTORS, ISSUE, PRO_CLAIMANT, Element
 from schemas.errors import Message
 
 if TYPE_CHECKING:
     from models.ipf.bridge import Wording
-
-PASSAGE = 160
 
 
 class Ranked(NamedTuple):
@@ -30,6 +28,9 @@ class Ranked(NamedTuple):
     why_empty: str = ""
     wording: "Wording | None" = None
     """How courts word the query's point, where the ranking learned that."""
+
+    def take(self, places: np.ndarray | slice) -> "Ranked":
+        return self._replace(numbers=self.numbers[places], scores=self.scores[places])
 
 
 class _Scored(NamedTuple):
@@ -91,6 +92,8 @@ def rank_cases(
     if rank == "blend" and scores is not None and weights.comparison:
         scores += weights.comparison * compare(base, query, scores, eligible)
     ties = [base.precedence] if query.similarity is None or rank == "nearest" else [query.similarity, base.precedence]
+    if rank == "blend" and query.similarity is None:
+        ties.insert(0, authority(base.table))
     numbers = ranking.best(packed if scores is None else scores, np.flatnonzero(eligible), ties, top)
     shown = _counters_as_scores(packed, query, numbers) if scores is None else scores[numbers].astype(float)
     return Ranked(numbers, shown, packed, "" if len(numbers) else why_empty, wording)
@@ -107,33 +110,33 @@ def _distinction(element: Element, only_in: str) -> dict[str, Any]:
     return {"name": element.name, "kind": element.kind, "only_in": only_in, "favours": favours}
 
 
-def _passage(case: dict[str, Any], words: Sequence[str], shared: Sequence[Evidence]) -> tuple[int, int]:
-    """The stretch of the facts that has most of the query's words and shared evidence."""
-    text, wanted = case["text"], {word for word in words if len(word) == 2 and not word[0].isascii()}
-    stretches = [
-        (sentence.start(), min(sentence.start() + PASSAGE, end))
-        for start, end in told_in(case, ("account", "findings")) or [(0, len(text))]
-        for sentence in re.compile(r"[^。\s][^。]*").finditer(text, start, min(end, start + 20 * PASSAGE))
-    ]
+def _helping(side: str, distinguishing: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """As in CATO: the opponent's factors that only the precedent has, and the client's that only the query has."""
+    helpful = {("precedent", opponent(side)), ("query", side)}
+    return [own for own in distinguishing if (own["only_in"], own["favours"]) in helpful]
 
-    def worth(stretch: tuple[int, int]) -> int:
-        start, end = stretch
-        pairs = wanted.intersection(map(str.__add__, text[start:end], text[start + 1 : end])) if wanted else ()
-        return len(pairs) + 2 * sum(start <= evidence.start and 0 < evidence.end <= end for evidence in shared)
 
-    return max(stretches, key=worth, default=(0, 0))
+def _stance(favours: str, side: str | None) -> str | None:
+    if not (favours and side):
+        return None
+    return "for" if favours == side else "against"
 
 
 def explain(base: CaseBase, query: Query, ranked: Ranked, side: str | None = None) -> list[dict[str, Any]]:
+    from models.ipf.advice.holdings import Point, holding
+    from models.ipf.advice.passages import order, passage
+
     asked, numbers, results = query.elements, ranked.numbers.tolist(), []
+    issues = narrowest_issues(base, query)
     on_point = ranking.most_on_point(base, asked, ranking.shares_an_issue(ranked.packed), ranked.packed, numbers)
     for number, score, is_on_point in zip(numbers, ranked.scores.tolist(), on_point, strict=True):
-        case, evidence = base.whole(number), base.evidence(number)
-        shared, own = [found for found in evidence if found.element in asked], [found.element for found in evidence]
-        start, end = _passage(case, query.words, shared)
-        holding_start, holding_end = holding(case, query.text, ranked.wording, shared)
-        favours = next((found.favours for found in shared if found.favours), None)
-        stance = ("for" if favours == side else "against") if side and favours else None
+        case, own = base.whole(number), {found.element: found for found in base.evidence(number)}
+        shared = [found for element, found in own.items() if element in asked]
+        distinguishing = [_distinction(element, "precedent") for element in own if element not in asked]
+        distinguishing += [_distinction(element, "query") for element in asked if element not in own]
+        lead = next((own[issue] for issue in issues if issue in own and own[issue].end), None)
+        held = holding(case, Point(query.text, ranked.wording, shared, lead))
+        told, stance = passage(case, query.words, shared), _stance(held.favours, side)
         results.append(
             {
                 **citation(case),
@@ -141,16 +144,16 @@ def explain(base: CaseBase, query: Query, ranked: Ranked, side: str | None = Non
                 "score": round(score, 6),
                 "most_on_point": is_on_point,
                 "shared": [found.described(case["text"]) for found in shared],
-                "distinguishing": [_distinction(element, "precedent") for element in own if element not in asked]
-                + [_distinction(element, "query") for element in asked if element not in own],
-                "passage": case["text"][start:end],
-                "passage_start": start,
-                "holding": case["text"][holding_start:holding_end] or None,
-                "holding_start": holding_start if holding_end else None,
-                "passage_by": "court" if told_in(case, ["findings"]) else "claimant",
-                "favours": favours,
+                "distinguishing": distinguishing,
+                "distinctions": _helping(side, distinguishing) if side and stance == "against" else [],
+                "passage": case["text"][told.start : told.end],
+                "passage_start": told.start,
+                "passage_by": told.by,
+                "holding": case["text"][held.start : held.end] or None,
+                "holding_start": held.start if held.end else None,
+                "favours": held.favours or None,
                 "stance": stance,
-                "order": "".join(case["text"][slice(*span)] for span in told_in(case, ["verdict"])) or None,
+                "order": order(case),
                 "articles": case["articles"] or [],
                 "claimed": case["claimed"],
                 "awarded": case["awarded"],

@@ -48,6 +48,12 @@ def speaks_of_dispute(text: str) -> bool:
     return bool(_DISPUTE.search(text, 0, OPENING))
 
 
+def hints_at_law(text: str) -> bool:
+    """By any word that either kind of case may come with."""
+    hints = "|".join([_DISPUTE.pattern, *_ONLY.values(), *_ALSO.values(), *_MATTERS.values()])
+    return bool(re.search(hints, text[:OPENING]))
+
+
 def is_personal(text: str) -> bool:
     return bool(_PERSONAL.search(text, 0, OPENING))
 

@@ -1,48 +1,196 @@
-"""The sentence of a case's reasoning that speaks most to a query."""
+"""What a case holds on a query's point, in the court's own sentences, and whom that favours."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from extractors.judgment.holdings import Holdings
+from extractors.text.cleaning import fold
 from models.ipf.queries import told_in
-from schemas.elements import Evidence
+from schemas.elements import CLAIMANT, FACTORS, ISSUE, PRO_CLAIMANT, RESPONDENT, Evidence
+from schemas.records import load_sections
 
 if TYPE_CHECKING:
     from models.ipf.bridge import Wording
 
-_SENTENCE = re.compile(r"[^。\s”][^。]*。?”?")
-# A provision recited (第十条规定：…) is the legislature's. One applied (依照第十条的规定，被告应…) is the court's.
-_RECITES_LAW = re.compile(r"[》条款项][^。，,]{0,8}(规定[：:，,]?\s*[“\"]|[：:])|(判决|裁定)如下")
-RECITAL_WORTH = 0.5
-OWN_WORDS_WORTH, EVIDENCE_WORTH = 0.5, 0.5  # where the courts' wording is worth 1
+Span = tuple[int, int]
+
+OWN_WORDS_WORTH = 0.7  # where the courts' wording is worth 1
+LEAD_ISSUE_WORTH, EVIDENCE_WORTH = 0.8, 0.2
+DECIDING_WORTH = 1.3  # this and the next two multiply
+GENERAL_WORTH, RECITAL_WORTH = 0.7, 0.4
 LONG_SENTENCE = 150  # beyond this, a sentence has more of any wording by its length alone
+LONGEST_HOLDING = 600
+SENTENCES_AHEAD = 4  # within which a court answers a point that it has put
+BARE_CONCLUSION = 45  # characters. A shorter one needs the sentence before it for its reason.
+
+# A full stop within a quotation ends no sentence, unless it closes the quotation too.
+_SENTENCE = re.compile(r"(?=[^。\s”])(?:“[^“”]{0,400}(?<!。)”|“[^“”]{0,400}(?=。”)|[^。])+(?:。”?)?")
+_CLAUSE = re.compile("[^，；]+")
+_LEADS_TO_VERDICT = re.compile("(?:判决|裁定)如下|如下(?:判决|裁定)")
+_CITES = re.compile("[依根按][照据]《|[依根按][照据]最高")
+_CITES_LAW = re.compile("[》条款项法律][^。，]{0,8}(?:规定|：)")
+_OF_THIS_CASE = re.compile("原告|被告|上诉人|本案|案涉|涉案|[讼诉系]争|本院(?!认为)|某|故|双方[^应]")
+_DECIDES = re.compile(
+    "(?<!法院)(?<!法院应)(?:予以?|不予|不能|难以|应予|本院|依法)(?:支持|采纳|采信|准许|确认|认定|照准|驳回)|不能?成立"
+    "|(?:理由|意见|抗辩|主张|指控|罪名)成立|于法[有无]据|酌[情定]|[，；](?:故|因此|据此|所以)|应当?认定|应由|[系属]自首|已?构成"
+    "|(?:被告|原告)[^，；]{0,20}(?:理应|应当?|无需|不应)[^，；]{0,16}(?:承担|支付|给付|赔偿|[返偿归退]还)|[从减]轻处罚"
+)
+_RETELLS = re.compile("[辩诉]称|抗辩|辩解|提出|主张|[原被]告[^，]{0,12}(?:认为|要求|请求)|焦点|是否")
+_COURT_SPEAKS = re.compile("本院|经审?查|但")
+_ON_DEFAULT = re.compile("传唤|未到庭|缺席")
+_NEW_POINT = re.compile("关于|对于(?![此该])|至于|另外|此外|其次|[（(]?[一二三四五六七八九\\d][、.．）]")
+_WINNER = {"upheld": CLAIMANT, "dismissed": RESPONDENT, "acquitted": RESPONDENT}
 
 
-def _by_wording(sentences: Sequence[str], text: str, learned: "Wording | None") -> np.ndarray:
+class Held(NamedTuple):
+    start: int = 0
+    end: int = 0
+    favours: str = ""
+
+
+class Point(NamedTuple):
+    """What a query asks about, as one case shows it."""
+
+    text: str
+    wording: "Wording | None"
+    """How courts put it."""
+    shared: Sequence[Evidence]
+    lead: Evidence | None
+    """The case's evidence for the narrowest issue that it shares with the query."""
+
+
+def winner(outcome: str | None) -> str:
+    """A side that won everything is taken to have won a point on which the court's words name no side."""
+    return _WINNER.get(outcome or "", "")
+
+
+def _by_wording(sentences: Sequence[str], point: Point) -> np.ndarray:
     from models.ipf.bridge import Wording
     from models.ipf.store.reasoning import Characters, is_pair
 
-    characters, terms = Characters.of(sentences), Characters.of([text]).counted().terms
+    characters, terms = Characters.of(sentences), Characters.of([point.text]).counted().terms
     pairs, worth = terms[is_pair(terms)], np.zeros(len(sentences))
-    for wording, weight in ((Wording(pairs, np.ones(len(pairs))), OWN_WORDS_WORTH), (learned, 1)):
+    for wording, weight in ((Wording(pairs, np.ones(len(pairs))), OWN_WORDS_WORTH), (point.wording, 1)):
         if wording:
             held = wording.held_by(characters)
             worth += weight * held / (held.max() or 1)
     return worth / np.sqrt(np.maximum(characters.lengths / LONG_SENTENCE, 1))
 
 
-def holding(case: dict[str, Any], text: str, learned: "Wording | None", shared: Sequence[Evidence]) -> tuple[int, int]:
-    """Its span, by the query's `text`, the courts' wording and the shared evidence. Empty if nothing speaks to them."""
-    whole = case["text"]
-    spans = [match.span() for section in told_in(case, ["reasoning"]) for match in _SENTENCE.finditer(whole, *section)]
-    worth = np.zeros(len(spans))
-    if text and spans:
-        worth += _by_wording([whole[start:end] for start, end in spans], text, learned)
-    for index, (start, end) in enumerate(spans):
-        if any(evidence.end and start <= evidence.start < end for evidence in shared):
+def _sentences(text: str, sections: Sequence[Span]) -> Iterator[Span]:
+    """Without the list of articles that leads to the verdict."""
+    for section in sections:
+        for sentence in _SENTENCE.finditer(text, *section):
+            start, end = sentence.span()
+            if _LEADS_TO_VERDICT.search(text, start, end):
+                cites = _CITES.search(text, start, end)
+                end = cites.start() if cites else start
+                if not _DECIDES.search(text, start, end) or end - start < BARE_CONCLUSION // 2:
+                    continue
+            yield start, end
+
+
+def _is_recital(sentence: str) -> bool:
+    """A provision that is recited is the legislature's word. One that is applied names a party or draws a result."""
+    cited = _CITES_LAW.search(sentence)
+    return bool(cited) and not _OF_THIS_CASE.search(sentence)
+
+
+def _decides(sentence: str) -> bool:
+    return bool(_DECIDES.search(sentence)) and not _is_recital(sentence)
+
+
+def _is_plea(sentence: str) -> bool:
+    """A party's word retold, or the question put, with no answer yet."""
+    return bool(_RETELLS.search(sentence)) and not _decides(sentence) and not _COURT_SPEAKS.search(sentence)
+
+
+def _voice(sentence: str) -> float:
+    """How far a sentence is the court deciding this case."""
+    if _is_recital(sentence) or (_ON_DEFAULT.search(sentence) and len(sentence) < LONG_SENTENCE / 2):
+        return RECITAL_WORTH
+    if _decides(sentence):
+        return DECIDING_WORTH
+    return 1 if _OF_THIS_CASE.search(sentence) else GENERAL_WORTH
+
+
+def _overlaps(evidence: Evidence, start: int, end: int) -> bool:
+    return evidence.start < end and start < evidence.end
+
+
+def _worth(spans: Sequence[Span], sentences: Sequence[str], point: Point) -> np.ndarray:
+    worth = np.full(len(spans), 0.01)  # so that, with nothing to go by, the first that decides is chosen
+    if point.text:
+        worth += _by_wording(sentences, point)
+    for index, span in enumerate(spans):
+        if point.lead and _overlaps(point.lead, *span):
+            worth[index] += LEAD_ISSUE_WORTH
+        elif any(_overlaps(evidence, *span) for evidence in point.shared):
             worth[index] += EVIDENCE_WORTH
-        if _RECITES_LAW.search(whole, start, end):
-            worth[index] *= RECITAL_WORTH
-    return spans[worth.argmax()] if worth.any() else (0, 0)
+    return worth * [_voice(sentence) for sentence in sentences]
+
+
+def _around(best: int, spans: Sequence[Span], sentences: Sequence[str]) -> tuple[int, int]:
+    """The first and last sentence of the holding: on to the one that decides, or back to a bare conclusion's reason."""
+    first = last = best
+    if not _decides(sentences[best]):
+        for index in range(best + 1, min(best + 1 + SENTENCES_AHEAD, len(spans))):
+            if _NEW_POINT.match(sentences[index]) and not _is_plea(sentences[index - 1]):
+                break
+            if spans[index][1] - spans[best][0] > LONGEST_HOLDING:
+                break
+            if _decides(sentences[index]):
+                last = index
+                break
+    while first < last and _is_recital(sentences[first]):
+        first += 1
+    if first and first == last and len(sentences[first]) < BARE_CONCLUSION:
+        before = sentences[first - 1]
+        if not (_NEW_POINT.match(sentences[first]) or _is_recital(before) or len(before) > 2 * LONG_SENTENCE):
+            first -= 1
+    return first, last
+
+
+def _focus(text: str, span: Span, point: Point) -> Span:
+    """A sentence may decide several things, so the reading starts at its clause that is most on the point."""
+    clauses = [clause.span() for clause in _CLAUSE.finditer(text, *span)]
+    if not point.text or not clauses:
+        return span
+    best = clauses[_by_wording([text[start:end] for start, end in clauses], point).argmax()]
+    return best[0], span[1]
+
+
+def _favours(case: dict[str, Any], text: str, focus: Span, whole: Span, point: Point) -> str:
+    if point.lead and point.lead.favours and _overlaps(point.lead, *focus):
+        return point.lead.favours
+    reader = Holdings(text, load_sections(case["sections"]))
+    for span in (focus, whole):
+        if (found := reader.of(*span)) and found.end <= whole[1]:
+            return found.favours
+    within = [evidence for evidence in point.shared if _overlaps(evidence, *whole)]
+    for evidence in within:
+        if evidence.element.kind == ISSUE and evidence.favours:
+            return evidence.favours
+    if side := winner(case["outcome"]):
+        return side
+    for evidence in within:
+        if evidence.element.kind in FACTORS:
+            return CLAIMANT if evidence.element.kind == PRO_CLAIMANT else RESPONDENT
+    return found.favours if found else ""
+
+
+def holding(case: dict[str, Any], point: Point) -> Held:
+    """A digest's headnote, or else sentences of the reasoning. Empty for a case that has neither."""
+    text, held = fold(case["text"]), Held()
+    if spans := list(_sentences(text, told_in(case, ["reasoning"]))):
+        sentences = [text[start:end] for start, end in spans]
+        best = int(_worth(spans, sentences, point).argmax())
+        first, last = _around(best, spans, sentences)
+        whole = spans[first][0], spans[last][1]
+        held = Held(*whole, _favours(case, text, _focus(text, spans[best], point), whole, point))
+    if headnote := told_in(case, ["headnote"]):
+        return Held(*headnote[0], held.favours or winner(case["outcome"]))
+    return held

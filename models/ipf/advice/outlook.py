@@ -3,63 +3,162 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from extractors.judgment.articles import is_procedural
+from models.ipf.advice.copies import originals
+from models.ipf.advice.holdings import winner
+from models.ipf.advice.on_point import are_on_point, narrowest_issues
 from models.ipf.queries import Query
 from models.ipf.store.casebase import CaseBase
-from schemas.elements import CLAIMANT, ISSUE, RESPONDENT
+from schemas.elements import CLAIMANT, RESPONDENT, Element
+from schemas.errors import Message
 
+if TYPE_CHECKING:
+    from models.ipf.search import Ranked
+
+Case = dict[str, Any]
+
+MOST_COMPARED = 120  # for copies
+MOST_CASES = 50
 LEAST_CASES = 5
+LEAST_FOR_LIKELY = 10
+USUAL_SHARE = 2 / 3
+MOST_ISSUES = 6
+MOST_ARTICLES = 8
+NOT_ON_THE_MERITS = ("inadmissible", "withdrawn")
+TRIAL_OUTCOMES = ("upheld", "partly upheld", "dismissed")  # of a civil claim, on which prediction was measured
+CLEAR_MAJORITY = 0.8
+_COLUMNS = ["id", "title", "outcome", "claimed", "awarded", "sentences", "articles"]
+AWARDS = ("0%", "1–49%", "50–79%", "80–99%", "100%")
+_TERMS = {
+    6: "up to 6 months", 12: "6–12 months", 36: "1–3 years", 60: "3–5 years", 120: "5–10 years",
+    np.inf: "over 10 years",
+}  # fmt: skip
+_NO_CUSTODY, _LIFE, _DEATH = "no custody", "life", "death"
+TERMS = (_NO_CUSTODY, *_TERMS.values(), _LIFE, _DEATH)
+_BEYOND_MONTHS = {"life": _LIFE, "suspended death": _DEATH, "death": _DEATH}
 
 
-def _bars(labelled: Iterable[tuple[str, str]]) -> list[dict[str, Any]]:
+def _bars(labelled: Iterable[tuple[str, str]], scale: Sequence[str] = ()) -> list[dict[str, Any]]:
+    """In the order of the scale, or else the tallest first. None is empty."""
     ids = defaultdict[str, list[str]](list)
     for label, case in labelled:
         ids[label].append(case)
-    return [{"label": label, "ids": ids[label]} for label in sorted(ids, key=lambda label: -len(ids[label]))]
+    labels = sorted(ids, key=scale.index) if scale else sorted(ids, key=lambda label: -len(ids[label]))
+    return [{"label": label, "ids": ids[label]} for label in labels]
 
 
-def _issue(name: str, sides: dict[str, str]) -> dict[str, Any]:
+def counted_cases(base: CaseBase, numbers: np.ndarray) -> tuple[list[Case], dict[str, int]]:
+    """The first of these that decide the merits, with a mass suit counted once; and how many were left out."""
+    cases = base.rows(numbers, _COLUMNS).to_pylist()
+    for case, number in zip(cases, numbers.tolist(), strict=True):
+        case["number"] = number
+    # In a base that knows outcomes, a case without one is a transfer or a ruling on jurisdiction.
+    passed_over = (*NOT_ON_THE_MERITS, "", None) if any(case["outcome"] for case in cases) else ()
+    decided = [case for case in cases if case["outcome"] not in passed_over][:MOST_COMPARED]
+    firsts = originals(base, np.array([case["number"] for case in decided]), [case["title"] for case in decided])
+    distinct: dict[tuple[int, str], Case] = {}
+    for first, case in zip(firsts, decided, strict=True):
+        distinct.setdefault((first, case["outcome"]), case)
+    counted = list(distinct.values())[:MOST_CASES]
+    read = cases[: cases.index(counted[-1]) + 1] if len(counted) == MOST_CASES else cases
+    undecided = sum(case["outcome"] in passed_over for case in read)
+    copies = sum(case in decided for case in read) - len(counted)
+    return counted, {"not_on_the_merits": undecided, "copies": copies}
+
+
+def _issue(issue: Element, sides: dict[str, str]) -> dict[str, Any]:
     ids = {side: [case for case in sides if sides[case] == side] for side in (CLAIMANT, RESPONDENT, "")}
     fewer, more = sorted((CLAIMANT, RESPONDENT), key=lambda side: len(ids[side]))
-    too_few = len(ids[fewer]) + len(ids[more]) < LEAST_CASES
-    usual = None if too_few or len(ids[fewer]) == len(ids[more]) else more
+    decided = len(ids[fewer]) + len(ids[more])
+    too_few = decided < LEAST_CASES
+    usual = more if not too_few and len(ids[more]) >= USUAL_SHARE * decided else None
     return {
-        "name": name, CLAIMANT: ids[CLAIMANT], RESPONDENT: ids[RESPONDENT], "undecided": ids[""], "usual": usual,
+        "name": issue.name, CLAIMANT: ids[CLAIMANT], RESPONDENT: ids[RESPONDENT], "undecided": ids[""], "usual": usual,
         "exceptions": ids[fewer] if usual else [], "too_few": too_few,
     }  # fmt: skip
 
 
-def outlook(base: CaseBase, query: Query, numbers: Sequence[int] | np.ndarray) -> dict[str, Any]:
-    cases = [base.table.slice(number, 1).to_pylist()[0] | {"evidence": base.evidence(number)} for number in numbers]
-    cases = [case for case in cases if case["outcome"] not in ("inadmissible", "withdrawn")]
-    issues = [
-        _issue(issue.name, {c["id"]: e.favours for c in cases for e in c["evidence"] if e.element == issue})
-        for issue in query.points
-        if issue.kind == ISSUE
-    ]
-    shares = {c["id"]: c["awarded"] / c["claimed"] for c in cases if c["claimed"] and c["awarded"] is not None}
-    months = {c["id"]: c["sentences"][0]["months"] for c in cases if c["sentences"] and c["sentences"][0]["months"]}
-    outcomes = _bars((case["outcome"], case["id"]) for case in cases if case["outcome"])
-    likely = None
-    if outcomes:
-        share = len(outcomes[0]["ids"]) / len(cases)
-        likely = {
-            "outcome": outcomes[0]["label"],
-            "share": share,
-            "trust": "This counts like cases; it is no forecast.",
-        }
+def _issues(base: CaseBase, query: Query, cases: Sequence[Case]) -> list[dict[str, Any]]:
+    """Those of the query that most of the cases take up."""
+    sides: dict[Element, dict[str, str]] = {issue: {} for issue in narrowest_issues(base, query)}
+    for case in cases if sides else ():
+        for evidence in base.evidence(case["number"]):
+            if evidence.element in sides:
+                sides[evidence.element][case["id"]] = evidence.favours or winner(case["outcome"])
+    issues = sorted(sides, key=lambda issue: -len(sides[issue]))[:MOST_ISSUES]
+    return [_issue(issue, sides[issue]) for issue in issues]
+
+
+def _award(share: float) -> str:
+    if not share:
+        return AWARDS[0]
+    return AWARDS[1 + int(np.searchsorted([0.5, 0.8, 0.995], share, "right"))]
+
+
+def _months(sentence: dict[str, Any]) -> float | None:
+    """Life and death are longer than any term. None is a term that could not be read."""
+    if sentence["penalty"] in _BEYOND_MONTHS:
+        return np.inf
+    if sentence["penalty"] in ("imprisonment", "detention"):
+        return sentence["months"] or None
+    return 0 if sentence["penalty"] else None
+
+
+def _heaviest(case: Case) -> tuple[float, str] | None:
+    """The months and label of a case's heaviest sentence."""
+    terms = []
+    for sentence in case["sentences"] or ():
+        if (months := _months(sentence)) is not None:
+            label = next(label for most, label in _TERMS.items() if months <= most) if months else _NO_CUSTODY
+            terms.append((months, _BEYOND_MONTHS.get(sentence["penalty"], label)))
+    return max(terms, key=lambda term: (term[0], TERMS.index(term[1])), default=None)
+
+
+def _median(values: Sequence[float]) -> float | None:
+    if len(values) < LEAST_CASES or np.isinf(middle := median(values)):
+        return None
+    return round(middle, 4)
+
+
+def likely(outcomes: Sequence[str]) -> dict[str, Any] | None:
+    """The commonest end of a civil trial. The statements follow what benchmarks/advice.py measures."""
+    tried = [outcome for outcome in outcomes if outcome in TRIAL_OUTCOMES]
+    if len(tried) < LEAST_FOR_LIKELY:
+        return None
+    outcome = max(tried, key=tried.count)
+    share = tried.count(outcome) / len(tried)
+    if share >= CLEAR_MAJORITY:
+        trust = "Like cases mostly agree. That is a fair guide, but the evidence in your case decides."
+    else:
+        trust = "Like cases are divided. This is a weak guide; read those on each side."
+    return {"outcome": outcome, "share": round(share, 4), "trust": Message(trust)}
+
+
+def outlook(base: CaseBase, query: Query, leaders: "Ranked", is_chosen_by_outcome: bool = False) -> dict[str, Any]:
+    on_point = np.flatnonzero(are_on_point(base, query, leaders))
+    cases, left_out = counted_cases(base, leaders.numbers[on_point])
+    # Interest that is fixed as a sum can take an award past the claim.
+    shares = {
+        case["id"]: min(case["awarded"] / case["claimed"], 1)
+        for case in cases
+        if case["claimed"] and case["awarded"] is not None
+    }
+    terms = {case["id"]: term for case in cases if (term := _heaviest(case))}
+    applied = ((article, case["id"]) for case in cases for article in case["articles"] or ())
     return {
         "cases": len(cases),
+        "left_out": left_out,
         "too_few": len(cases) < LEAST_CASES,
-        "issues": issues,
-        "outcomes": outcomes,
-        "awards": _bars(("100%" if share >= 1 else "1–99%" if share else "0%", case) for case, share in shares.items()),
-        "terms": _bars(("up to 1 year" if term <= 12 else "1–3 years", case) for case, term in months.items()),
-        "articles": _bars((article, case["id"]) for case in cases for article in case["articles"] or ())[:8],
-        "median_award_share": median(shares.values()) if shares else None,
-        "median_months": median(months.values()) if months else None,
-        "likely": likely,
+        "issues": _issues(base, query, cases),
+        "outcomes": _bars((case["outcome"], case["id"]) for case in cases if case["outcome"]),
+        "awards": _bars(((_award(share), case) for case, share in shares.items()), AWARDS),
+        "terms": _bars(((label, case) for case, (_, label) in terms.items()), TERMS),
+        "articles": _bars(pair for pair in applied if not is_procedural(pair[0]))[:MOST_ARTICLES],
+        "median_award_share": _median(list(shares.values())),
+        "median_months": _median([months for months, _ in terms.values()]),
+        "likely": None if is_chosen_by_outcome else likely([case["outcome"] for case in cases]),
     }

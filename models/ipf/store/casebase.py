@@ -134,6 +134,11 @@ class CaseBase:
         cells = self.table[column]
         return [cells[number].as_py() for number in map(int, numbers)]
 
+    def rows(self, numbers: np.ndarray, columns: Sequence[str]) -> pa.Table:
+        """Arrow's `take` would first join the volumes' columns, which copies the whole base."""
+        table = self.table.select(columns)
+        return pa.concat_tables([table.slice(0, 0), *(table.slice(number, 1) for number in numbers.tolist())])
+
     def number_of(self, identifier: str) -> int:
         if identifier not in (found := self.numbers_of([identifier])):
             raise self.no_such_case(identifier)
