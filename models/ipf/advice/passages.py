@@ -40,7 +40,6 @@ def _stop(text: str, start: int, limit: int) -> int:
 
 
 def _tellings(case: dict[str, Any]) -> list[Passage]:
-    """The court's findings come first, and so win a tie."""
     text, sections = case["text"], load_sections(case["sections"])
     tellings = []
     for name in ("findings", "account"):
@@ -50,7 +49,7 @@ def _tellings(case: dict[str, Any]) -> list[Passage]:
             tellings.append(Passage(start, end, CLAIMANT if is_alleged else _SPEAKERS[name]))
     if not tellings:
         tellings = [Passage(span.start, span.end, RESPONDENT) for span in sections.get("defence", ())]
-    return tellings or [Passage(0, len(text))]
+    return sorted(tellings) or [Passage(0, len(text))]
 
 
 def passage(case: dict[str, Any], words: Sequence[str], shared: Sequence[Evidence]) -> Passage:
