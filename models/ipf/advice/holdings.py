@@ -26,17 +26,27 @@ LONGEST_HOLDING = 600
 SENTENCES_AHEAD = 4  # within which a court answers a point that it has put
 BARE_CONCLUSION = 45  # characters. A shorter one needs the sentence before it for its reason.
 
-# A full stop within a quotation ends no sentence, unless it closes the quotation too.
-_SENTENCE = re.compile(r"(?=[^。\s”])(?:“[^“”]{0,400}(?<!。)”|“[^“”]{0,400}(?=。”)|[^。])+(?:。”?)?")
+# A full stop within a quotation ends no sentence, unless it closes the quotation and no 的规定 carries on.
+_QUOTED = "“[^“”]{0,400}(?:(?<!。)”|”(?=[的之，])|(?=。”))"
+_SENTENCE = re.compile(rf"(?=[^。\s”])(?:{_QUOTED}|[^。])+(?:。”?)?")
 _CLAUSE = re.compile("[^，；]+")
 _LEADS_TO_VERDICT = re.compile("(?:判决|裁定)如下|如下(?:判决|裁定)")
 _CITES = re.compile("[依根按][照据]《|[依根按][照据]最高")
 _CITES_LAW = re.compile("[》条款项法律][^。，]{0,8}(?:规定|：)")
 _OF_THIS_CASE = re.compile("原告|被告|上诉人|本案|案涉|涉案|[讼诉系]争|本院(?!认为)|某|故|双方[^应]")
-_DECIDES = re.compile(
-    "(?<!法院)(?<!法院应)(?:予以?|不予|不能|难以|应予|本院|依法)(?:支持|采纳|采信|准许|确认|认定|照准|驳回)|不能?成立"
-    "|(?:理由|意见|抗辩|主张|指控|罪名)成立|于法[有无]据|酌[情定]|[，；](?:故|因此|据此|所以)|应当?认定|应由|[系属]自首|已?构成"
-    "|(?:被告|原告)[^，；]{0,20}(?:理应|应当?|无需|不应)[^，；]{0,16}(?:承担|支付|给付|赔偿|[返偿归退]还)|[从减]轻处罚"
+# 人民法院应予支持 is a statute's rule.
+_ANSWERS = (
+    "(?<!法院)(?<!法院应)(?:予以?|不予|不能|难以|应予|本院|依法)(?:支持|采[纳信]|准许|确认|认[定可]|照准|驳回|解除)"
+)
+_JUDGES_A_PLEA = "不能?成立|(?:理由|意见|抗辩|主张|指控|罪名)成立|于法[有无]据"
+_CONCLUDES = "[，；](?:故|因此|据此|所以)|酌[情定]|应当?认定|[系属]自首|(?<!否)构成|[从减]轻处罚|依法免[责除]|侵犯了"
+_BINDS = "应当?由|(?:被告|原告)[^，；]{0,20}(?:理应|应当?|无需|不应)[^，；]{0,24}(?:承担|支付|给付|赔偿|[返偿归退]还)"
+_DECIDES = re.compile(f"{_ANSWERS}|{_JUDGES_A_PLEA}|{_CONCLUDES}|{_BINDS}")
+_REFUSES = re.compile(
+    "不[予能应再]|[难无]以|无需|驳回|不成立|于法无据|[依证]据不足|免[除责]|过高|超[过出]|扣[除减]|抵扣"
+)
+_GRANTS = re.compile(
+    "(?:应当?|理应|酌[情定])[^；。]{0,40}(?:承担|负担|支付|给付|赔偿|补偿|[返偿归退]还|维修|修复|停止)"
 )
 _RETELLS = re.compile("[辩诉]称|抗辩|辩解|提出|主张|[原被]告[^，]{0,12}(?:认为|要求|请求)|焦点|是否")
 _COURT_SPEAKS = re.compile("本院|经审?查|但")
@@ -133,12 +143,13 @@ def _worth(spans: Sequence[Span], sentences: Sequence[str], point: Point) -> np.
     return worth * [_voice(sentence) for sentence in sentences]
 
 
-def _around(best: int, spans: Sequence[Span], sentences: Sequence[str]) -> tuple[int, int]:
+def _around(text: str, best: int, spans: Sequence[Span], sentences: Sequence[str]) -> tuple[int, int]:
     """The first and last sentence of the holding: on to the one that decides, or back to a bare conclusion's reason."""
     first = last = best
     if not _decides(sentences[best]):
         for index in range(best + 1, min(best + 1 + SENTENCES_AHEAD, len(spans))):
-            if _NEW_POINT.match(sentences[index]) and not _is_plea(sentences[index - 1]):
+            moves_on = _NEW_POINT.match(sentences[index]) or "\n" in text[spans[index - 1][1] : spans[index][0]]
+            if moves_on and not (_is_plea(sentences[index - 1]) or _is_recital(sentences[index - 1])):
                 break
             if spans[index][1] - spans[best][0] > LONGEST_HOLDING:
                 break
@@ -179,6 +190,9 @@ def _favours(case: dict[str, Any], text: str, focus: Span, whole: Span, point: P
     for evidence in within:
         if evidence.element.kind in FACTORS:
             return CLAIMANT if evidence.element.kind == PRO_CLAIMANT else RESPONDENT
+    # A claim that succeeded in part succeeded here, if the court orders something and refuses nothing.
+    if case["outcome"] == "partly upheld" and _GRANTS.search(text, *whole) and not _REFUSES.search(text, *whole):
+        return CLAIMANT
     return found.favours if found else ""
 
 
@@ -188,7 +202,7 @@ def holding(case: dict[str, Any], point: Point) -> Held:
     if spans := list(_sentences(text, told_in(case, ["reasoning"]))):
         sentences = [text[start:end] for start, end in spans]
         best = int(_worth(spans, sentences, point).argmax())
-        first, last = _around(best, spans, sentences)
+        first, last = _around(text, best, spans, sentences)
         whole = spans[first][0], spans[last][1]
         held = Held(*whole, _favours(case, text, _focus(text, spans[best], point), whole, point))
     if headnote := told_in(case, ["headnote"]):
