@@ -73,7 +73,8 @@ def commands(build):
 def page(build, long):
     with subprocess.Popen([CAUSEWAY, "serve", build, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
         client = httpx.Client(
-            base_url=next(word for word in server.stdout.readline().split() if word.startswith("http"))
+            base_url=next(word for word in server.stdout.readline().split() if word.startswith("http")),
+            follow_redirects=True,
         )
         first = client.post("/", data={"text": SHORT, "export": "csv"}).text.splitlines()[1].split('"')[1]
         requests = {

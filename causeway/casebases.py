@@ -10,6 +10,7 @@ from typing import IO, Any
 from causeway.calls import Names, Place, Remark, Sources, listed, public_call, public_steps, some_sources, warn
 from causeway.results import AddedCases, AddedElement, Case, ElementCount, Outlook, Precedent, Prediction
 from models.ipf.evaluation import run_scores
+from models.ipf.filters import split_keywords
 from models.ipf.research import Found, Researcher, read_queries
 from schemas.elements import Element, Scheme
 from schemas.errors import UserError, validated
@@ -33,6 +34,7 @@ class Results(list[Precedent]):
         self.why_empty: str = found.ranked.why_empty
         self.options, self.searched_on = options, date.today()
         self.points: list[Element] = found.query.points
+        self.keywords = split_keywords(options.keyword)
         self.facts = found.query.text if options.queries else options.text
         self._found, self._count = found, count
 

@@ -1,80 +1,96 @@
-"""The search form: what was sent, and the options that it stands for."""
+"""The search form: what was sent, and the flags that it stands for."""
 
-import io
-from typing import Any
+from typing import Any, Literal
 
-import xxhash
 from pydantic import BaseModel, Field
 
-from extractors.readers.containers import scan_stream
-from extractors.readers.items import MAX_CHARACTERS
-from extractors.readers.layouts import Layouts
-from extractors.readers.parsing import parse
-from schemas.errors import UserError
-from schemas.options import SearchOptions
-from schemas.rules import Rules
+from schemas.elements import Element
 
 MOST_RESULTS = 200
+LISTS = ("chip", "keep", "added")
+FILTERS = (
+    "cause", "article", "province", "level", "court", "instance", "outcome", "from_date", "to_date", "case_number",
+)  # fmt: skip
+LEAST_KEPT = 0.5  # of the shorter text's pairs of characters, for two texts to tell the same matter
 
 
 class Form(BaseModel):
-    lang: str = ""
-    text: str = Field("", max_length=MAX_CHARACTERS)
+    text: str = ""
     case: str = ""
+    side: Literal["", "claimant", "respondent"] = ""
     basis: str = ""
-    """A hash of the text that the chips were made for. With another text, they start afresh."""
+    """The token of the search that this one was edited from."""
     chip: list[str] = []
+    """The elements that were on screen. Those not in `keep` are struck."""
     keep: list[str] = []
     added: list[str] = []
     add: str = ""
     keywords: str = ""
     flag_keywords: bool = False
-    court: str = ""
-    from_date: str = ""
-    to_date: str = ""
     cause: str = ""
-    case_number: str = ""
+    article: str = ""
+    province: str = ""
+    level: str = ""
+    court: str = ""
     instance: str = ""
     outcome: str = ""
+    from_date: str = ""
+    to_date: str = ""
+    case_number: str = ""
     rank: str = "blend"
     top: int = Field(10, ge=1, le=MOST_RESULTS)
-
-    def settle(self) -> None:
-        """Bring the chips into line with the text and with what was just ticked."""
-        self.text = self.text.replace("\r\n", "\n").strip()
-        self.case = "" if self.text else self.case
-        basis = xxhash.xxh3_64_hexdigest((self.text + self.case).encode())
-        if basis != self.basis:
-            self.basis, self.chip, self.keep, self.added = basis, [], [], []
-        self.added = [key for key in self.added if key in self.keep]
+    focus: str = ""
+    """The id of the control that sent it, which gets the focus back."""
 
     @property
     def struck(self) -> list[str]:
         return [key for key in self.chip if key not in self.keep]
 
-    def options(self) -> SearchOptions:
-        names = ("court", "from_date", "to_date", "cause", "case_number", "outcome", "case")
-        given: dict[str, Any] = {name: getattr(self, name).strip() or None for name in names}
-        return SearchOptions.given(
-            **given,
-            text=self.text or None,
-            instance=[self.instance] if self.instance else None,
+    @property
+    def is_corrected(self) -> bool:
+        return bool(self.struck or self.added)
+
+    @property
+    def filters(self) -> dict[str, str]:
+        return {name: value for name in FILTERS if (value := getattr(self, name).strip())}
+
+    @property
+    def asks_something(self) -> bool:
+        return bool(self.text or self.case or self.keywords.strip() or self._named() or self.filters)
+
+    def include(self, element: Element) -> None:
+        keys = [own.key for own in element.with_parent()]
+        self.added = list(dict.fromkeys([*self.added, element.key]))
+        self.chip = list(dict.fromkeys([*self.chip, *keys]))
+        self.keep = list(dict.fromkeys([*self.keep, *keys]))
+
+    def forget_corrections(self) -> None:
+        self.chip, self.keep, self.added = [], [], []
+
+    def _named(self) -> list[str]:
+        """An added element that is struck stays in the form, so that it can be ticked again."""
+        struck = set(self.struck)
+        return [key for key in self.added if struck.isdisjoint(own.key for own in Element.of(key).with_parent())]
+
+    def flags(self) -> dict[str, Any]:
+        given = {"text": self.text, "case": self.case, "side": self.side, **self.filters}
+        return {name: value for name, value in given.items() if value} | {
             # A name that says its kind, as these do, is understood under any of the three flags.
-            issue=self.added,
-            strike=self.struck,
-            keyword=self.keywords.split(),
-            flag_keywords=self.flag_keywords,
-            rank=self.rank,
-            top=self.top,
-        )
+            "issue": self._named(),
+            "strike": self.struck,
+            "keyword": self.keywords.split(),
+            "flag_keywords": self.flag_keywords,
+            "rank": self.rank,
+            "top": self.top,
+        }
+
+    def follows(self, earlier: "Form") -> bool:
+        """Whether it is about the same matter, so that the corrections made for the earlier one still hold."""
+        if self.case or earlier.case:
+            return self.case == earlier.case
+        mine, theirs = _pairs(self.text), _pairs(earlier.text)
+        return len(mine & theirs) >= LEAST_KEPT * min(len(mine), len(theirs))
 
 
-def dropped_text(name: str, data: bytes, rules: Rules) -> str:
-    """The first judgment in a file, through the readers that every source goes through."""
-    layouts, problem = Layouts(rules.layout), "it is empty"
-    for item in scan_stream(io.BytesIO(data), name, layouts):
-        for record in parse(item, layouts):
-            if not record.rejected:
-                return record.text or f"{record.claim}\n{record.fact}"
-            problem = str(record.rejected)
-    raise UserError("{} holds no judgment that can be read ({}).", name, problem)
+def _pairs(text: str) -> set[str]:
+    return set(map(str.__add__, text, text[1:]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from extractors.preparation import preparer
 from models.predictor.model import Model
@@ -31,6 +32,16 @@ def why_unanswerable(text: str) -> str | None:
 class Predictor:
     def __init__(self, model: Model) -> None:
         self.model, self.preparer = model, preparer(model.text_settings)
+        self._last: tuple[pa.Table, np.ndarray] | None = None
+
+    def _probabilities(self, cases: pa.Table) -> np.ndarray:
+        """A search asks about a text, and then the page does, so the answer for one case is remembered."""
+        if len(cases) > 1:
+            return self.model.probabilities(cases)
+        last = self._last
+        if last is None or not last[0].equals(cases):
+            last = self._last = cases, self.model.probabilities(cases)
+        return last[1]
 
     def predict(
         self, judgments: Sequence[Judgment], attention: bool = False, reasons: bool = False
@@ -45,7 +56,7 @@ class Predictor:
         if not asked:
             return answers
         cases = self.preparer.model_inputs([judgments[i] for i in asked])
-        probabilities = self.model.probabilities(cases)
+        probabilities = self._probabilities(cases)
         ranked = np.argsort(-probabilities, kind="stable")[:, : ALTERNATIVES + 1]
         reach = probabilities @ self.model.labels.under.T.astype(np.float64)
         for i, own, classes, nodes in zip(asked, probabilities, ranked, reach, strict=True):
@@ -68,7 +79,7 @@ class Predictor:
         """Every class's probability, or nothing for a judgment that cannot be answered."""
         if self._message(judgment):
             return {}
-        (probabilities,) = self.model.probabilities(self.preparer.model_inputs([judgment]))
+        (probabilities,) = self._probabilities(self.preparer.model_inputs([judgment]))
         return dict(zip(self.model.labels.classes, probabilities, strict=True))
 
     def _message(self, judgment: Judgment) -> str | None:

@@ -1,0 +1,115 @@
+// The page works without this. It saves clicks, keeps the focus and the ticks, and lets a file be dropped anywhere.
+const form = document.getElementById("query");
+const report = document.getElementById("report");
+const byId = (id) => document.getElementById(id);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const narrow = matchMedia("(max-width: 52rem)");
+let isEdited = false;
+
+function send(control) {
+  form.elements.focus.value = control.id;
+  form.requestSubmit();
+}
+
+function sendFile() {
+  const input = form.elements.file;
+  const isTooLarge = input.files[0].size > Number(input.dataset.most);
+  byId("too-large").hidden = !isTooLarge;
+  if (isTooLarge) input.value = "";
+  else form.requestSubmit();
+}
+
+// A browser restores what was typed after the results were made, and the file that was dropped since.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  form.reset();
+  form.elements.focus.value = "";
+  isEdited = false;
+  byId("edited").hidden = true;
+});
+
+form.addEventListener("input", ({ target }) => {
+  if (["keep", "side", "file"].includes(target.name)) return;
+  isEdited = true;
+  byId("edited").hidden = !document.querySelector("article");
+  if (target.name === "text") form.elements.file.value = "";
+});
+form.addEventListener("change", ({ target }) => {
+  if (target.name === "keep" || target.name === "side") send(target);
+  if (target.name === "file" && target.files.length) sendFile();
+});
+form.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  if (event.target.matches("textarea") && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+  if (event.target.matches("input")) form.elements.focus.value = event.target.id;
+});
+form.addEventListener("submit", ({ submitter }) => {
+  if (submitter?.name === "suggested") form.elements.focus.value = "add";
+  document.body.classList.add("busy");
+});
+addEventListener("pagehide", () => document.body.classList.remove("busy"));
+
+byId("language").addEventListener("click", (event) => {
+  if (!isEdited) return;
+  event.preventDefault();
+  form.elements.lang.value = event.currentTarget.hreflang;
+  form.requestSubmit();
+});
+
+document.addEventListener("dragover", (event) => {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  document.body.classList.add("dragging");
+});
+document.addEventListener("dragleave", () => document.body.classList.remove("dragging"));
+document.addEventListener("drop", (event) => {
+  document.body.classList.remove("dragging");
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  const first = new DataTransfer();
+  first.items.add(event.dataTransfer.files[0]);
+  form.elements.file.files = first.files;
+  sendFile();
+});
+
+// On a phone the results come first, unless the user is at work in a panel.
+function foldPanels() {
+  for (const panel of all("details.wide-open")) panel.open = !narrow.matches || !!panel.querySelector("[autofocus]");
+}
+narrow.addEventListener("change", foldPanels);
+foldPanels();
+
+// Ticks last while the matter does, in this tab alone. Each is a case's id, with the search that last showed it.
+// One that is out of sight goes into the report only if it was ticked under another bar of this same search.
+if (report) {
+  const boxes = all("[name=chosen]");
+  const search = form.elements.basis.value;
+  let ticks;
+  const unseen = () => [...ticks.keys()].filter((id) => ticks.get(id) === search && !boxes.some((box) => box.value === id));
+  const tick = (some, isTicked) => {
+    for (const box of some) {
+      if (isTicked) ticks.set(box.value, search);
+      else ticks.delete(box.value);
+    }
+    sessionStorage.setItem(report.dataset.matter, JSON.stringify([...ticks]));
+    for (const box of boxes) box.checked = ticks.has(box.value);
+    const here = boxes.filter((box) => box.checked).length;
+    const count = here + unseen().length;
+    byId("ticked").textContent = count;
+    byId("elsewhere").hidden = count === here;
+    byId("tick-all").checked = here === boxes.length;
+    byId("tick-all").indeterminate = here > 0 && here < boxes.length;
+    byId("tick-all").setCustomValidity(count ? "" : report.dataset.none);
+    report.classList.toggle("ready", count > 0);
+  };
+  const restore = () => {
+    ticks = new Map(JSON.parse(sessionStorage.getItem(report.dataset.matter)));
+    tick(boxes.filter((box) => ticks.has(box.value)), true);
+  };
+  for (const box of boxes) box.addEventListener("change", () => tick([box], box.checked));
+  byId("tick-all").addEventListener("change", ({ target }) => tick(boxes, target.checked));
+  report.addEventListener("formdata", ({ formData }) => unseen().forEach((id) => formData.append("chosen", id)));
+  addEventListener("pageshow", restore);
+  byId("tally").hidden = false;
+  restore();
+}
