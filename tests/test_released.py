@@ -110,3 +110,11 @@ def test_a_halved_file_is_named_without_a_checksum(released, causeway):
     path = next(released.glob("casebase/segments/*/cases.arrow"))
     path.write_bytes(path.read_bytes()[:900])
     causeway("search", "casebase", "--issue", "正当防卫", fails=f"{path} is damaged")
+
+
+def test_a_case_base_gives_advice_from_what_it_has(released, causeway):
+    *results, outlook = causeway("search", "casebase", "--text", "被告借款未还", "--json", "--outlook").lines
+    assert any(result["holding"] and result["order"] and result["claimed"] is None for result in results)
+    assert (outlook["terms"], outlook["articles"]) == ([], [])
+    assert outlook["outcomes"]
+    causeway("search", "casebase", "--province", "广东", fails="No case in this base has a province")

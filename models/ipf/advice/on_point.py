@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from models.ipf.queries import Query
+from models.ipf.queries import QUESTION, Query
 from models.ipf.store.casebase import CaseBase
 from schemas.elements import ISSUE, Element
 
@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
 LEADERS = 200  # of the ranking, among which cases on the point are sought
 LIKELY_CAUSE = 0.2
+HALF_TOLD = 0.5
 LEAST_SHARE = 0.5  # of the best score, for a case to be on point
-CLOSE_SHARE = 0.8  # of the best score, for its authority to lift it
+CLOSE_SHARE = 0.8  # for its authority to lift it
+CLOSEST_SHARE = 0.97  # for its court's level to, among cases told whole, whose scores lie close together
 _LEVELS = ("intermediate", "high", "supreme")
 _AUTHORITIES = ("library", "guiding")
 
@@ -35,13 +37,21 @@ def _have_any(base: CaseBase, elements: list[Element], numbers: np.ndarray) -> n
     return found
 
 
+def tells_its_case(query: Query) -> bool:
+    """Whether it gives a claim and facts, and does not only ask about a point."""
+    return query.similarity is not None and (query.fullness >= HALF_TOLD or len(query.text) > QUESTION)
+
+
 def are_on_point(base: CaseBase, query: Query, ranked: "Ranked") -> np.ndarray:
-    """Whether each takes up one of the query's narrowest issues or, if none of them does, has a likely cause of it."""
+    """Whether each leader scores well enough, and takes up a narrowest issue of a question or has a likely cause.
+
+    A case told whole touches many issues in passing, and the cases that argue those are the more contested ones.
+    """
     numbers, scores = ranked.numbers[:LEADERS], ranked.scores[:LEADERS]
     causes = [cause for cause, chance in query.causes.items() if chance >= LIKELY_CAUSE]
-    found = _have_any(base, narrowest_issues(base, query), numbers)
+    found = _have_any(base, [] if tells_its_case(query) else narrowest_issues(base, query), numbers)
     if not found.any():
-        found = _have_any(base, causes, numbers) if query.causes else np.ones(len(numbers), bool)
+        found = _have_any(base, causes, numbers) if causes else np.ones(len(numbers), bool)
     if query.similarity is not None and len(scores):
         found &= scores >= LEAST_SHARE * scores.max()
     return found
@@ -65,6 +75,8 @@ def by_authority(base: CaseBase, query: Query, ranked: "Ranked") -> "Ranked":
     scores, best = ranked.scores.copy(), ranked.scores[0]
     close = np.flatnonzero(are_on_point(base, query, ranked) & (scores[:LEADERS] > CLOSE_SHARE * best))
     steps = authority(base.rows(leaders[close], ["authority", "court_level"]))
+    if tells_its_case(query):
+        steps[(steps <= len(_LEVELS)) & (scores[close] <= CLOSEST_SHARE * best)] = 0
     scores[close] += steps * (1 - CLOSE_SHARE) * best
     order = np.argsort(-scores, kind="stable")
     return ranked._replace(numbers=ranked.numbers[order], scores=scores[order])

@@ -10,7 +10,7 @@ import numpy as np
 from extractors.judgment.articles import is_procedural
 from models.ipf.advice.copies import originals
 from models.ipf.advice.holdings import winner
-from models.ipf.advice.on_point import are_on_point, narrowest_issues
+from models.ipf.advice.on_point import are_on_point, narrowest_issues, tells_its_case
 from models.ipf.queries import Query
 from models.ipf.store.casebase import CaseBase
 from schemas.elements import CLAIMANT, RESPONDENT, Element
@@ -23,6 +23,7 @@ Case = dict[str, Any]
 
 MOST_COMPARED = 120  # for copies
 MOST_CASES = 50
+MOST_WITH_LIKE_FACTS = 30
 LEAST_CASES = 5
 LEAST_FOR_LIKELY = 10
 USUAL_SHARE = 2 / 3
@@ -51,7 +52,7 @@ def _bars(labelled: Iterable[tuple[str, str]], scale: Sequence[str] = ()) -> lis
     return [{"label": label, "ids": ids[label]} for label in labels]
 
 
-def counted_cases(base: CaseBase, numbers: np.ndarray) -> tuple[list[Case], dict[str, int]]:
+def counted_cases(base: CaseBase, numbers: np.ndarray, most: int) -> tuple[list[Case], dict[str, int]]:
     """The first of these that decide the merits, with a mass suit counted once; and how many were left out."""
     cases = base.rows(numbers, _COLUMNS).to_pylist()
     for case, number in zip(cases, numbers.tolist(), strict=True):
@@ -63,8 +64,8 @@ def counted_cases(base: CaseBase, numbers: np.ndarray) -> tuple[list[Case], dict
     distinct: dict[tuple[int, str], Case] = {}
     for first, case in zip(firsts, decided, strict=True):
         distinct.setdefault((first, case["outcome"]), case)
-    counted = list(distinct.values())[:MOST_CASES]
-    read = cases[: cases.index(counted[-1]) + 1] if len(counted) == MOST_CASES else cases
+    counted = list(distinct.values())[:most]
+    read = cases[: cases.index(counted[-1]) + 1] if len(counted) == most else cases
     undecided = sum(case["outcome"] in passed_over for case in read)
     copies = sum(case in decided for case in read) - len(counted)
     return counted, {"not_on_the_merits": undecided, "copies": copies}
@@ -139,8 +140,12 @@ def likely(outcomes: Sequence[str]) -> dict[str, Any] | None:
 
 
 def outlook(base: CaseBase, query: Query, leaders: "Ranked", is_chosen_by_outcome: bool = False) -> dict[str, Any]:
-    on_point = np.flatnonzero(are_on_point(base, query, leaders))
-    cases, left_out = counted_cases(base, leaders.numbers[on_point])
+    """Only a case that is told gets a likely outcome: the cases that argue a point do not foretell one."""
+    on_point, most = leaders.numbers[np.flatnonzero(are_on_point(base, query, leaders))], MOST_CASES
+    if is_told := tells_its_case(query):
+        assert query.similarity is not None
+        on_point, most = on_point[np.argsort(-query.similarity[on_point], kind="stable")], MOST_WITH_LIKE_FACTS
+    cases, left_out = counted_cases(base, on_point, most)
     # Interest that is fixed as a sum can take an award past the claim.
     shares = {
         case["id"]: min(case["awarded"] / case["claimed"], 1)
@@ -160,5 +165,5 @@ def outlook(base: CaseBase, query: Query, leaders: "Ranked", is_chosen_by_outcom
         "articles": _bars(pair for pair in applied if not is_procedural(pair[0]))[:MOST_ARTICLES],
         "median_award_share": _median(list(shares.values())),
         "median_months": _median([months for months, _ in terms.values()]),
-        "likely": None if is_chosen_by_outcome else likely([case["outcome"] for case in cases]),
+        "likely": likely([case["outcome"] for case in cases]) if is_told and not is_chosen_by_outcome else None,
     }
