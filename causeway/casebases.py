@@ -23,19 +23,17 @@ from schemas.rules import Rules
 class Results(list[Precedent]):
     """The precedents for one query, best first, and how the query was understood."""
 
-    def __init__(
-        self, query: str, found: Found, count: Callable[[Found], dict[str, Any]], options: SearchOptions
-    ) -> None:
+    def __init__(self, query: str, found: Found, count: Callable[[Found], dict[str, Any]]) -> None:
         super().__init__(Precedent(query=query, rank=rank, **one) for rank, one in enumerate(found.results, 1))
         self.query = query
         self.elements: list[Element] = found.query.elements
         chances = found.query.causes.items() if found.query.words else ()
         self.likely_issues = {issue.name: chance for issue, chance in sorted(chances, key=lambda pair: -pair[1])}
         self.why_empty: str = found.ranked.why_empty
-        self.options, self.searched_on = options, date.today()
+        self.options, judgment = found.asked
+        self.facts, self.searched_on = judgment.text if judgment else "", date.today()
         self.points: list[Element] = found.query.points
-        self.keywords = split_keywords(options.keyword)
-        self.facts = found.query.text if options.queries else options.text
+        self.keywords = split_keywords(self.options.keyword)
         self._found, self._count = found, count
 
     @cached_property
@@ -100,8 +98,8 @@ class CaseBase:
             raise UserError("A TREC run is lines of text; call trec_lines with the same flags.")
         if flags.get("report"):
             raise UserError("A report is made from results; search without it, then call report.")
-        options = SearchOptions.given(**flags)
-        return (Results(name, found, self._outlook, options) for name, found in public_steps(self._found(options)))
+        each = public_steps(self._found(SearchOptions.given(**flags)))
+        return (Results(name, found, self._outlook) for name, found in each)
 
     @public_call()
     def report(

@@ -19,6 +19,7 @@ SONG, FANGSONG, HEI, LATIN = "宋体", "仿宋", "黑体", "Times New Roman"
 WIDTH = 160  # millimetres between the margins
 LONGEST_PROPERTY = 255  # characters
 _UNSPLIT_ROW = 200  # characters. A longer row may run over the page, or it would leave half of one empty.
+_OPENING_ROWS = 3  # stay together, so that no table starts with one row at the foot of a page
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LEFT, _CENTRE, _RIGHT = WD_ALIGN_PARAGRAPH.LEFT, WD_ALIGN_PARAGRAPH.CENTER, WD_ALIGN_PARAGRAPH.RIGHT
 # Font, size in points, alignment, and points before and after.
@@ -29,11 +30,13 @@ _STYLES = {
     "Heading 2": (HEI, 13, _LEFT, 12, 6),
     "Heading 3": (HEI, 12, _LEFT, 12, 6),
     "Body Text": (SONG, 12, _LEFT, 2, 4),
+    "Table Lead": (SONG, 12, _LEFT, 2, 6),
     "Quote": (FANGSONG, 12, _LEFT, 0, 4),
     "Caption": (HEI, 10.5, _LEFT, 8, 4),
     "Footer": (SONG, 9, _CENTRE, 0, 0),
     "Header": (HEI, 9, _CENTRE, 0, 0),
     "Table Text": (SONG, 10.5, _LEFT, 2, 2),
+    "Table Figure": (SONG, 10.5, _CENTRE, 2, 2),
     "Table Label": (HEI, 10.5, _CENTRE, 2, 2),
     "Note": (SONG, 9, _LEFT, 4, 4),
     "Signature": (SONG, 12, _RIGHT, 18, 0),
@@ -74,9 +77,10 @@ class Paper:
             layout = style.paragraph_format
             layout.alignment, layout.space_before, layout.space_after = alignment, Pt(before), Pt(after)
             layout.line_spacing = Pt(size * (1.6 if size >= 12 else 1.4))
-        for name in ("Body Text", "Quote"):
+        for name in ("Body Text", "Table Lead", "Quote"):
             styles[name].paragraph_format.first_line_indent = Pt(24)  # two characters
-        styles["Caption"].paragraph_format.keep_with_next = True
+        for name in ("Caption", "Table Lead", "Signature"):
+            styles[name].paragraph_format.keep_with_next = True
 
     def _set_page(self) -> None:
         page = self._document.sections[0]
@@ -113,23 +117,21 @@ class Paper:
         for line in _lines(text):
             self._document.add_paragraph(line, style)
 
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], widths: Sequence[int]) -> None:
-        """Its header repeats on every page. `widths` are proportions."""
+    def table(self, header: Sequence[str], rows: Sequence[Sequence[str]], widths: Sequence[int]) -> None:
+        """Its header repeats on every page. `widths` are proportions, and all but the widest column are centred."""
         table = self._table(widths)
         top = self._row(table, header, ["Table Label"] * len(header), keep_with_next=True)
         top._tr.get_or_add_trPr().append(_element("tblHeader"))
-        for row in rows:
-            self._row(table, row, ["Table Text"] * len(row))
+        self._body(table, rows, ["Table Text" if width == max(widths) else "Table Figure" for width in widths])
 
     def particulars(self, rows: Iterable[tuple[str, str]]) -> None:
         """A label and its value on each row."""
-        table = self._table((1, 5))
-        for row in rows:
-            self._row(table, row, ("Table Label", "Table Text"))
+        self._body(self._table((1, 5)), list(rows), ("Table Label", "Table Text"))
 
-    def blank(self, prompt: str, height: int) -> None:
+    def blank(self, prompt: str, height: int, keep_with_next: bool = False) -> None:
         """A box to write in, `height` millimetres at least."""
-        row = self._row(self._table([1]), [prompt], ["Table Text"])
+        row = self._table([1]).add_row()  # free to run over the page as it is filled
+        _fill(row.cells[0], prompt, "Table Text", keep_with_next)
         row.height, row.cells[0].vertical_alignment = Mm(height), WD_CELL_VERTICAL_ALIGNMENT.TOP
 
     def _table(self, widths: Sequence[int]) -> Table:
@@ -138,6 +140,10 @@ class Paper:
         for column, width in zip(table.columns, widths, strict=True):
             column.width = Mm(WIDTH * width / sum(widths))
         return table
+
+    def _body(self, table: Table, rows: Sequence[Sequence[str]], styles: Sequence[str]) -> None:
+        for number, row in enumerate(rows, 1):
+            self._row(table, row, styles, keep_with_next=number < min(len(rows), _OPENING_ROWS))
 
     def _row(self, table: Table, texts: Sequence[str], styles: Sequence[str], keep_with_next: bool = False) -> _Row:
         row: _Row = table.add_row()
