@@ -28,7 +28,7 @@ PARTS = [
 @pytest.fixture(scope="module")
 def base(server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("private")
-    records = [record | {"fictional": True} for record in (*fiction.civil(70), *fiction.criminal(30))]
+    records = fiction.civil(70) + fiction.criminal(30)
     main(["casebase", str(write_lines(folder / "a.jsonl", records)), "--out", str(folder / "样例库"), "--workers", "1"])
     return interface.open_casebase(folder / "样例库")
 
@@ -73,8 +73,13 @@ def test_it_has_the_parts_that_the_guidance_lists(base, results):
     assert f"“样例库”，共收录案例{base.size}件" in told["检索平台"]
     assert f"其中{base.size}件载明裁判日期" in told["检索平台"]
     assert "保证期间" in told["争议焦点"]
-    assert "虚构" in document.sections[0].header.paragraphs[0].text
     assert set(re.findall("[A-Za-z]{2,}", all_text(document))) == {"Causeway"}
+
+
+@pytest.mark.parametrize("is_fictional", [True, False])
+def test_only_a_fictional_base_is_marked_so(base, results, monkeypatch, is_fictional):
+    monkeypatch.setattr(base._researcher.base, "is_fictional", is_fictional)
+    assert ("虚构" in written(base, results).sections[0].header.paragraphs[0].text) == is_fictional
 
 
 def test_every_quotation_is_in_its_own_case(base, results):
