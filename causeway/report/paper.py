@@ -89,7 +89,9 @@ class Paper:
         footer = page.footer.paragraphs[0]
         for before, field, after in (("第 ", "PAGE", " 页"), ("　共 ", "NUMPAGES", " 页")):
             footer.add_run(before)
-            footer._p.append(_element("fldSimple", instr=field))
+            number = _element("fldSimple", instr=field)
+            number.append(footer.add_run("1")._r)  # stands until the pages are laid out
+            footer._p.append(number)
             footer.add_run(after)
         settings = self._document.settings.element
         for language in settings.xpath("w:themeFontLang"):  # the template's is Japanese
