@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.corpus import CORPUS
+from models.ipf import variety
 from models.ipf.points import Signals
 from models.ipf.queries import told_in
 from models.ipf.research import Researcher
@@ -44,9 +45,15 @@ def is_on_point(base, number, matter):
 def rankings(base):
     """Each takes a query."""
     rank = partial(rank_cases, base, top=TOP)
+
+    def as_shown(query):
+        distinct, _ = variety.fold_series(base, rank(query, top=variety.SPARE), TOP)
+        return variety.share_places(base, query, distinct).take(slice(TOP))
+
     return {
         "BM25": partial(rank, rank="bm25"),
         "the default": rank,
+        "as shown: series folded, places shared": as_shown,
         "without the reasoning or its points": lambda query: rank(replace(query, in_reasoning=None)),
         "without elements": lambda query: rank(replace(query, evidence=[], likely_points={})),
         "without the elements that phrases find": lambda query: rank(replace(query, evidence=[])),

@@ -29,6 +29,8 @@ class Results(list[Precedent]):
         self.elements: list[Element] = found.query.elements
         chances = found.query.causes.items() if found.query.words else ()
         self.likely_issues = {issue.name: chance for issue, chance in sorted(chances, key=lambda pair: -pair[1])}
+        likely = found.query.likely_points if found.asked[0].rank == "blend" else ()
+        self.likely_points: list[Element] = [point for point in likely if point not in self.elements]
         self.why_empty: str = found.ranked.why_empty
         self.options, judgment = found.asked
         self.facts, self.searched_on = judgment.text if judgment else "", date.today()

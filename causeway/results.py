@@ -157,6 +157,8 @@ class Precedent(Citation, _Placed):
     articles: list[str] = Field(repr=False)
     claimed: float | None = Field(repr=False)
     awarded: float | None = Field(repr=False)
+    folded: list[str] = Field(repr=False)
+    """The ids of the near-identical cases of its series that it stands for."""
     has_keywords: bool | None = None
 
 

@@ -17,6 +17,8 @@ def _show_query(results: causeway.Results) -> None:
         print("Likely issues: " + ", ".join(f"{name} {min(chance, 1):.0%}" for name, chance in issues))
     if results.elements:
         print("Elements: " + ", ".join(element.name for element in results.elements))
+    if results.likely_points:
+        print("Likely points, which count unless struck: " + ", ".join(own.name for own in results.likely_points))
 
 
 def _show(result: causeway.Precedent) -> None:
@@ -30,6 +32,8 @@ def _show(result: causeway.Precedent) -> None:
     print(f"\n{result.rank}. {title}")
     citation = filter(None, (result.court, result.case_number, result.date, result.outcome, f"id {result.id}"))
     print(f"   I {result.I:g}  P {result.P}  F {result.F}  {' · '.join(citation)}")
+    if result.folded:
+        print(f"   stands for {len(result.folded)} more of its series, whose ids --json gives")
     _show_text(f"held, for the {result.favours}" if result.favours else "held", result.holding)
     _show_text("order", result.order)
     _show_text("articles", "、".join(result.articles))

@@ -89,7 +89,7 @@ def _fill(screen: Screen, base: causeway.CaseBase, bar: str) -> None:
     results = base.search(**form.flags())
     if form.text and not search.prediction and (results or results.elements):
         search.prediction = base.predict(form.text, attention=True, reasons=True)
-    screen.results, screen.elements = results, results.elements
+    screen.results, screen.elements = results, results.elements + results.likely_points
     search.keywords = results.keywords
     if not results:
         return

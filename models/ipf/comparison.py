@@ -97,7 +97,7 @@ def _weights(base: CaseBase, query: Query, field: Field) -> Mapping[Element, flo
     """What the user adds counts as much as anything does."""
     fitted = field.comparison.differences
     weights = {element: fitted[element.key] for element in field.definitions if element.key in fitted}
-    added = (found.element for found in query.evidence if found.by == "hand" and found.element not in query.causes)
+    added = (element for element in query.added if element not in query.causes)
     return weights | dict.fromkeys(added, max(fitted.values()))
 
 

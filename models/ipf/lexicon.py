@@ -15,6 +15,7 @@ FEW_TERMS = 30  # added to a point's count of terms, so that one with hardly any
 FEW_CASES = 3  # as many average cases are added to a point's own, likewise
 FIT_POWER = 0.6
 SHARPNESS = 3  # a point that does half as well as the best is an eighth as likely
+LEAST_LIKELY = 0.25  # for any but the best; the user is shown all that count
 CLEAR_RESEMBLANCE = 14  # below this, the question's own point may well be missing from the scheme
 
 
@@ -48,4 +49,5 @@ class Lexicon:
                 merits[point] = resemblance * fit**FIT_POWER
         kept = sorted(filter(merits.get, merits), key=merits.__getitem__, reverse=True)[:KEPT]
         clarity = min(1, max(resemblances.values(), default=0) / CLEAR_RESEMBLANCE) ** 2
-        return {point: float(clarity * (merits[point] / merits[kept[0]]) ** SHARPNESS) for point in kept}
+        chances = {point: float(clarity * (merits[point] / merits[kept[0]]) ** SHARPNESS) for point in kept}
+        return {point: chance for point, chance in chances.items() if point == kept[0] or chance >= LEAST_LIKELY}

@@ -39,7 +39,8 @@ class Signals(NamedTuple):
 
 def _shared_elements(base: CaseBase, query: Query) -> np.ndarray:
     """From 0 to 1. Rarer elements count more. A guessed cause is not a point."""
-    headings = {element.parent for element in query.elements if element.parent}
+    # A struck sub-issue would otherwise go on counting through its issue.
+    headings = {element.parent for element in (*query.elements, *query.struck) if element.parent}
     rare = max(RARE, 1.5 / (base.size + 1))  # in a small base, one case is as rare as can be
     worth: dict[Element, float] = {}
     for element in (found.element for found in query.evidence if found.end):
@@ -55,8 +56,6 @@ def _first_scores(
     base: CaseBase, query: Query, in_reasoning: np.ndarray, shared: np.ndarray, signals: Signals
 ) -> np.ndarray:
     scores = np.float32(signals.words) * in_reasoning + np.float32(signals.elements) * shared
-    if added := [found.element for found in query.evidence if found.by == "hand"]:
-        scores += ranking.coverage(base, dict.fromkeys(added, signals.added / len(added)))
     if query.likely_points:
         scores += np.float32(signals.likely_points) * ranking.coverage(base, query.likely_points).clip(max=1)
     return scores
@@ -68,6 +67,8 @@ def lift(
     """The scores, and the wording that was learned. Filters choose what is read closely, not what is learned from."""
     from models.ipf.bridge import learn
 
+    if query.added:
+        blend = blend + ranking.coverage(base, dict.fromkeys(query.added, signals.added / len(query.added)))
     if query.in_reasoning is None:
         return blend, None
     strength = np.float32(query.pointedness * np.count_nonzero(base.has_reasoning) / base.size)

@@ -52,6 +52,9 @@ class Query:
     """How far the reasoning decides the order, from 0 to 1."""
     likely_points: dict[Element, float] = field(default_factory=dict)
     """Points that its words resemble, each from 0 to 1. They steer the default ranking, and are not its elements."""
+    added: list[Element] = field(default_factory=list)
+    """What the user named, whether or not its words show that too."""
+    struck: set[Element] = field(default_factory=set)
 
     @property
     def points(self) -> list[Element]:
@@ -63,6 +66,7 @@ class Query:
         return [evidence.element for evidence in self.evidence]
 
     def add(self, element: Element) -> None:
+        self.added += [own for own in element.with_parent() if own not in self.added]
         self.evidence += [Evidence(own, by="hand") for own in element.with_parent() if own not in self.elements]
         if element.kind == ISSUE:  # an issue that the user names is certain
             self.causes |= _shared_out(element, 1.0)
@@ -71,6 +75,7 @@ class Query:
 
     def strike(self, element: Element) -> None:
         struck = {element, element.turned}
+        self.struck |= struck
         self.evidence = [evidence for evidence in self.evidence if struck.isdisjoint(evidence.element.with_parent())]
         self.causes = {cause: chance for cause, chance in self.causes.items() if element not in cause.with_parent()}
         self.likely_points = {

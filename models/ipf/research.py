@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from models.ipf import variety
 from models.ipf.advice.on_point import LEADERS, by_authority
 from models.ipf.advice.screening import why_no_matter
 from models.ipf.filters import filtered, split_keywords
@@ -120,12 +121,16 @@ class Researcher:
             if query.similarity is None and not query.evidence:
                 self.maker.compare_text(query, "\n".join(keywords), floor=1e-6)
 
-        leaders = rank_cases(
-            base, query, options.rank, base.size if options.only else max(options.top, LEADERS), within
-        )
+        is_varied = options.rank == "blend" and not (options.trec or options.only)
+        depth = options.top + variety.SPARE if is_varied else max(options.top, LEADERS)
+        leaders = rank_cases(base, query, options.rank, base.size if options.only else depth, within)
         ranked = leaders
         if options.rank == "blend" and query.similarity is not None:
             ranked = by_authority(base, query, leaders)
+        folded: dict[int, list[int]] = {}
+        if is_varied:
+            ranked, folded = variety.fold_series(base, ranked, options.top)
+            ranked = variety.share_places(base, query, ranked)
         ranked = self._only(ranked, options.only) if options.only else ranked.take(slice(options.top))
 
         if options.trec:
@@ -133,6 +138,8 @@ class Researcher:
             results = [{"id": name, "score": score} for name, score in zip(ids, ranked.scores, strict=True)]
         else:
             results = explain(base, query, ranked, options.side)
+            for result, number in zip(results, ranked.numbers.tolist(), strict=True):
+                result["folded"] = base.values("id", folded.get(number, []))
         if with_keywords is not None:
             for result, number in zip(results, ranked.numbers, strict=True):
                 result["has_keywords"] = bool(with_keywords[number])

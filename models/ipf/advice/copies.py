@@ -10,12 +10,14 @@ from models.ipf.store.casebase import CaseBase
 WITH_A_PARTY = 0.5  # the share of their character pairs that two copies have in common
 WITHOUT_TITLES = 0.9
 _BETWEEN_NAMES = re.compile("[与诉、，,；;和]|原告|被告|等")
+# What follows the last 等 ("and others"), or a title that sets no one against anyone, would pass for a shared party.
+_CAUSE_ALONE = re.compile("(?:^|等)[^与诉、，,；;和等]*$")
 _CAUSE_REACH = 8  # characters that tell an organisation, whose name runs on into the cause in a title
 
 
-def _parties(title: str | None) -> set[str]:
+def parties_in(title: str | None) -> set[str]:
     """A masked name (张某) tells no one apart."""
-    names = _BETWEEN_NAMES.split(title or "")
+    names = _BETWEEN_NAMES.split(_CAUSE_ALONE.sub("", title or ""))
     return {name[:_CAUSE_REACH] for name in names if len(name) > 1 and "某" not in name[:3]}
 
 
@@ -38,7 +40,7 @@ def originals(base: CaseBase, numbers: np.ndarray, titles: Sequence[str | None])
     """For each case, the place of the first that it is a copy of, which is its own place if there is none."""
     if not len(numbers):
         return []
-    alike, parties = likeness(base, numbers), list(map(_parties, titles))
+    alike, parties = likeness(base, numbers), list(map(parties_in, titles))
     firsts = list(range(len(numbers)))
     for later, earlier in zip(*np.nonzero(np.tril(alike >= WITH_A_PARTY, -1)), strict=True):
         are_unnamed = not (parties[later] and parties[earlier])
