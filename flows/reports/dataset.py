@@ -10,12 +10,14 @@ import polars as pl
 
 from extractors.corpus.shards import read_shard
 from flows.reports import render
+from flows.reports.drops import explained_drops
 from flows.stages.extraction import Corpus
 from schemas.causes import CausePath, load_path
 from schemas.records import SECTIONS, load_sections
 from schemas.storage.manifests import DatasetManifest
 
 SHOWN_EXTRACTIONS = 12
+SHOWN_RAREST = 12
 LONGEST_PIECE = 700
 _LICENCE_ID = re.compile(
     r"mit|unlicense|unknown|other|cc|odbl|odc-by|pddl|c-uda|gfdl|[al]?gpl|openrail|bsd(?:-[23]-clause)?"
@@ -64,25 +66,28 @@ def _licence(given: str) -> dict[str, str]:
     return {"license": "other", "license_name": name or "custom"}
 
 
-def write_card_and_report(folder: Path, manifest: DatasetManifest, corpus: Corpus, cases: pl.DataFrame) -> None:
-    tree, counts = _tree(manifest.cause_paths), manifest.counts
+def _described(manifest: DatasetManifest, rejected: Path) -> dict[str, Any]:
+    tree, counts, settings = _tree(manifest.cause_paths), manifest.counts, manifest.settings.model_dump()
+    own = {load_path(joined): cases for joined, cases in manifest.cause_paths.items()}
+    causes = sorted(((path[-1], cases) for path, cases in own.items()), key=lambda cause: (-cause[1], cause[0]))
     parents = len({path[:-1] for path, _ in tree if len(path) > 1})
-    ours = (
-        counts.kept,
-        round(manifest.lengths["mean_words"]),
-        counts.causes,
-        parents,
-        manifest.settings.min_frequency,
-    )
-    licence = manifest.settings.model_dump().get("license") or ""
-    values = {
+    ours = (counts.kept, round(manifest.lengths["mean_words"]), counts.causes, parents, settings["min_frequency"])
+    licence = settings.get("license") or ""
+    return {
         **manifest.model_dump(),
-        "tree": tree,
+        "drops": explained_drops(manifest.rejected_by_reason, rejected, settings["documents"]),
+        "tree": [(path, own.get(path, 0), total) for path, total in tree],
+        "causes": causes,
+        "rarest": causes[::-1][:SHOWN_RAREST],
         "table_2": {"This dataset": ours, **PAPER_TABLE_2},
         "sections": SECTIONS,
         "licence": _licence(licence),
         "licence_in_words": " ".join(licence.replace("`", "'").split()),
     }
+
+
+def write_card_and_report(folder: Path, manifest: DatasetManifest, corpus: Corpus, cases: pl.DataFrame) -> None:
+    values = _described(manifest, folder / "rejected.parquet")
     (folder / "README.md").write_text(render("card.md", **values), encoding="utf-8")
     report = render("dataset.html", **values, extractions=list(_extractions(corpus, cases)))
     (folder / "report.html").write_text(report, encoding="utf-8")
