@@ -6,7 +6,7 @@ deployments:
   - name: build-civil
     description: Civil judgments to a dataset, a model and a case base. With no sources, the fictional sample.
     entrypoint: flows.build.build
-    parameters: {case_type: civil}
+    parameters: {case_type: civil, min_frequency: 10, multi_defendant: true}
     work_pool: &pool
       name: causeway
       job_variables: {working_dir: .}
@@ -14,7 +14,7 @@ deployments:
   - name: build-criminal
     description: Criminal judgments to a dataset, a model and a case base. With no sources, the fictional sample.
     entrypoint: flows.build.build
-    parameters: {case_type: criminal}
+    parameters: {case_type: criminal, min_frequency: 30, multi_defendant: false}
     work_pool: *pool
 
   - name: train

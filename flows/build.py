@@ -20,7 +20,10 @@ from extractors.rulebook import read_scheme
 from flows.casebase import casebase_of_build
 from flows.evaluate import show_evaluation
 from flows.reports.dataset import write_card_and_report
-from flows.runtime.running import as_flow, run, say, show_bars, step
+from flows.reports.drops import explained_drops
+from flows.runtime.cancelling import stop_if_cancelled
+from flows.runtime.form import in_parameters
+from flows.runtime.running import as_flow, run, say, show_bars, show_table, step
 from flows.runtime.workers import Job, Workers, workers
 from flows.stages.extraction import Corpus, extract_corpus, extraction_for, restore_erased
 from flows.stages.validation import validate
@@ -111,10 +114,25 @@ def _make_dataset(folder: Path, corpus: Corpus, options: BuildOptions, pool: Wor
         )
         manifest.validation = validate(data, made / "rejected.parquet", manifest, pool, store.path("spool", ""))
         step("write card and report", write_card_and_report, made, manifest, corpus, shown.cases)
+        stop_if_cancelled()
         generation.publish(manifest)
     shown.write_look_up()
     store.keep_only("spool", ())
     return manifest
+
+
+def _show_funnel(folder: Path, manifest: DatasetManifest, options: BuildOptions) -> None:
+    rejected = Stored(folder, DatasetManifest).path("rejected.parquet")
+    rows = [
+        {
+            "documents": drop.documents,
+            "dropped": drop.meaning,
+            "reason": drop.reason,
+            "remedy": in_parameters(drop.remedy.replace("`", "")),
+        }
+        for drop in explained_drops(manifest.rejected_by_reason, rejected, options.documents)
+    ]
+    show_table("funnel", f"Kept {manifest.counts.kept:,} of {manifest.counts.read:,} documents", rows)
 
 
 @as_flow(BuildOptions, "dataset")
@@ -132,7 +150,7 @@ def build(options: BuildOptions) -> dict[str, Any]:
             corpus = extract_corpus(files, out / BUILD_CACHE, extraction, pool)
             manifest = _make_dataset(out / "dataset", corpus, options, pool)
         counts, reasons = manifest.counts, manifest.rejected_by_reason
-        show_bars("funnel", "From read to kept, by reason", {"read": counts.read, **reasons, "kept": counts.kept})
+        _show_funnel(out / "dataset", manifest, options)
         show_bars("causes", "Cases by cause", {load_path(path)[-1]: n for path, n in manifest.cause_paths.items()})
         say(
             f"Kept {counts.kept:,} of {counts.read:,} in {counts.causes} causes: {counts.train:,} train, "

@@ -16,6 +16,7 @@ from extractors.corpus.rejections import count_reasons
 from extractors.corpus.stages import VOLUMES
 from extractors.readers.sources import find_files
 from extractors.rulebook import read_scheme
+from flows.runtime.cancelling import stop_if_cancelled
 from flows.runtime.running import as_flow, run, say, show_bars, step
 from flows.runtime.workers import Job, Workers, workers
 from flows.stages.extraction import Corpus, extract_corpus, extraction_for, restore_erased
@@ -96,16 +97,17 @@ def _make(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) ->
         shards_reused=corpus.reused,
         left_out=count_reasons(funnel.all_rejected()),
     )
+    stop_if_cancelled()
     step("publish", rebuild, out, manifest, scheme, work, funnel, bundles, options.model)
     _report(out, manifest, corpus.read, work)
 
 
-@as_flow(CasebaseOptions, "ipf")
+@as_flow(CasebaseOptions, "ipf", required=("sources", "out"))
 def casebase(options: CasebaseOptions) -> dict[str, str]:
     """Code judgments by issues, factors and contextual features, and index them for search."""
     corpus = _EXTRACTED.get()
     if not options.out or not (options.sources or corpus):
-        raise UserError("A case base needs sources and a folder: `causeway casebase SOURCE... --out CASEBASE`.")
+        raise UserError("A case base needs sources and a folder; give the sources, and the folder as --out.")
     out = Path(options.out).resolve()
     check_replaceable(out, CasebaseManifest)
     read_scheme(options.scheme)

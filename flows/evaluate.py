@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from flows.reports import render
+from flows.runtime.cancelling import stop_if_cancelled
 from flows.runtime.running import as_flow, say, show_table, step
 from schemas.options import EvaluateOptions
 from schemas.storage.dataset import Dataset
@@ -146,6 +147,7 @@ def evaluate(options: EvaluateOptions) -> dict[str, str]:
     other = _rival(Path(options.against).resolve(), dataset) if options.against else None
     with publishing(out, EvaluationManifest) as generation:
         _write(generation.folder, answers, model, dataset, other)
+        stop_if_cancelled()
         generation.publish(EvaluationManifest())
     return {"evaluation": str(out)}
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from flows.runtime.cancelling import stop_if_cancelled
 from flows.runtime.running import as_flow, run, say, show_table
 from flows.train import train
 from models.predictor.experiments import as_markdown, paper_tables, train_arguments
@@ -54,6 +55,7 @@ def experiments(options: ExperimentOptions) -> dict[str, str]:
     with publishing(out / "tables", ExperimentsManifest) as generation:
         (generation.folder / "tables.md").write_text(caveat + as_markdown(tables), encoding="utf-8")
         write_json(generation.folder / "tables.json", tables)
+        stop_if_cancelled()
         generation.publish(ExperimentsManifest(seeds=options.seeds, dataset_hashes=dataset.manifest.content_hashes))
     for number, (title, rows) in enumerate(tables.items(), 3):
         show_table(f"table-{number}", title, rows)

@@ -8,6 +8,7 @@ import flows.runtime  # noqa: F401 (first, since it names a file of the user's t
 from extractors.corpus.cache import Cache
 from extractors.corpus.stages import TRAINING
 from flows.evaluate import NAMES_KEPT, evaluate_into
+from flows.runtime.cancelling import stop_if_cancelled
 from flows.runtime.progress import Progress
 from flows.runtime.running import as_flow, say, step
 from flows.runtime.workers import workers
@@ -65,6 +66,7 @@ def train(options: TrainOptions) -> dict[str, str]:
             else:
                 say("The dataset has no test split, so the model is not evaluated.")
             model.save(generation.folder)
+            stop_if_cancelled()
             generation.publish(model.manifest)
         shutil.rmtree(work.parents[1], ignore_errors=True)
     return {"model": str(out)}

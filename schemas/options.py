@@ -94,7 +94,7 @@ class BuildOptions(CorpusOptions):
     sources: Strings = option([], "files, folders or zips (default: the bundled fictional sample)", "SOURCE", "*")
     out: str | None = option(None, "folder to build in (default data/civil or data/criminal)", "DIR")
     only: Literal["dataset"] | None = option(None, "stop after the dataset")
-    settings: str | None = option(None, "TOML file of these options; flags win over it", "FILE")
+    settings: str | None = option(None, "TOML file of these options; any that you set win over it", "FILE")
     recipe: Literal["cail", "pku", "fsc", "civil"] | None = option(None, "the filters of one of the paper's datasets")
     min_frequency: int = option(0, "fewest cases that a cause needs (default: civil 10, criminal 30)", "N", ge=1)
     multi_defendant: bool = option(False, "keep cases with several defendants (default: civil yes, criminal no)")

@@ -6,20 +6,23 @@ import os
 import signal
 import subprocess
 import sys
-import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
 import psutil
 import pytest
 
+from flows.cli import main
 from schemas.errors import system_failure
 from schemas.storage.publishing import locked
 from tests import fiction
 from tests.conftest import CAUSEWAY, found_in, manifest_of, serverless, write_lines
+from tests.runs import Api, are_gone, empty_cluster, wait_for
 
 ONLY = ("--only", "dataset")
+SMALL = (*ONLY, "--workers", 1)  # starting a worker takes longer than these builds
 
 
 @pytest.fixture(scope="module")
@@ -28,16 +31,8 @@ def months(tmp_path_factory, server):
     folder = tmp_path_factory.mktemp("months")
     for month in range(12):
         write_lines(folder / "sources" / f"{month:02}.jsonl", fiction.civil(150, seed=month))
-    subprocess.run([*CAUSEWAY, "build", "civil", folder / "sources", "--out", folder / "out", *ONLY], check=True)
+    main(["build", "civil", str(folder / "sources"), "--out", str(folder / "out"), *ONLY])
     return folder / "sources", manifest_of(folder / "out/dataset")["content_hashes"]
-
-
-def wait_for(condition):
-    for _ in range(12_000):
-        if found := condition():
-            return found
-        time.sleep(0.01)
-    raise TimeoutError
 
 
 def finished_shards(out):
@@ -67,12 +62,12 @@ def test_nothing_of_the_users_is_replaced(causeway, tmp_path, monkeypatch):
     source = write_lines(tmp_path / "cases.jsonl", fiction.civil(60))
     write_lines(tmp_path / "theirs/dataset/thesis.jsonl", [{}])
     causeway("build", "civil", source, "--out", "theirs", fails="is not a Causeway dataset")
-    causeway("build", "civil", source, *ONLY)
+    causeway("build", "civil", source, *SMALL)
     (tmp_path / "data/civil/dataset/notes.txt").write_text("mine")
-    causeway("build", "civil", source, *ONLY, "--seed", 1)
+    causeway("build", "civil", source, *SMALL, "--seed", 1)
     assert (tmp_path / "data/civil/dataset/notes.txt").read_text() == "mine"
     causeway("build", "civil", "--out", "data/civil", fails="never replaces")
-    assert "civil-sample" in causeway("build", "civil", *ONLY).out
+    assert "civil-sample" in causeway("build", "civil", *SMALL).out
     assert not manifest_of(tmp_path / "data/civil/dataset")["fictional"]
 
 
@@ -86,17 +81,19 @@ def test_two_builds_cannot_interleave(tmp_path, server):
 def test_a_rerun_does_only_new_work(causeway, tmp_path):
     for month in range(3):
         write_lines(tmp_path / "sources" / f"{month}.jsonl", fiction.civil(60, seed=month))
-        causeway("build", "civil", tmp_path / "sources", "--out", tmp_path / "out", *ONLY, "--min-frequency", 5 + month)
+        causeway(
+            "build", "civil", tmp_path / "sources", "--out", tmp_path / "out", *SMALL, "--min-frequency", 5 + month
+        )
         assert manifest_of(tmp_path / "out/dataset")["shards_reused"] == month
     write_lines(tmp_path / "sources/0.jsonl", fiction.civil(66))
-    causeway("build", "civil", tmp_path / "sources", "--out", tmp_path / "out", *ONLY)
+    causeway("build", "civil", tmp_path / "sources", "--out", tmp_path / "out", *SMALL)
     manifest = manifest_of(tmp_path / "out/dataset")
     assert (manifest["shards_reused"], manifest["counts"]["read"]) == (2, 186)
 
 
 def test_a_killed_worker_is_replaced(months, tmp_path):
     build = psutil.Popen([*CAUSEWAY, "build", "civil", months[0], "--out", tmp_path, *ONLY])
-    wait_for(lambda: finished_shards(tmp_path))
+    wait_for(lambda: finished_shards(tmp_path), pause=0.01)
     next(child for child in build.children() if "LokyProcess" in " ".join(child.cmdline())).kill()
     assert build.wait() == 0
     assert manifest_of(tmp_path / "dataset")["content_hashes"] == months[1]
@@ -105,11 +102,11 @@ def test_a_killed_worker_is_replaced(months, tmp_path):
 def test_a_killed_build_leaves_no_process_and_resumes(months, causeway, tmp_path):
     words = ["build", "civil", months[0], "--out", tmp_path, *ONLY]
     build = psutil.Popen([*CAUSEWAY, *words], env=serverless())
-    wait_for(lambda: len(finished_shards(tmp_path)) > 2)
+    wait_for(lambda: len(finished_shards(tmp_path)) > 2, pause=0.01)
     family = build.children(recursive=True)
     build.send_signal(signal.SIGKILL)
     build.wait()
-    wait_for(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in family))
+    wait_for(lambda: are_gone(family))
     assert not (tmp_path / "dataset").exists()
     done = len(finished_shards(tmp_path))
     causeway(*words)
@@ -139,17 +136,34 @@ def test_a_full_disk_is_known_in_a_librarys_own_words(write):
     assert system_failure(ValueError("28")) is None
 
 
-def test_dask_gives_the_same_hashes_though_a_worker_is_killed(months, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.LocalCluster(**settings) as cluster, distributed.Client(cluster) as client:
-        victim = next(iter(client.run(os.getpid).values()))
-        build = subprocess.Popen(
-            [*CAUSEWAY, "build", "civil", months[0], "--out", tmp_path, *ONLY, "--dask", cluster.scheduler_address]
-        )
-        wait_for(lambda: finished_shards(tmp_path))
-        os.kill(victim, signal.SIGKILL)
-        assert build.wait() == 0
+def test_a_run_cancelled_in_the_ui_stops_and_publishes_nothing(causeway, tmp_path):
+    api = Api(os.environ["PREFECT_API_URL"])
+
+    def cancel():
+        run = wait_for(lambda: api.named(f"build {tmp_path.name}/out"))
+        wait_for(lambda: "has no workers" in api.log(run))
+        api.cancel(run)
+        return run
+
+    with empty_cluster() as cluster, ThreadPoolExecutor() as pool:
+        run = pool.submit(cancel)
+        words = ["build", "civil", "--out", tmp_path / "out", "--dask", cluster.scheduler_address]
+        assert not causeway(*words, fails="The run was cancelled").out
+    assert api.state(run.result()) == "CANCELLED"
+    assert not list((tmp_path / "out").glob("[!.]*"))
+
+
+def test_dask_says_that_it_waits_and_gives_the_same_hashes_though_workers_come_late_and_die(months, tmp_path):
+    with empty_cluster() as cluster, cluster.get_client() as client:
+        words = ["build", "civil", months[0], "--out", tmp_path, *ONLY, "--dask", cluster.scheduler_address]
+        with subprocess.Popen([*CAUSEWAY, *words], stderr=subprocess.PIPE, text=True) as build:
+            assert any("has no workers" in line for line in build.stderr)
+            cluster.scale(2)
+            wait_for(lambda: finished_shards(tmp_path), pause=0.01)
+            os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
+            told = build.stderr.read()
+        assert build.returncode == 0, told
+    assert f"The dataset report is {tmp_path / 'dataset/report.html'}" in told
     assert manifest_of(tmp_path / "dataset")["content_hashes"] == months[1]
 
 
@@ -222,6 +236,7 @@ def test_no_person_reaches_the_outputs_or_prefect_and_no_connection_leaves_the_m
     subprocess.run([sys.executable, "-m", "flows.build", "civil", *sources, *flags], env=environment, check=True)
 
     assert found_in(home, ["broken_row", "extract shard", MARKER, *NAMES, *NUMBERS]) == {"broken_row", "extract shard"}
+    assert found_in(home, ["train out/model", "casebase out/casebase"]) == {"train out/model", "casebase out/casebase"}
     assert not theirs.exists()
     assert found_in(out / "dataset", [MARKER, *NAMES, *NUMBERS]) == {MARKER}
     assert found_in(out / "model", ["生意周转", *NAMES, *NUMBERS]) == {"生意周转"}

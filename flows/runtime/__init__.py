@@ -26,3 +26,14 @@ os.environ["PREFECT_PROFILES_PATH"] = str(Path(__file__).with_name("no-profiles.
 os.environ.pop("PREFECT_PROFILE", None)
 # A proxy would otherwise be sent the requests meant for the local server.
 os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
+# Prefect's client cannot even be made with a SOCKS proxy set, whatever `no_proxy` says.
+SOCKS_PROXIES = [
+    name for name, url in os.environ.items() if name.lower().endswith("_proxy") and url.startswith("socks")
+]
+for _name in SOCKS_PROXIES:
+    del os.environ[_name]
+# A `.env` here is some other program's, in any encoding, and may name a database. Prefect has no setting to skip it.
+if Path(".env").exists():
+    from pydantic_settings import DotEnvSettingsSource
+
+    DotEnvSettingsSource._read_env_files = lambda self: {}  # type: ignore[method-assign]

@@ -110,11 +110,15 @@ def _serve(port: int) -> None:
     from prefect.settings import get_current_settings
     from starlette.responses import FileResponse
 
+    from flows.runtime.database import REQUESTED_PATH, lock_before_reading
+
+    lock_before_reading()
     prefect = create_app(ephemeral=port == 0, final=True)
 
     async def offline(scope: Scope, receive: Any, send: Any) -> None:
         """Prefect fetches its list of worker types from GitHub, though it ships a copy."""
-        is_list = scope.get("path", "").startswith("/api/collections/")
+        REQUESTED_PATH.set(scope.get("path", ""))
+        is_list = REQUESTED_PATH.get().startswith("/api/collections/")
         shipped = Path(api.__file__).parent / "collections_data/views/aggregate-worker-metadata.json"
         await (FileResponse(shipped) if is_list else prefect)(scope, receive, send)
 

@@ -6,7 +6,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -17,10 +17,11 @@ from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 from extractors.corpus.lifeline import NO_RECYCLING, ONE_THREAD, end_with
 from flows.runtime import NO_TELEMETRY
 from flows.runtime.progress import Progress
-from flows.runtime.running import named_task
+from flows.runtime.running import named_task, say
 from schemas.errors import UserError
 
 ATTEMPTS = 3
+NO_WORKERS = "The Dask scheduler has no workers, so the run is waiting; start one with `dask worker`, or drop --dask."
 LONG_STAGE = 15  # seconds, after which starting the workers again costs little beside it
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep the freed memory of each of tantivy's short-lived threads
 
@@ -76,8 +77,21 @@ class _Held:
 
 
 class Workers:
-    def __init__(self, runner: TaskRunner[Any], count: int, processes: _Processes | None) -> None:
+    def __init__(self, runner: TaskRunner[Any], count: Callable[[], int], processes: _Processes | None) -> None:
+        """`count` is asked afresh, since a cluster's workers come and go."""
         self._runner, self._count, self._processes = runner, count, processes
+
+    def _wait_for(self, future: Any) -> None:
+        """In short waits, between which a cancelled run can stop."""
+        had_workers = True
+        while True:
+            with suppress(TimeoutError):
+                future.result(timeout=1)
+                return
+            has_workers = self._count() > 0
+            if had_workers and not has_workers:
+                say(NO_WORKERS)
+            had_workers = has_workers
 
     def run(self, title: str, jobs: Iterable[Job], total: float, unit: str) -> None:
         """Jobs are drawn only as workers come free, which bounds what a lazy iterable holds."""
@@ -87,7 +101,7 @@ class Workers:
 
             def finish_oldest() -> None:
                 future, call, size = pending.popleft()
-                future.result()
+                self._wait_for(future)
                 call.call = None
                 progress.advance(size)
 
@@ -98,7 +112,7 @@ class Workers:
                 call = _Held(partial(self._processes.call, job.call) if self._processes else job.call)
                 task = named_task(title, call, task_run_name=f"{title} {number}")
                 pending.append((self._runner.submit(task, {}), call, job.size))
-                if len(pending) > 2 * self._count:
+                if len(pending) > 2 * self._count():
                     finish_oldest()
             while pending:
                 finish_oldest()
@@ -116,7 +130,7 @@ def workers(count: int | None, dask: str | None) -> Iterator[Workers]:
     processes = _Processes(count)
     with ThreadPoolTaskRunner[Any](count + 1) as runner:
         try:
-            yield Workers(runner, count, processes)
+            yield Workers(runner, lambda: count, processes)
         finally:
             processes.stop()
 
@@ -133,8 +147,8 @@ def _cluster(address: str) -> Iterator[Workers]:
             client = runner.client
         except (OSError, ValueError):
             raise UserError(f"No Dask scheduler answers at {address}; start one, or correct --dask.") from None
-        client.run(_set_environment, NO_TELEMETRY)
-        yield Workers(runner, max(sum(client.nthreads().values()), 1), None)
+        client.register_worker_callbacks(partial(_set_environment, NO_TELEMETRY))  # on later workers too
+        yield Workers(runner, lambda: sum(client.nthreads().values()), None)
 
 
 def _set_environment(values: dict[str, str]) -> None:
