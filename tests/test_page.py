@@ -14,13 +14,13 @@ from lxml import html
 from playwright.sync_api import expect, sync_playwright
 
 import causeway
-from causeway.results import CodedElement, ElementCount, Quotation
+from causeway.results import Citation, CodedElement, ElementCount, Quotation
 from extractors.rulebook import read_scheme
 from flows import page as page_package
 from flows.page import searches
 from flows.page.form import Form
 from flows.page.marking import pieces
-from flows.page.wording import Wording
+from flows.page.wording import Wording, by_statute
 from models.ipf.advice import outlook
 from models.predictor.model import Model
 from tests import fiction
@@ -433,6 +433,16 @@ def test_keywords_are_marked_as_they_are_matched(text, keywords, marked):
     cut = pieces(text, (), keywords)
     assert "".join(piece.text for piece in cut) == text
     assert [piece.text for piece in cut if piece.is_keyword] == marked
+
+
+@pytest.mark.parametrize(("cause", "said"), [("盗窃罪", "争点支持控方"), ("民间借贷纠纷", "争点支持原告方")])
+def test_the_sides_of_a_criminal_case_have_their_own_names(cause, said):
+    assert Wording("zh").about([Citation.model_construct(causes=[cause])])("point for claimant") == said
+
+
+def test_articles_are_listed_by_statute():
+    cited = ["《合同法》第八条", "《关于适用〈担保法〉的解释》第二条", "《合同法》第六十条"]
+    assert by_statute(cited) == "《合同法》第八条、第六十条；《关于适用〈担保法〉的解释》第二条"
 
 
 def test_the_narrowest_evidence_gives_the_colour():

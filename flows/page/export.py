@@ -55,7 +55,7 @@ def _cell(value: Any) -> Any:
 
 def as_csv(results: Sequence[causeway.Precedent], t: Wording) -> bytes:
     """Every cell is quoted, in case the spreadsheet splits at semicolons. The BOM tells Excel that this is UTF-8."""
-    rows, out = [_row(result, t) for result in results], io.StringIO()
+    rows, out = [_row(result, t.about([result])) for result in results], io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(t.code, rows[0]))
     writer.writerows(map(_cell, row.values()) for row in rows)

@@ -36,6 +36,10 @@ def _keyword_spans(text: str, keywords: Sequence[str]) -> Iterator[tuple[int, in
             yield offsets[match.start()], offsets[match.end() - 1] + 1, _KEYWORD
 
 
+def has_keyword(text: str, keywords: Sequence[str]) -> bool:
+    return any(_keyword_spans(text, keywords))
+
+
 def pieces(text: str, elements: Iterable[CodedElement], keywords: Sequence[str], offset: int = 0) -> list[Piece]:
     """For a text that starts at `offset` in its case. Evidence that reaches beyond it is marked as far as it goes."""
     listed, spans = list(elements), []

@@ -102,7 +102,9 @@ class Searches:
         form = search.form
         if form.text:
             form.case = ""
-        form.chip, form.added = self._known(form.chip), self._known(form.added)
+        gone = {key for key in (*form.struck, *form.added) if not self._is_known(key)}
+        form.chip = [key for key in form.chip if ":" in key and key not in gone]
+        form.added = [key for key in form.added if ":" in key and key not in gone]
         if not earlier:
             return
         if form.follows(earlier.form):
@@ -114,17 +116,13 @@ class Searches:
             search.notice = AFRESH
         form.forget_corrections()
 
-    def _known(self, keys: list[str]) -> list[str]:
+    def _is_known(self, key: str) -> bool:
         """An element may have been purged since the form was made."""
-        known = []
-        for key in keys:
-            try:
-                self._base.element(key)
-            except UserError:
-                continue
-            if ":" in key:
-                known.append(key)
-        return known
+        try:
+            self._base.element(key)
+        except UserError:
+            return False
+        return True
 
     def _add_elements(self, form: Form, suggested: str, wording: Wording) -> None:
         if suggested:

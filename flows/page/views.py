@@ -12,10 +12,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 import causeway
 from flows.page.export import as_csv
 from flows.page.form import MOST_RESULTS, Form
-from flows.page.marking import pieces
+from flows.page.marking import has_keyword, pieces
 from flows.page.screens import Screen, screen_of
 from flows.page.searches import Search, Searches, Sent
-from flows.page.wording import Wording
+from flows.page.wording import Wording, by_statute
 from flows.reports import render
 from schemas.errors import Message, UserError
 
@@ -52,11 +52,13 @@ class Views:
     def _desk(self, screen: Screen, lang: str, bar: str = "", status: int = 0) -> Response:
         return self._html(
             "search.html",
-            self._wording(lang),
+            self._wording(lang).about(screen.results or []),
             status or (400 if screen.problem else 200),
             screen=screen,
             form=screen.search.form,
             bar=bar,
+            has_keyword=has_keyword,
+            by_statute=by_statute,
             most_bytes=MOST_BYTES,
             most_results=MOST_RESULTS,
             too_large=TOO_LARGE,
@@ -116,4 +118,4 @@ class Views:
         with self._one_at_a_time:
             case, search = self._base.case(identifier), self._searches.find(token)
             keywords = search.keywords if search else []
-            return self._html("case.html", self._wording(lang), case=case, keywords=keywords, token=token)
+            return self._html("case.html", self._wording(lang).about([case]), case=case, keywords=keywords, token=token)

@@ -1,12 +1,13 @@
 """The page's words, messages and element names in the reader's language."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cache, cached_property
 from pathlib import Path
 
-from causeway.results import ElementCount
+from causeway.results import Citation, ElementCount
 from schemas.errors import Message
 from schemas.textfiles import read_toml
 
@@ -22,6 +23,7 @@ def _phrases(lang: str) -> dict[str, str]:
 class Wording:
     def __init__(self, lang: str, elements: Iterable[ElementCount] = ()) -> None:
         self.lang, self._elements = lang, list(elements)
+        self._is_criminal = False
         self._glosses = {
             element.name: element.gloss
             for element in self._elements
@@ -33,9 +35,18 @@ class Wording:
         if isinstance(text, Message):
             return self(text.template, *text.values)
         phrase = _phrases(self.lang).get(text, text)
+        if self._is_criminal:
+            phrase = _phrases(self.lang).get(f"criminal {text}", phrase)
         if not values:
             return phrase
         return phrase.format(*(self(value) if isinstance(value, Message) else value for value in values))
+
+    def about(self, cases: Sequence[Citation]) -> "Wording":
+        """Where most of the cases are criminal, the sides are the prosecution and the defence."""
+        charged = [case for case in cases if any(cause.endswith("罪") for cause in case.causes)]
+        wording = copy(self)
+        wording._is_criminal = 2 * len(charged) > len(cases)
+        return wording
 
     def message(self, text: str) -> str:
         is_listed = self.lang == "en" or getattr(text, "template", text) in _phrases(self.lang)
@@ -75,6 +86,13 @@ class Wording:
         return f"{chosen.kind}:{chosen.name}" if chosen else typed
 
     def yuan(self, amount: float) -> str:
-        if self.lang == "zh" and amount >= 10_000:
-            return f"{amount / 10_000:,.2f}".rstrip("0").removesuffix(".") + "万元"
-        return self("{} yuan", f"{amount:,.0f}")
+        return self("{} yuan", f"{amount:,.2f}".removesuffix(".00"))
+
+
+def by_statute(articles: Iterable[str]) -> str:
+    """As a court lists them, naming each statute once."""
+    numbers = defaultdict[str, list[str]](list)
+    for article in articles:
+        title, bracket, number = article.rpartition("》")
+        numbers[title + bracket].append(number)
+    return "；".join(statute + "、".join(own) for statute, own in numbers.items())

@@ -51,6 +51,7 @@ class Researcher:
     def _open(self) -> None:
         self.base = CaseBase(self._folder)
         self.maker = QueryMaker(self.base)
+        self._counted: list[dict[str, Any]] = []
         self._edition = object()
 
     def consistently(self, read: Callable[[], Answer]) -> Answer:
@@ -82,15 +83,16 @@ class Researcher:
         return self.consistently(read)
 
     def elements(self) -> list[dict[str, Any]]:
-        """Every element, with how many cases have it."""
+        """Every element, with how many cases have it. The page asks at each request, so they are counted once."""
 
         def read() -> list[dict[str, Any]]:
             base, definitions = self.base, dict(self.base.scheme.definitions())
-            return [
+            self._counted = self._counted or [
                 {**element._asdict(), "cases": len(base.having(element)), "retired": not base.scores(element)}
                 | definitions.get(element, Definition()).model_dump(include={"category", "gloss"})
                 for element in base.listed_elements
             ]
+            return self._counted
 
         return self.consistently(read)
 

@@ -3,7 +3,6 @@ const form = document.getElementById("query");
 const report = document.getElementById("report");
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
-const narrow = matchMedia("(max-width: 52rem)");
 let isEdited = false;
 
 function send(control) {
@@ -45,6 +44,7 @@ form.addEventListener("keydown", (event) => {
 });
 form.addEventListener("submit", ({ submitter }) => {
   if (submitter?.name === "suggested") form.elements.focus.value = "add";
+  if (submitter?.name === "more") form.elements.focus.value = `result-${all("article").length + 1}`;
   document.body.classList.add("busy");
 });
 addEventListener("pagehide", () => document.body.classList.remove("busy"));
@@ -72,12 +72,13 @@ document.addEventListener("drop", (event) => {
   sendFile();
 });
 
-// On a phone the results come first, unless the user is at work in a panel.
-function foldPanels() {
-  for (const panel of all("details.wide-open")) panel.open = !narrow.matches || !!panel.querySelector("[autofocus]");
+// Where a panel lies above the results it is folded, unless the user is at work in it. The widths are page.css's.
+for (const [selector, width] of [["#query > details", "52rem"], ["#outlook > details", "64rem"]]) {
+  const isAbove = matchMedia(`(max-width: ${width})`);
+  const fold = () => all(selector).forEach((panel) => (panel.open = !isAbove.matches || !!panel.querySelector("[autofocus]")));
+  isAbove.addEventListener("change", fold);
+  fold();
 }
-narrow.addEventListener("change", foldPanels);
-foldPanels();
 
 // Ticks last while the matter does, in this tab alone. Each is a case's id, with the search that last showed it.
 // One that is out of sight goes into the report only if it was ticked under another bar of this same search.
