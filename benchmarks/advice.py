@@ -13,14 +13,28 @@ from typing import Any
 import numpy as np
 
 import causeway
-from models.ipf.advice.copies import originals
-from models.ipf.advice.on_point import LEADERS
-from models.ipf.advice.outlook import CLEAR_MAJORITY, TRIAL_OUTCOMES, outlook
-from models.ipf.queries import told_in
+from models.ipf.advice.copies import originals, parties_in
+from models.ipf.advice.forecast import CLEAR, TRIAL_OUTCOMES, likely
+from models.ipf.advice.on_point import tells_its_case
+from models.ipf.queries import Query, told_in
 from models.ipf.research import Researcher
-from models.ipf.search import rank_cases
+from models.ipf.store.casebase import CaseBase
 
 RESAMPLES = 2000
+COPIES_SOUGHT, AT_ONCE = 1500, 100
+
+
+def _with_copies(base: CaseBase, number: int, query: Query) -> np.ndarray:
+    """For every case, whether it is this one or a copy of it."""
+    assert query.similarity is not None
+    near = np.argsort(-query.similarity)[:COPIES_SOUGHT]
+    own, *titles = base.values("title", [number, *near])
+    related = near[[bool(parties_in(own) & parties_in(title)) for title in titles]]
+    found = np.arange(base.size) == number
+    for start in range(0, len(related), AT_ONCE):
+        together = np.array([number, *related[start : start + AT_ONCE]])
+        found[together] |= np.array(originals(base, together, base.values("title", together))) == 0
+    return found
 
 
 def predicted(researcher: Researcher, number: int) -> dict[str, Any] | None:
@@ -31,15 +45,9 @@ def predicted(researcher: Researcher, number: int) -> dict[str, Any] | None:
     if not told.strip():
         return None
     query = researcher.maker.from_judgment(researcher.understand(told))
-    query.own_number = number
-    for scores in (query.similarity, query.in_reasoning):
-        if scores is not None:
-            scores[number] = 0
-            scores /= scores.max() or 1
-    leaders = rank_cases(base, query, top=LEADERS)
-    together = np.array([number, *leaders.numbers])
-    is_copy = np.array(originals(base, together, base.values("title", together)))[1:] == 0
-    return outlook(base, query, leaders.take(~is_copy))["likely"]
+    if not tells_its_case(query):
+        return None
+    return likely(base, query, ~_with_copies(base, number, query))
 
 
 def _report(name: str, rights: np.ndarray, seed: int) -> None:
@@ -68,20 +76,24 @@ def leave_one_out(folder: str, cases: int, seed: int) -> None:
     for cause, outcome in tried.values():
         by_cause[cause][outcome] += 1
 
+    stated = defaultdict[bool, list[float]](list)
     groups, calls = defaultdict[str, list[tuple[bool, bool]]](list), Counter[tuple[str, str]]()
     for number in np.random.default_rng(seed).permutation(list(tried))[:cases].tolist():
         cause, outcome = tried[number]
         others = by_cause[cause] - Counter([outcome])
         usual = max(TRIAL_OUTCOMES, key=others.__getitem__)
-        likely = predicted(researcher, number)
-        rights = ((likely["outcome"] if likely else usual) == outcome, usual == outcome)
+        call = predicted(researcher, number)
+        rights = ((call["outcome"] if call else usual) == outcome, usual == outcome)
         groups["all, with the cause's outcome where none is given"].append(rights)
-        if likely:
+        if call:
             groups["given"].append(rights)
-            groups["mostly agree" if likely["share"] >= CLEAR_MAJORITY else "divided"].append(rights)
-            calls[outcome, likely["outcome"]] += 1
+            groups["mostly agree" if call["share"] >= CLEAR else "divided"].append(rights)
+            stated[call["share"] >= CLEAR].append(call["share"])
+            calls[outcome, call["outcome"]] += 1
     for name, group in groups.items():
         _report(name, np.array(group, int), seed)
+    for is_clear, shares in stated.items():
+        print(f"mean share stated, {'mostly agree' if is_clear else 'divided'}: {np.mean(shares):.1%}")
     for (outcome, called), count in sorted(calls.items()):
         print(f"{outcome}, called {called}: {count}")
 

@@ -6,7 +6,6 @@ import pytest
 
 import causeway as interface
 from models.ipf.advice.holdings import Point, holding
-from models.ipf.advice.outlook import likely
 from models.ipf.advice.passages import order, passage
 from models.ipf.filters import split_keywords
 from schemas.records import dump_sections
@@ -79,8 +78,37 @@ def test_a_holding_ends_with_the_courts_answer_and_quotes_no_statute(answer, sid
     assert held.favours == side
 
 
+@pytest.mark.parametrize(
+    ("reasons", "expected", "side"),
+    [
+        (
+            "被告取得该款没有合法根据，依照《民法典》的规定，被告应当返还原告，依照《民法典》第九百八十五条，判决如下：",
+            "被告取得该款没有合法根据，依照《民法典》的规定，被告应当返还原告，",
+            "claimant",
+        ),
+        (
+            f"原告主张返还，根据《民法典》第九百八十五条{'得利人取得不当利益的，受损失的人请求返还该款，' * 2}应予支持。"
+            f"但原告付款是为清偿自己的债务，被告收款有据，不是不当得利，故对原告要求返还该款的请求，本院不予支持。{BASIS}",
+            "但原告付款是为清偿自己的债务，被告收款有据，不是不当得利，故对原告要求返还该款的请求，本院不予支持。",
+            "respondent",
+        ),
+    ],
+)
+def test_a_holding_is_told_from_the_law_around_it(reasons, expected, side):
+    case = stored(reasoning=f"本院认为，{reasons}")
+    held = holding(case, Point("不当得利要求返还该款", None, [], None))
+    assert (case["text"][held.start : held.end].removeprefix("本院认为，"), held.favours) == (expected, side)
+
+
 def test_a_case_without_reasoning_holds_nothing():
     assert holding(stored(reasoning="", verdict=""), Point(GUARANTEE, None, [], None)) == (0, 0, "")
+
+
+def test_reasons_without_their_heading_are_still_read():
+    answer = "被告赵某在保证期间内应当还钱，原告的请求本院予以支持。"
+    case = stored(reasoning=answer + BASIS)
+    held = holding(case, Point(GUARANTEE, None, [], None))
+    assert (case["text"][held.start : held.end], held.favours) == (answer, "claimant")
 
 
 def test_a_headnote_is_the_holding():
@@ -140,13 +168,13 @@ def test_the_outlook_counts_a_mass_suit_once_and_no_inadmissible_case(base):
 
 def test_the_outlook_says_when_it_cannot_tell(base):
     assert base.search(GUARANTEE, province="浙江").outlook.too_few
-    assert likely(["upheld"] * 4) is None
 
 
 def test_only_a_case_that_is_told_gets_a_likely_outcome(base):
     told = (CIVIL["claim"] + CIVIL["account"] + "被告赵某作为担保人签字。") * 4
     assert base.search(told).outlook.likely.outcome == "upheld"
     assert base.search(told, outcome="upheld").outlook.likely is None
+    assert base.search(told, province="浙江").outlook.likely is None
     assert base.search(GUARANTEE).outlook.likely is None
 
 

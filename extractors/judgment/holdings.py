@@ -29,6 +29,7 @@ _RULING = re.compile(
 # 证据支持 is evidence in support, 是否支持 the question, 请求驳回 a plea, and 法院应予支持 a statute's rule.
 _NO_RULING = re.compile(
     "(?:证据|否(?:予以|得到|应予|应当)?|法院(?:予以|应予)?|部分予以)(?:不予)?(?:支持|采[纳信])|[请要]求(?:支持|驳回)"
+    "|合法[依根]据"  # 没有合法根据 defines an unjust enrichment
 )
 
 _EXCESS = re.compile("过高(?!的?部分)|超[过出]了?(?:法律规定|法定|年利率)")

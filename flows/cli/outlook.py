@@ -45,4 +45,4 @@ def show_outlook(outlook: causeway.Outlook) -> None:
         if bars:
             print(f"   {heading}{middle}: {_counts(bars)}")
     if likely := outlook.likely:
-        print(f"   likeliest outcome: {likely.outcome} ({likely.share:.0%} of them). {likely.trust}")
+        print(f"   likeliest outcome: {likely.outcome} (about {likely.share:.0%}). {likely.trust}")

@@ -27,6 +27,7 @@ class Found(NamedTuple):
     results: list[dict[str, Any]]
     leaders: Ranked
     """The ranking beyond what is shown."""
+    within: np.ndarray | None
     asked: tuple[SearchOptions, Judgment | None]
     edition: object
     """Stands for the opening of the base whose numbers these are, without keeping its files open."""
@@ -105,7 +106,7 @@ class Researcher:
 
         def read() -> dict[str, Any]:
             current = found if found.edition is self._edition else self._search(*found.asked)
-            return outlook(self.base, current.query, current.leaders, bool(found.asked[0].outcome))
+            return outlook(self.base, current.query, current.leaders, current.within, bool(found.asked[0].outcome))
 
         return self.consistently(read)
 
@@ -114,7 +115,7 @@ class Researcher:
         within, with_keywords = filtered(base, options), None
         if judgment and (why := why_no_matter(base, self.maker, query, judgment.folded)):
             nothing = Ranked(np.empty(0, np.int64), np.empty(0), np.empty(0, np.int32), why)
-            return Found(Query(), nothing, [], nothing, (options, judgment), self._edition)
+            return Found(Query(), nothing, [], nothing, within, (options, judgment), self._edition)
         if keywords := split_keywords(options.keyword):
             with_keywords = np.zeros(base.size, bool)
             with_keywords[base.holding(keywords)] = True
@@ -145,7 +146,7 @@ class Researcher:
         if with_keywords is not None:
             for result, number in zip(results, ranked.numbers, strict=True):
                 result["has_keywords"] = bool(with_keywords[number])
-        return Found(query, ranked, results, leaders.take(slice(LEADERS)), (options, judgment), self._edition)
+        return Found(query, ranked, results, leaders.take(slice(LEADERS)), within, (options, judgment), self._edition)
 
     def _only(self, ranked: Ranked, ids: list[str]) -> Ranked:
         numbers = self.base.numbers_of(ids)

@@ -32,7 +32,7 @@ _SENTENCE = re.compile(rf"(?=[^。\s”])(?:{_QUOTED}|[^。])+(?:。”?)?")
 _CLAUSE = re.compile("[^，；]+")
 _LEADS_TO_VERDICT = re.compile("(?:判决|裁定)如下|如下(?:判决|裁定)")
 _CITES = re.compile("[依根按][照据]《|[依根按][照据]最高")
-_CITES_LAW = re.compile("[》条款项法律][^。，]{0,8}(?:规定|：)")
+_CITES_LAW = re.compile("[》条款项法律][^。，]{0,8}(?:规定|：)|》第")
 _OF_THIS_CASE = re.compile("原告|被告|上诉人|本案|案涉|涉案|[讼诉系]争|本院(?!认为)|某|故|双方[^应]")
 # 人民法院应予支持 is a statute's rule.
 _ANSWERS = (
@@ -40,7 +40,7 @@ _ANSWERS = (
 )
 _JUDGES_A_PLEA = "不能?成立|(?:理由|意见|抗辩|主张|指控|罪名)成立|于法[有无]据"
 _CONCLUDES = "[，；](?:故|因此|据此|所以)|酌[情定]|应当?认定|[系属]自首|(?<!否)构成|[从减]轻处罚|依法免[责除]|侵犯了"
-_BINDS = "应当?由|(?:被告|原告)[^，；]{0,20}(?:理应|应当?|无需|不应)[^，；]{0,24}(?:承担|支付|给付|赔偿|[返偿归退]还)"
+_BINDS = "应当?由|(?:被告|原告)[^；]{0,20}(?:理应|应当?|无需|不应)[^，；]{0,24}(?:承担|支付|给付|赔偿|[返偿归退]还)"
 _DECIDES = re.compile(f"{_ANSWERS}|{_JUDGES_A_PLEA}|{_CONCLUDES}|{_BINDS}")
 _REFUSES = re.compile(
     "不[予能应再]|[难无]以|无需|驳回|不成立|于法无据|[依证]据不足|免[除责]|过高|超[过出]|扣[除减]|抵扣"
@@ -52,7 +52,7 @@ _RETELLS = re.compile("[辩诉]称|抗辩|辩解|提出|主张|[原被]告[^，]
 _COURT_SPEAKS = re.compile("本院|经审?查|但")
 _ON_DEFAULT = re.compile("传唤|未到庭|缺席")
 _NEW_POINT = re.compile("关于|对于(?![此该])|至于|另外|此外|其次|[（(]?[一二三四五六七八九\\d][、.．）]")
-_WINNER = {"upheld": CLAIMANT, "dismissed": RESPONDENT, "acquitted": RESPONDENT}
+_WINNER = {"upheld": CLAIMANT, "dismissed": RESPONDENT, "inadmissible": RESPONDENT, "acquitted": RESPONDENT}
 
 
 class Held(NamedTuple):
@@ -96,17 +96,34 @@ def _sentences(text: str, sections: Sequence[Span]) -> Iterator[Span]:
         for sentence in _SENTENCE.finditer(text, *section):
             start, end = sentence.span()
             if _LEADS_TO_VERDICT.search(text, start, end):
-                cites = _CITES.search(text, start, end)
-                end = cites.start() if cites else start
-                if not _DECIDES.search(text, start, end) or end - start < BARE_CONCLUSION // 2:
+                own_words = [own.end() for own in _OF_THIS_CASE.finditer(text, start, end)]
+                cites = _CITES.search(text, max(own_words, default=start), end)
+                end = cites.start() if cites else end
+                if not own_words or end - start < BARE_CONCLUSION // 2:
                     continue
             yield start, end
+
+
+def _reasoning(case: dict[str, Any], text: str) -> list[Span]:
+    """A court that writes no 本院认为 gives its reasons in the narrative's last paragraph."""
+    if marked := told_in(case, ["reasoning"]):
+        return marked
+    narrative, verdict = told_in(case, ["narrative"]), told_in(case, ["verdict"])
+    if not (narrative and verdict):
+        return []
+    start, end = text.rfind("\n", *narrative[-1]) + 1, verdict[0][0]
+    return [(start, end)] if start and _DECIDES.search(text, start, end) else []
 
 
 def _is_recital(sentence: str) -> bool:
     """A provision that is recited is the legislature's word. One that is applied names a party or draws a result."""
     cited = _CITES_LAW.search(sentence)
-    return bool(cited) and not _OF_THIS_CASE.search(sentence)
+    if not cited or _OF_THIS_CASE.search(sentence, cited.end()):
+        return False
+    is_quoted_at_length = len(sentence) - cited.end() > BARE_CONCLUSION
+    if _OF_THIS_CASE.search(sentence, 0, cited.start()):  # 原告主张…，根据《…》…应予支持 puts a plea and then the rule
+        return is_quoted_at_length and not _DECIDES.search(sentence, 0, cited.start())
+    return True
 
 
 def _decides(sentence: str) -> bool:
@@ -199,7 +216,7 @@ def _favours(case: dict[str, Any], text: str, focus: Span, whole: Span, point: P
 def holding(case: dict[str, Any], point: Point) -> Held:
     """A digest's headnote, or else sentences of the reasoning. Empty for a case that has neither."""
     text, held = fold(case["text"]), Held()
-    if spans := list(_sentences(text, told_in(case, ["reasoning"]))):
+    if spans := list(_sentences(text, _reasoning(case, text))):
         sentences = [text[start:end] for start, end in spans]
         best = int(_worth(spans, sentences, point).argmax())
         first, last = _around(text, best, spans, sentences)

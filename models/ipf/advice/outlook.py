@@ -9,12 +9,12 @@ import numpy as np
 
 from extractors.judgment.articles import is_procedural
 from models.ipf.advice.copies import originals
+from models.ipf.advice.forecast import TRIAL_OUTCOMES, likely
 from models.ipf.advice.holdings import winner
 from models.ipf.advice.on_point import are_on_point, narrowest_issues, tells_its_case
 from models.ipf.queries import Query
 from models.ipf.store.casebase import CaseBase
 from schemas.elements import CLAIMANT, RESPONDENT, Element
-from schemas.errors import Message
 
 if TYPE_CHECKING:
     from models.ipf.search import Ranked
@@ -25,13 +25,10 @@ MOST_COMPARED = 120  # for copies
 MOST_CASES = 50
 MOST_WITH_LIKE_FACTS = 30
 LEAST_CASES = 5
-LEAST_FOR_LIKELY = 10
 USUAL_SHARE = 2 / 3
 MOST_ISSUES = 6
 MOST_ARTICLES = 8
 NOT_ON_THE_MERITS = ("inadmissible", "withdrawn")
-TRIAL_OUTCOMES = ("upheld", "partly upheld", "dismissed")  # of a civil claim, on which prediction was measured
-CLEAR_MAJORITY = 0.8
 _COLUMNS = ["id", "title", "outcome", "claimed", "awarded", "sentences", "articles"]
 AWARDS = ("0%", "1–49%", "50–79%", "80–99%", "100%")
 _TERMS = {
@@ -125,21 +122,9 @@ def _median(values: Sequence[float]) -> float | None:
     return round(middle, 4)
 
 
-def likely(outcomes: Sequence[str]) -> dict[str, Any] | None:
-    """The commonest end of a civil trial. The statements follow what benchmarks/advice.py measures."""
-    tried = [outcome for outcome in outcomes if outcome in TRIAL_OUTCOMES]
-    if len(tried) < LEAST_FOR_LIKELY:
-        return None
-    outcome = max(tried, key=tried.count)
-    share = tried.count(outcome) / len(tried)
-    if share >= CLEAR_MAJORITY:
-        trust = "Like cases mostly agree. That is a fair guide, but the evidence in your case decides."
-    else:
-        trust = "Like cases are divided. This is a weak guide; read those on each side."
-    return {"outcome": outcome, "share": round(share, 4), "trust": Message(trust)}
-
-
-def outlook(base: CaseBase, query: Query, leaders: "Ranked", is_chosen_by_outcome: bool = False) -> dict[str, Any]:
+def outlook(
+    base: CaseBase, query: Query, leaders: "Ranked", within: np.ndarray | None, is_chosen_by_outcome: bool
+) -> dict[str, Any]:
     """Only a case that is told gets a likely outcome: the cases that argue a point do not foretell one."""
     on_point, most = leaders.numbers[np.flatnonzero(are_on_point(base, query, leaders))], MOST_CASES
     if is_told := tells_its_case(query):
@@ -154,6 +139,8 @@ def outlook(base: CaseBase, query: Query, leaders: "Ranked", is_chosen_by_outcom
     }
     terms = {case["id"]: term for case in cases if (term := _heaviest(case))}
     applied = ((article, case["id"]) for case in cases for article in case["articles"] or ())
+    tried = sum(case["outcome"] in TRIAL_OUTCOMES for case in cases)
+    can_foretell = is_told and not is_chosen_by_outcome and tried >= max(LEAST_CASES, len(cases) / 2)
     return {
         "cases": len(cases),
         "left_out": left_out,
@@ -165,5 +152,5 @@ def outlook(base: CaseBase, query: Query, leaders: "Ranked", is_chosen_by_outcom
         "articles": _bars(pair for pair in applied if not is_procedural(pair[0]))[:MOST_ARTICLES],
         "median_award_share": _median(list(shares.values())),
         "median_months": _median([months for months, _ in terms.values()]),
-        "likely": likely([case["outcome"] for case in cases]) if is_told and not is_chosen_by_outcome else None,
+        "likely": likely(base, query, within) if can_foretell else None,
     }
