@@ -9,7 +9,7 @@ import numpy as np
 from extractors.judgment.holdings import Holdings
 from extractors.text.cleaning import fold
 from models.ipf.queries import told_in
-from schemas.elements import CLAIMANT, FACTORS, ISSUE, PRO_CLAIMANT, RESPONDENT, Evidence
+from schemas.elements import CLAIMANT, FACTORS, PRO_CLAIMANT, RESPONDENT, Evidence
 from schemas.records import load_sections
 
 if TYPE_CHECKING:
@@ -45,8 +45,11 @@ _DECIDES = re.compile(f"{_ANSWERS}|{_JUDGES_A_PLEA}|{_CONCLUDES}|{_BINDS}")
 _REFUSES = re.compile(
     "不[予能应再]|[难无]以|无需|驳回|不成立|于法无据|[依证]据不足|免[除责]|过高|超[过出]|扣[除减]|抵扣"
 )
-_GRANTS = re.compile(
-    "(?:应当?|理应|酌[情定])[^；。]{0,40}(?:承担|负担|支付|给付|赔偿|补偿|[返偿归退]还|维修|修复|停止)"
+_DUTY = "承担|负担|支付|给付|赔偿|补偿|[返偿归退]还|维修|修复|停止"
+_GRANTS = re.compile(f"(?:应当?|理应|酌[情定])[^；。]{{0,80}}(?:{_DUTY})|原告[^，；。]{{0,20}}(?:有权|享有)")
+# The claimant's share of the blame is a point that the respondent wins.
+_BLAMES_CLAIMANT = re.compile(
+    "原告[^，；。不无]{0,12}(?:自[行身己])?(?:承担|自负|自担)[^，；。]{0,6}(?:%|％|次要|同等|主要)"
 )
 _RETELLS = re.compile("[辩诉]称|抗辩|辩解|提出|主张|[原被]告[^，]{0,12}(?:认为|要求|请求)|焦点|是否")
 _COURT_SPEAKS = re.compile("本院|经审?查|但")
@@ -191,26 +194,35 @@ def _focus(text: str, span: Span, point: Point) -> Span:
     return best[0], span[1]
 
 
-def _favours(case: dict[str, Any], text: str, focus: Span, whole: Span, point: Point) -> str:
-    if point.lead and point.lead.favours and _overlaps(point.lead, *focus):
-        return point.lead.favours
+def _read_side(case: dict[str, Any], text: str, focus: Span, whole: Span, point: Point) -> str:
+    """By a ruling within the holding. One that comes after it may answer something else."""
+    lead = point.lead
+    if lead and lead.favours and _overlaps(lead, *focus) and lead.end <= whole[1]:
+        return lead.favours
     reader = Holdings(text, load_sections(case["sections"]))
     for span in (focus, whole):
         if (found := reader.of(*span)) and found.end <= whole[1]:
             return found.favours
-    within = [evidence for evidence in point.shared if _overlaps(evidence, *whole)]
-    for evidence in within:
-        if evidence.element.kind == ISSUE and evidence.favours:
-            return evidence.favours
-    if side := winner(case["outcome"]):
-        return side
-    for evidence in within:
-        if evidence.element.kind in FACTORS:
-            return CLAIMANT if evidence.element.kind == PRO_CLAIMANT else RESPONDENT
-    # A claim that succeeded in part succeeded here, if the court orders something and refuses nothing.
-    if case["outcome"] == "partly upheld" and _GRANTS.search(text, *whole) and not _REFUSES.search(text, *whole):
+    return ""
+
+
+def _favours(case: dict[str, Any], text: str, focus: Span, whole: Span, point: Point) -> str:
+    refuses = bool(_REFUSES.search(text, *whole))
+    if case["outcome"] == "upheld" and not refuses:
         return CLAIMANT
-    return found.favours if found else ""
+    if side := _read_side(case, text, focus, whole, point) or winner(case["outcome"]):
+        return side
+    if _BLAMES_CLAIMANT.search(text, *whole):
+        return RESPONDENT
+    # A claim that succeeded in part succeeded here, if the court orders something and refuses nothing.
+    if case["outcome"] == "partly upheld" and not refuses and _GRANTS.search(text, *whole):
+        return CLAIMANT
+    for evidence in point.shared:
+        if _overlaps(evidence, *whole) and evidence.element.kind in FACTORS:
+            return CLAIMANT if evidence.element.kind == PRO_CLAIMANT else RESPONDENT
+        if _overlaps(evidence, *whole) and evidence.favours:
+            return evidence.favours
+    return ""
 
 
 def holding(case: dict[str, Any], point: Point) -> Held:
