@@ -42,15 +42,14 @@ _JUDGES_A_PLEA = "不能?成立|(?:理由|意见|抗辩|主张|指控|罪名)成
 _CONCLUDES = "[，；](?:故|因此|据此|所以)|酌[情定]|应当?认定|[系属]自首|(?<!否)构成|[从减]轻处罚|依法免[责除]|侵犯了"
 _BINDS = "应当?由|(?:被告|原告)[^；]{0,20}(?:理应|应当?|无需|不应)[^，；]{0,24}(?:承担|支付|给付|赔偿|[返偿归退]还)"
 _DECIDES = re.compile(f"{_ANSWERS}|{_JUDGES_A_PLEA}|{_CONCLUDES}|{_BINDS}")
-_REFUSES = re.compile(
-    "不[予能应再]|[难无]以|无需|驳回|不成立|于法无据|[依证]据不足|免[除责]|过高|超[过出]|扣[除减]|抵扣"
-)
+_LESSENS = "免[除责]|过高|超[过出]|扣[除减]|抵扣|调[减低]|[酌核]减"
+_REFUSES = re.compile(f"不[予能应再]|[难无]以|无需|驳回|不成立|于法无据|[依证]据不足|{_LESSENS}")
 _DUTY = "承担|负担|支付|给付|赔偿|补偿|[返偿归退]还|维修|修复|停止"
 _GRANTS = re.compile(f"(?:应当?|理应|酌[情定])[^；。]{{0,80}}(?:{_DUTY})|原告[^，；。]{{0,20}}(?:有权|享有)")
 # The claimant's share of the blame is a point that the respondent wins.
-_BLAMES_CLAIMANT = re.compile(
-    "原告[^，；。不无]{0,12}(?:自[行身己])?(?:承担|自负|自担)[^，；。]{0,6}(?:%|％|次要|同等|主要)"
-)
+_BLAMES_CLAIMANT = re.compile("原告[^，；。不无]{0,14}(?:承担|自负|自担)[^，；。]{0,6}(?:%|％|次要|同等|主要)")
+# A penalty that is adjusted is mostly cut, but one that is too low is raised.
+_TOO_LOW = re.compile("(?<![不未])(?:明显|过分)?低于[^，；。]{0,24}损失|违约金过低")
 _RETELLS = re.compile("[辩诉]称|抗辩|辩解|提出|主张|[原被]告[^，]{0,12}(?:认为|要求|请求)|焦点|是否")
 _COURT_SPEAKS = re.compile("本院|经审?查|但")
 _ON_DEFAULT = re.compile("传唤|未到庭|缺席")
@@ -208,7 +207,7 @@ def _read_side(case: dict[str, Any], text: str, focus: Span, whole: Span, point:
 
 def _favours(case: dict[str, Any], text: str, focus: Span, whole: Span, point: Point) -> str:
     refuses = bool(_REFUSES.search(text, *whole))
-    if case["outcome"] == "upheld" and not refuses:
+    if not refuses and (case["outcome"] == "upheld" or _TOO_LOW.search(text, *whole)):
         return CLAIMANT
     if side := _read_side(case, text, focus, whole, point) or winner(case["outcome"]):
         return side
