@@ -5,7 +5,7 @@ from causeway import open_casebase
 from flows.cli.search import search
 from models.ipf import variety
 from models.ipf.advice.copies import parties_in
-from models.ipf.queries import Query
+from models.ipf.queries import Query, in_keeping
 from models.ipf.search import rank_cases
 from schemas.elements import ISSUE, Element
 from schemas.options import SearchOptions
@@ -103,3 +103,10 @@ def test_a_struck_element_stops_counting(base):
     text = f"{QUESTION}能顶账吗？"
     assert base.search(text)[0].id == "other-point"
     assert base.search(text, strike=["以物抵债"])[0].id != "other-point"
+
+
+def test_a_confirmed_point_leaves_only_its_own_kind_likely():
+    car, owner, loan = (Element(ISSUE, name) for name in ("车主责任/借用", "车主责任/挂靠", "借款/转贷"))
+    likely = {car: 1, owner: 0.5, loan: 0.5}
+    assert list(in_keeping(likely, car.with_parent())) == [car, owner]
+    assert in_keeping(likely, []) == likely

@@ -45,7 +45,8 @@ class Coder:
         self, text: str, sections: Sections, causes: Sequence[CausePath], case_type: str, articles: Sequence[str] = ()
     ) -> list[Evidence]:
         """One piece of evidence an element: the court's word where there is one. `text` is folded."""
-        domains, leads = self._index(case_type, "reasoning" in sections).scan(text, causes)
+        is_a_courts = "reasoning" in sections or "verdict" in sections  # and so is not read for a client's words
+        domains, leads = self._index(case_type, is_a_courts).scan(text, causes)
         weighing = Weighing(self._scheme, text, sections, case_type)
         found = {element: Evidence(element) for path in causes for element in cause_issue(path).with_parent()}
         for evidence in (*weighing.evidence(leads), *self._measurer.evidence(text, sections, domains)):

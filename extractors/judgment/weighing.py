@@ -137,8 +137,8 @@ class Weighing:
             self._settled.add(rule.key)
 
     def _has_its_other_parts(self, rule: Rule, start: int, end: int) -> bool:
-        if not self._is_decided:
-            start, end = 0, len(self._text)
+        if not self._is_decided:  # a client spreads one point over sentences, but any long text has all the words
+            start, end = max(start - REACH, 0), min(end + REACH, len(self._text))
         return not rule.others or all(search(self._text, start, end) for search in rule.others)
 
     def _is_cancelled(self, rule: Rule, match: re.Match[str], start: int, end: int) -> bool:

@@ -88,6 +88,13 @@ def _shared_out(issue: Element, probability: float) -> dict[Element, float]:
     return dict.fromkeys(issue.with_parent(), probability / len(issue.with_parent()))
 
 
+def in_keeping(likely: dict[Element, float], found: Sequence[Element]) -> dict[Element, float]:
+    """Once a phrase confirms a likely point, one under another issue only shares its words, as 借车 does with 借款."""
+    if likely.keys().isdisjoint(found):
+        return likely
+    return {point: chance for point, chance in likely.items() if (point.parent or point) in found}
+
+
 def _pointedness(judgment: Judgment, case_type: str) -> float:
     """A decided case raises many points, and like cases of a crime are those with like facts."""
     if "reasoning" in judgment.sections or (case_type == "criminal" and not is_lay(judgment.folded)):
@@ -187,6 +194,7 @@ class QueryMaker:
                 query.causes[element] = query.causes.get(element, 0) + chance
         held = likely[:1] + [path for path in likely[1:] if chances[path] >= 0.5]
         query.evidence = self._coder.code(judgment.folded, judgment.sections, held, case_type, judgment.articles)
+        query.likely_points = in_keeping(query.likely_points, query.points)
         return self._scoring(query)
 
     def from_case(self, identifier: str) -> Query:
