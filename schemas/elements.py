@@ -88,6 +88,8 @@ class Domain(Rule):
     """A field of law. Its elements are looked for only in a case that has one of its cues or causes."""
 
     cues: tuple[str, ...] = ()
+    least_cues: int = Field(1, ge=1)
+    """How often its cues must occur in a decided judgment of another cause, which may only mention the field."""
     causes: tuple[str, ...] = ()
     """Names from the official trees. Each stands for all that is under it too."""
     case_type: Literal["civil", "criminal", ""] = ""

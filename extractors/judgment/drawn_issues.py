@@ -16,7 +16,8 @@ from schemas.records import Sections
 MOST_UNHEADED = 3  # articles of one case
 _PRINCIPLES = {article_words(number) for number in range(1, 9)}  # a law opens with its purpose and principles
 # The general parts of civil law, local rules, and titles from which a web page has dropped the law's name.
-_NOT_TELLING = re.compile("民法|合同法|通则|[省市区]|通知|适用(?:若干|时间|的)|执行若干|编的|^.{0,2}$")
+# A name that opens with 的 lost its subject in scraping, as in 最高人民法院的解释.
+_NOT_TELLING = re.compile("^的|民法|合同法|通则|[省市区]|通知|适用(?:若干|时间|的)|执行若干|编的|^.{0,2}$")
 
 _STATES_POINTS = re.compile("焦点(?:问题)?(?:主要|即|就)?(?:在于|[为是有：])[^。]{4,240}")
 _LEAD_IN = re.compile("^[^：]{0,12}：|^焦点(?:问题)?(?:主要|即|就)?(?:在于|[为是有])，?")

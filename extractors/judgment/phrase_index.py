@@ -1,7 +1,7 @@
 """Find, in one pass over a text, the domains that it is in and the phrases that are worth trying."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -71,6 +71,7 @@ class PhraseIndex:
         self._by_cue: dict[int, list[str]] = defaultdict(list)
         self._by_cause: dict[str, list[str]] = defaultdict(list)
         self._always = {""}
+        self._least_cues = {name: own.least_cues for name, own in scheme.domain.items() if is_decided}
         domains = {name: own for name, own in scheme.domain.items() if own.case_type in ("", case_type)}
         for name, domain in domains.items():
             for cue in self._numbered(domain.cues):
@@ -100,8 +101,9 @@ class PhraseIndex:
         """The text's domains, and its leads in the order in which they end."""
         hits = self._literals.find(text)
         present = set(map(itemgetter(0), hits))
+        cued = Counter(name for word, _, _ in hits if word in self._by_cue for name in self._by_cue[word])
         domains = self._always.union(
-            *[self._by_cue[cue] for cue in self._by_cue.keys() & present],
+            [name for name, count in cued.items() if not causes or count >= self._least_cues.get(name, 1)],
             *[self._by_cause.get(name, ()) for path in causes for name in path],
         )
         live: dict[int, list[Rule]] = defaultdict(list)
