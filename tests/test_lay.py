@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from models.lay import phrases
+from models.lay import field, phrases
 from models.lay.fitting import fit_lay_term
 from models.lay.term import OF_OTHER_KIND, UNRELATED, LayTerm
 from models.predictor.labels import LabelTree
@@ -59,6 +59,11 @@ def test_every_cause_in_the_tables_is_in_the_tree(case_type):
     assert [row["cause"] for row in phrases._table(case_type) if row["cause"] not in cause_tree(case_type).forms] == []
 
 
+def test_a_charge_with_no_lay_phrases_is_known_by_its_conduct():
+    (looting,) = phrases.wordings([cause_tree("criminal").official["盗掘古文化遗址、古墓葬罪"]], "criminal")
+    assert "盗墓" in " ".join(looting.phrases).split()
+
+
 def test_a_cause_that_is_no_class_lends_its_phrases_upwards():
     (inheritance,) = phrases.wordings([cause_tree("civil").official["继承纠纷"]], "civil")
     assert "不承认遗嘱" in inheritance.phrases
@@ -96,6 +101,9 @@ def test_a_case_of_the_usual_length_is_left_to_the_rest_of_the_model(terms):
         ("civil", "土豆去皮切丝，大火翻炒，加少许盐出锅。", UNRELATED),
         ("criminal", "主队昨晚以二比零战胜对手，晋级决赛。", UNRELATED),
         ("civil", "偷了一辆车会坐牢吗", OF_OTHER_KIND["civil"]),
+        ("criminal", "被告拖欠货款三万元。", OF_OTHER_KIND["criminal"]),
+        ("criminal", "被告窃得手机一部。", None),
+        ("criminal", "物业的人拿刀偷了电瓶", None),
         ("civil", "欠钱不还会坐牢吗", None),
         ("civil", "被告人找我借钱不还", None),
         ("civil", "原告的车被盗窃后，被告拒绝理赔，原告诉至法院。", None),
@@ -103,6 +111,11 @@ def test_a_case_of_the_usual_length_is_left_to_the_rest_of_the_model(terms):
 )
 def test_the_field(terms, case_type, text, message):
     assert terms[case_type].why_outside(text) == message
+
+
+@pytest.mark.parametrize(("text", "expected"), [("理发师把耳朵剪破了", True), ("代表团把握机遇，取得了进展", False)])
+def test_a_deed_told_of_others_is_someones_matter(text, expected):
+    assert field.is_personal(text) == expected
 
 
 def test_the_term_is_the_same_in_any_row_order_and_once_restored(terms):

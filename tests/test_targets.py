@@ -9,7 +9,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score
 
 from flows.cli import main
+from models.ngrams.counting import Rows
+from models.ngrams.solver import set_centres
 from models.predictor.examples import Cited
+from models.predictor.joining import joined_rows
 from models.predictor.ragged import Ragged
 from models.predictor.targets import choosing
 from models.predictor.targets.articles import citing_rates
@@ -70,6 +73,8 @@ def answer_to(story, causeway, model):
         (STEALING.format(5000), {"盗窃罪"}, {THEFT}),
         (BEATING, {"故意伤害罪"}, {BLOWS}),
         (BEATING + STEALING.format(5000), {"盗窃罪", "故意伤害罪"}, {THEFT, BLOWS}),
+        # No training case has this pair.
+        (DRINKING + BEATING, {"危险驾驶罪", "故意伤害罪"}, {"《刑法》第一百三十三条之一", BLOWS}),
     ],
 )
 def test_every_cause_and_its_article_is_predicted(causeway, model, story, causes, articles):
@@ -105,6 +110,17 @@ def test_the_text_and_the_report_show_the_targets(causeway, model):
 def test_decoding(chances, expected):
     classes = [("a", "b"), ("a",), ("a", "c"), ("d",)]
     assert decode(np.arange(4), np.array(chances), classes) == expected
+
+
+def test_joined_rows_and_centres_are_sums_at_a_set_length():
+    rows = Rows(np.array([0, 2, 3]), np.array([0, 1, 1], np.int32), np.array([0.6, 0.8, 1], np.float32))
+    both = np.array([0.6, 1.8]) / math.hypot(0.6, 1.8)
+    joined = joined_rows(rows, np.array([[0, 1], [1, 1]]))
+    assert (joined.offsets.tolist(), joined.columns.tolist()) == ([0, 2, 3], [0, 1, 1])
+    assert joined.values == pytest.approx([*both, 1])
+    weights = np.ones((3, 2), np.float32)
+    set_centres(rows, np.arange(2), Ragged.of([[0], [0]]), 2.0, weights)
+    np.testing.assert_allclose(weights.T, [[*2 * both, 0], [0, 0, 0]], atol=1e-6)
 
 
 def test_a_row_teaches_only_what_its_source_could_list():

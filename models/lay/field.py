@@ -26,6 +26,8 @@ _DISPUTE = re.compile(
 )
 # Someone who has a matter speaks of themselves, asks, or complains; a report or a description seldom does.
 _PERSONAL = re.compile("我(?![国省市军])|吗|怎|如何|[能该]否|[?？]|不[^断少仅同]|没|未|被|想|钱|[买卖订租]的")
+# Something was done to someone's person or goods: 把…了 in one clause.
+_DEED = re.compile("把[^，。]{2,20}了")
 # In lay words: what only one kind of case is about, and what may well come with that kind.
 _ONLY = {
     "civil": (
@@ -35,13 +37,19 @@ _ONLY = {
 }
 _ALSO = {
     "civil": "欠|赔|借|还|退|钱|婚|贷|卡|工资|医药费",
-    "criminal": "罪|刑|判|警|抓|拘|偷|盗|抢|骗|杀|伤|打|砸|毒|赌|死|案",
+    "criminal": (
+        "罪|刑|判|警|抓|拘|偷|盗|窃|抢|骗|杀|伤|打|砸|毒|赌|死|案"
+        "|[局处科县镇乡]长|书记|官员|干部|贪|贿|挪用|威胁|恐吓|刀|枪|放火|伪造|冒充|强奸|猥亵"
+    ),
 }
 
 
+def may_be_of_kind(text: str, case_type: str) -> bool:
+    return bool(re.search(f"{_ONLY[case_type]}|{_ALSO[case_type]}", text[:OPENING]))
+
+
 def sounds_only_of_other_kind(text: str, case_type: str) -> bool:
-    opening, own = text[:OPENING], f"{_ONLY[case_type]}|{_ALSO[case_type]}"
-    return bool(re.search(_ONLY[OTHER_KIND[case_type]], opening)) and not re.search(own, opening)
+    return bool(re.search(_ONLY[OTHER_KIND[case_type]], text[:OPENING])) and not may_be_of_kind(text, case_type)
 
 
 def speaks_of_dispute(text: str) -> bool:
@@ -55,7 +63,7 @@ def hints_at_law(text: str) -> bool:
 
 
 def is_personal(text: str) -> bool:
-    return bool(_PERSONAL.search(text, 0, OPENING))
+    return bool(_PERSONAL.search(text, 0, OPENING) or _DEED.search(text, 0, OPENING))
 
 
 def is_formal(text: str) -> bool:

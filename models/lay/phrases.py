@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.predictor.conduct import conduct_by_charge
 from schemas.causes import CausePath, cause_tree
 
 MOST_PHRASES = 4
@@ -48,6 +49,9 @@ def wordings(classes: Sequence[CausePath], case_type: str) -> list[Wording]:
     tree, index = cause_tree(case_type), {path: i for i, path in enumerate(classes)}
     commonness = [0.0] * len(classes)
     phrases = [[path[-1].removesuffix("纠纷").removesuffix("罪")] for path in classes]
+    for own, path in zip(phrases, classes, strict=True):
+        if path in conduct_by_charge():
+            own.append(conduct_by_charge()[path])
     for row in _table(case_type):
         path = tree.forms[row["cause"]]
         while path and path not in index:

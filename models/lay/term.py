@@ -78,14 +78,17 @@ class LayTerm:
         """A court's words settle the kind of case. Without them, the regression does."""
         case_type = self.settings.case_type
         lead = field.lead_of_own_kind(text, case_type)
-        if lead <= -field.LEAST_MARKS:
+        if lead <= -field.LEAST_MARKS or (
+            lead < 0 and field.is_formal(text) and not field.may_be_of_kind(text, case_type)
+        ):
             return OF_OTHER_KIND[case_type]
         if lead >= field.LEAST_MARKS or (lead >= 0 and field.is_formal(text)):
             return None
         logits = _lay_sharpness(len(text)) * self.regression.logits([text])
         logits[:, UNRELATED_CLASS:] += np.log(OUTSIDE_ODDS)
         (chances,) = softmax(logits)
-        if chances[OTHER_KIND_CLASS] > SURELY_OTHER[case_type] or field.sounds_only_of_other_kind(text, case_type):
+        surely = SURELY if field.may_be_of_kind(text, case_type) else SURELY_OTHER[case_type]
+        if chances[OTHER_KIND_CLASS] > surely or field.sounds_only_of_other_kind(text, case_type):
             return OF_OTHER_KIND[case_type]
         if field.speaks_of_dispute(text):
             is_unrelated = chances[UNRELATED_CLASS] > SURELY

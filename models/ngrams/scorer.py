@@ -9,7 +9,9 @@ import pyarrow.compute as pc
 from numba import njit
 
 from models.ngrams.counting import BUCKET_BITS, Rows, count_ngrams
-from models.ngrams.solver import COST, fit_labels, margins
+from models.ngrams.solver import COST, fit_labels, margins, set_centres
+from models.predictor.conduct import conduct_by_charge
+from models.predictor.joining import joined_causes, joined_rows, pairs_to_join
 from models.predictor.labels import LabelTree
 from models.predictor.ragged import Ragged, RaggedFile, mapped
 from models.predictor.scorers import Saved
@@ -23,6 +25,10 @@ MOST_FEATURES = 250_000
 MOST_WEIGHTS = 40_000_000
 LEAST_BALANCE = 0.3
 NAME_WEIGHT = 5.0
+CONDUCT_WEIGHT = 6.0
+CENTRE_WEIGHT = 3.0
+JOINED_SHARE = 0.7  # made-up cases of two offences, for each short real one
+TELLING_WEIGHT = 0.02
 LEAST_PROBABILITY = 1e-4
 
 
@@ -51,9 +57,17 @@ def _grams(cases: pa.Table | pa.RecordBatch) -> Rows:
 
 
 def training_rows(work: Path) -> Rows:
-    """The train split's features, as `NgramScorer.trained` left them on disk."""
+    """The train split's features and then any joined cases', as `NgramScorer.trained` left them on disk."""
     offsets = np.load(work / "offsets.npy")
     return Rows(offsets, mapped(work / "grams", np.int32), mapped(work / "weights", np.float32))
+
+
+def _add_training_rows(work: Path, rows: Rows) -> None:
+    offsets = np.load(work / "offsets.npy")
+    np.save(work / "offsets.npy", np.append(offsets, offsets[-1] + rows.offsets[1:]))
+    for name, values in (("grams", rows.columns), ("weights", rows.values)):
+        with (work / name).open("ab") as file:
+            file.write(values.data)
 
 
 class NgramScorer:
@@ -72,10 +86,21 @@ class NgramScorer:
     def name_rows(self, labels: LabelTree) -> Rows:
         """Each cause's name as a text, without its final 纠纷 (dispute) or 罪 (crime)."""
         names = [path[-1].removesuffix("纠纷").removesuffix("罪") for path in labels.classes]
-        return _weigh(count_ngrams(pa.array(names), REACH), self._features, self._idf)
+        return self.text_rows(names)
+
+    def text_rows(self, texts: list[str]) -> Rows:
+        return _weigh(count_ngrams(pa.array(texts, pa.string()), REACH), self._features, self._idf)
 
     def margins(self, rows: Rows) -> np.ndarray:
         return margins(rows, self._weights)
+
+    def margins_beside(self, rows: Rows, classes: np.ndarray) -> np.ndarray:
+        """On what is left of each row without the n-grams that speak for its class."""
+        entries = Ragged(rows.offsets, rows.columns)
+        is_left = self._weights[rows.columns, classes[entries.owners()]] < TELLING_WEIGHT
+        left, values = entries.where(is_left), rows.values[is_left]
+        lengths = np.sqrt(np.bincount(left.owners(), values**2)).astype(np.float32)
+        return self.margins(Rows(*left, values / lengths[left.owners()]))
 
     def scores(self, cases: pa.Table | pa.RecordBatch) -> np.ndarray:
         """The squared hinge makes a margin an estimate of 2p - 1."""
@@ -104,11 +129,22 @@ class NgramScorer:
                 grams.append(Ragged(rows.offsets, rows.columns))
                 values.append(Ragged(rows.offsets, rows.values))
         np.save(run.work / "offsets.npy", grams.mapped().offsets)
-        # Each cause's weights start from its name and are held to it, which is most of what a rare cause has.
-        names = scorer.name_rows(examples.labels)
-        scorer._weights[names.columns, Ragged(names.offsets, names.columns).owners()] = NAME_WEIGHT * names.values
-        scorer._weights[-1] = -1
-        rows = training_rows(run.work)
+        pairs = pairs_to_join(examples, "train", JOINED_SHARE, run.seed)
+        _add_training_rows(run.work, joined_rows(training_rows(run.work), pairs))
+        rows, causes = training_rows(run.work), examples.causes["train"]
+        causes = Ragged.joined([causes, joined_causes(causes, pairs)])
+        scorer._start(examples, rows)
+        order = np.append(examples.order, np.arange(len(classes), causes.rows))
         costs = COST * np.maximum(len(classes) / size / examples.counts, LEAST_BALANCE)
-        fit_labels(rows, examples.order, examples.causes["train"], costs, scorer._weights, run.work, run.seed)
+        fit_labels(rows, order, causes, costs, scorer._weights, run.work, run.seed)
         return scorer
+
+    def _start(self, examples: "Examples", rows: Rows) -> None:
+        """Training holds the weights near their start, which is most of what a rare cause has."""
+        labels = examples.labels
+        if examples.dataset.manifest.settings.case_type == "criminal":
+            set_centres(rows, examples.order, examples.causes["train"], CENTRE_WEIGHT, self._weights)
+        conduct = self.text_rows([conduct_by_charge().get(path, "") for path in labels.classes])
+        for weight, own in ((NAME_WEIGHT, self.name_rows(labels)), (CONDUCT_WEIGHT, conduct)):
+            self._weights[own.columns, Ragged(own.offsets, own.columns).owners()] += weight * own.values
+        self._weights[-1] = -1

@@ -37,6 +37,21 @@ def margins(rows: Rows, weights: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, fastmath=True, nogil=True)
+def set_centres(rows: Rows, order: np.ndarray, labels: Ragged, length: float, weights: np.ndarray) -> None:
+    """Point each label's column of `weights` at the mean of its rows. A row is shared among its labels."""
+    weights[:] = 0
+    for row in order:
+        own = labels.values[labels.offsets[row] : labels.offsets[row + 1]]
+        for label in own:
+            for k in range(rows.offsets[row], rows.offsets[row + 1]):
+                weights[rows.columns[k], label] += rows.values[k] / len(own)
+    squares = np.full(weights.shape[1], 1e-12)
+    for weight in weights:
+        squares += weight * weight
+    weights *= (length / np.sqrt(squares)).astype(np.float32)
+
+
+@njit(cache=True, fastmath=True, nogil=True)
 def _descend(
     rows: Rows,
     order: np.ndarray,

@@ -98,10 +98,24 @@ class Examples:
     def terms(self, split: str) -> np.ndarray:
         return np.concatenate([terms_in(batch) for batch in self.batches(split, label_columns(self.dataset))])
 
+    def order_of(self, split: str) -> np.ndarray:
+        """A split's rows by the hash of their ids."""
+        return np.argsort(np.concatenate([hashes(batch["id"]) for batch in self.batches(split, [])]), kind="stable")
+
     @cached_property
     def order(self) -> np.ndarray:
-        """The train rows by the hash of their ids."""
-        return np.argsort(np.concatenate([hashes(batch["id"]) for batch in self.batches("train", [])]), kind="stable")
+        return self.order_of("train")
+
+    def take(self, split: str, rows: np.ndarray, columns: Sequence[str]) -> pa.Table:
+        """These rows of a split, in this order."""
+        wanted, places = np.unique(rows, return_inverse=True)
+        kept, done = [], 0
+        for batch in self.batches(split, columns):
+            kept.append(batch.take(wanted[(done <= wanted) & (wanted < done + len(batch))] - done))
+            done += len(batch)
+            if not (wanted >= done).any():
+                break
+        return pa.Table.from_batches(kept).select(list(columns)).take(places)
 
     @cached_property
     def counts(self) -> np.ndarray:

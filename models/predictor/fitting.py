@@ -8,7 +8,7 @@ from models.neural.network import MOST_EPOCHS, NeuralSettings
 from models.neural.scorer import NetworkScorer
 from models.neural.training import Run
 from models.ngrams.scorer import NgramScorer
-from models.predictor.examples import TEXT, TOKENS, Examples, hashes
+from models.predictor.examples import TEXT, TOKENS, Examples
 from models.predictor.mixture import fit_mixture
 from models.predictor.model import Model
 from models.predictor.scorers import Scorer
@@ -69,7 +69,7 @@ def _scorers(examples: Examples, options: TrainOptions, run: Run) -> tuple[list[
 def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
     examples = Examples(dataset)
     scorers, history = _scorers(examples, options, run)
-    order = np.argsort(np.concatenate([hashes(batch["id"]) for batch in examples.batches("validation", [])]))
+    order = examples.order_of("validation")
     scores = [
         np.concatenate([s.scores(batch) for batch in examples.batches("validation", (*TEXT, *TOKENS))])[order]
         for s in scorers

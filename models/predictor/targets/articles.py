@@ -89,10 +89,12 @@ class Articles(NamedTuple):
         fit_labels(rows, order, labels, costs, weights, run.work, run.seed, taught, PASSES)
         return cls(rates, read, weights, np.arange(size) < examples.articles.offences, np.empty(0))
 
-    def calibrated(self, validation: Evidence, causes: np.ndarray, truth: Cited) -> Self:
+    def calibrated(self, validation: Evidence, causes: np.ndarray, truth: Cited, rarity: np.ndarray) -> Self:
+        """For the articles of offences a case counts for its `rarity`, as it does for their charges."""
         marks, calibration = truth.articles.marks(len(self.is_offence)), []
-        for candidates, signs in self._signs(validation, causes):
+        kinds = zip(self._signs(validation, causes), (rarity, np.ones(len(rarity))), strict=True)
+        for (candidates, signs), counts_for in kinds:
             known = candidates < truth.taught[:, None]
             applies = np.take_along_axis(marks, candidates, 1)[known]
-            calibration.append(fit_chances(signs[known], applies, np.ones(len(applies))))
+            calibration.append(fit_chances(signs[known], applies, counts_for[known.nonzero()[0]]))
         return self._replace(calibration=np.array(calibration))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from models.ngrams.counting import Rows
@@ -16,18 +15,23 @@ from models.predictor.targets.evidence import Evidence
 from schemas.causes import CausePath, is_within
 
 CANDIDATES = 12
-PASSAGE = 150  # characters
+PASSAGE, SHORTEST_PASSAGE = 150, 16  # characters
 RARITY = 0.7  # a validation case counts for its causes' frequencies to the minus this power
 
 
-def _best_passage(evidence: Evidence) -> np.ndarray:
-    """Each class's highest margin on any passage, since a second offence may be one sentence of a long story."""
-    best = []
-    for fact in evidence.cases["fact"].to_pylist():
-        starts = range(0, max(min(len(fact), REACH) - PASSAGE // 2, 1), PASSAGE // 2)
-        passages = pa.table({"claim": [""] * len(starts), "fact": [fact[at : at + PASSAGE] for at in starts]})
-        best.append(evidence.grams.margins(evidence.grams.rows(passages)).max(0))
-    return np.array(best)
+def _best_passages(evidence: Evidence, firsts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each class's highest margin on any passage, and its greatest lead there over the case's first cause.
+
+    A second offence may be one sentence of a long story. It leads in its own passage, as a mere look-alike does not.
+    """
+    best, leads = [], []
+    for fact, first in zip(evidence.cases["fact"].to_pylist(), firsts, strict=True):
+        size = min(PASSAGE, max(len(fact) // 3, SHORTEST_PASSAGE))
+        starts = range(0, max(min(len(fact), REACH) - size // 2, 1), size // 2)
+        own = evidence.grams.margins(evidence.grams.text_rows([fact[at : at + size] for at in starts]))
+        best.append(own.max(0))
+        leads.append((own - own[:, [first]]).max(0))
+    return np.array(best), np.array(leads)
 
 
 def _name_shares(evidence: Evidence) -> np.ndarray:
@@ -39,6 +43,12 @@ def _name_shares(evidence: Evidence) -> np.ndarray:
     offsets, present = Ragged(rows.offsets, rows.columns).where(np.isin(rows.columns, named))
     columns = np.searchsorted(named, present).astype(np.int32)
     return margins(Rows(offsets, columns, np.ones(len(columns), np.float32)), shares)
+
+
+def rarity(causes: Ragged, counts: np.ndarray) -> np.ndarray:
+    """How much each case counts for, 1 on average, given the training cases of each class."""
+    weights = causes.marks(len(counts)) @ counts.clip(min=1) ** -RARITY
+    return weights / weights.mean()
 
 
 def decode(candidates: np.ndarray, chances: np.ndarray, classes: Sequence[CausePath]) -> list[int]:
@@ -68,6 +78,8 @@ class CauseSets(NamedTuple):
         frequency = np.log1p(counts[candidates])
         beside_first = np.log((self.together[first, candidates] + 0.2) / (counts[first] + 5))
         length = np.log1p(pc.utf8_length(evidence.cases["fact"]).to_numpy() / PASSAGE)[:, None]
+        without_first = own(evidence.grams.margins_beside(evidence.rows, first[:, 0]))
+        best, lead = _best_passages(evidence, first[:, 0])
         signs = stacked(
             log_odds(own(evidence.probabilities)),
             1.0,
@@ -77,8 +89,10 @@ class CauseSets(NamedTuple):
             frequency,
             margin * frequency,
             own(_name_shares(evidence)),
-            own(_best_passage(evidence)),
-            *(np.where(is_first, 0, sign) for sign in (margin[:, :1], beside_first, length)),
+            own(best),
+            own(lead),
+            own(lead) * length,  # among many passages, one may lead by chance
+            *(np.where(is_first, 0, sign) for sign in (margin[:, :1], beside_first, length, without_first)),
         )
         return candidates, signs
 
@@ -90,13 +104,16 @@ class CauseSets(NamedTuple):
         return [decode(*case, evidence.labels.classes) for case in zip(candidates, chances, strict=True)], applies
 
     @classmethod
-    def fitted(cls, train: Ragged, validation: Evidence, truth: Ragged) -> Self:
-        size = len(validation.labels.classes)
+    def fitted(cls, train: Ragged, real: tuple[Evidence, Ragged], *joined: tuple[Evidence, Ragged]) -> Self:
+        """On validation cases and their causes. Joined cases were drawn by rarity, and so all count the same."""
+        size = len(real[0].labels.classes)
         together, beside = np.zeros((size, size), np.int32), train.take(train.owners())
         np.add.at(together, (train.values[beside.owners()], beside.values), 1)
-        candidates, signs = cls(together, np.empty(0))._signs(validation)
-        marks = truth.marks(size)
-        counts_for = marks @ together.diagonal().clip(min=1) ** -RARITY
-        counts_for = np.repeat(counts_for / counts_for.mean(), candidates.shape[1])
-        applies = np.take_along_axis(marks, candidates, 1).ravel()
-        return cls(together, fit_chances(signs.reshape(len(applies), -1), applies, counts_for))
+        signs, applies = [], []
+        for evidence, truth in (real, *joined):
+            candidates, own = cls(together, np.empty(0))._signs(evidence)
+            signs.append(own.reshape(candidates.size, -1))
+            applies.append(np.take_along_axis(truth.marks(size), candidates, 1).ravel())
+        counts_for = np.append(rarity(real[1], together.diagonal()), np.ones(sum(truth.rows for _, truth in joined)))
+        counts_for = np.repeat(counts_for, candidates.shape[1])
+        return cls(together, fit_chances(np.concatenate(signs), np.concatenate(applies), counts_for))

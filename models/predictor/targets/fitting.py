@@ -3,14 +3,15 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 
 from models.ngrams.scorer import training_rows
-from models.predictor.examples import TEXT, TOKENS, Cited, Examples, hashes
+from models.predictor.examples import TEXT, TOKENS, Cited, Examples
+from models.predictor.joining import joined_cases, joined_causes, pairs_to_join
 from models.predictor.model import Model
 from models.predictor.targets.articles import Articles
-from models.predictor.targets.causes import CauseSets
+from models.predictor.targets.causes import CauseSets, rarity
 from models.predictor.targets.evidence import Evidence
+from models.predictor.targets.labels import Cases
 from models.predictor.targets.predicting import Targets
 from models.predictor.targets.term import Term
 
@@ -18,36 +19,37 @@ if TYPE_CHECKING:
     from models.neural.training import Run
 
 MOST_CASES = 3000  # of validation, which fit a few weights for each target
-
-
-def _sample(examples: Examples) -> tuple[np.ndarray, pa.Table]:
-    """Validation rows and their cases, chosen and ordered by the hash of their ids."""
-    keys = np.concatenate([hashes(batch["id"]) for batch in examples.batches("validation", [])])
-    rows = np.argsort(keys, kind="stable")[:MOST_CASES]
-    kept, done = [], 0
-    for batch in examples.batches("validation", (*TEXT, *TOKENS)):
-        kept.append(batch.filter(np.isin(np.arange(done, done + len(batch)), rows)))
-        done += len(batch)
-    return rows, pa.Table.from_batches(kept).take(rows.argsort().argsort())
+JOINED_SHARE = 0.5
 
 
 def fit_targets(model: Model, examples: Examples, run: "Run") -> Targets | None:
     grams = model.grams
     if grams is None:
         return None
-    sample, cases = _sample(examples)
-    validation, rows = Evidence.of(cases, model.probabilities(cases), model.labels, grams), training_rows(run.work)
+    sample = examples.order_of("validation")[:MOST_CASES]
+    cases = examples.take("validation", sample, (*TEXT, *TOKENS))
+
+    def evidence(cases: Cases) -> Evidence:
+        return Evidence.of(cases, model.probabilities(cases), model.labels, grams)
+
+    validation, rows = evidence(cases), training_rows(run.work)
     targets = Targets(article_names=examples.articles.names)
+    counts_for = np.ones(len(sample))
     if examples.has_several_causes:
         truth = examples.causes["validation"].take(sample)
-        targets.causes = CauseSets.fitted(examples.causes["train"], validation, truth)
+        lessons, counts_for = [(validation, truth)], rarity(truth, examples.counts)
+        pairs = pairs_to_join(examples, "validation", JOINED_SHARE, run.seed)[: int(JOINED_SHARE * MOST_CASES)]
+        if len(pairs):
+            joined = joined_cases(examples, "validation", pairs, (*TEXT, *TOKENS))
+            lessons.append((evidence(joined), joined_causes(examples.causes["validation"], pairs)))
+        targets.causes = CauseSets.fitted(examples.causes["train"], *lessons)
     _, causes = targets.chosen_causes(validation)
 
     if targets.article_names:
         cited = examples.cited("validation")
         articles = Articles.fitted(examples, rows, grams.size, run)
         targets.articles = articles.calibrated(
-            validation, causes, Cited(cited.articles.take(sample), cited.taught[sample])
+            validation, causes, Cited(cited.articles.take(sample), cited.taught[sample]), counts_for
         )
     if model.case_type == "criminal" and np.isfinite(terms := examples.terms("train")).any():
         term = Term.fitted(examples, terms, rows, grams.size, run)
