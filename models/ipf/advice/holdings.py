@@ -113,8 +113,8 @@ def _reasoning(case: dict[str, Any], text: str) -> list[Span]:
     narrative, verdict = told_in(case, ["narrative"]), told_in(case, ["verdict"])
     if not (narrative and verdict):
         return []
-    start, end = text.rfind("\n", *narrative[-1]) + 1, verdict[0][0]
-    return [(start, end)] if start and _DECIDES.search(text, start, end) else []
+    start, end = max(text.rfind("\n", *narrative[-1]) + 1, narrative[-1][0]), verdict[0][0]
+    return [(start, end)] if _DECIDES.search(text, start, end) else []
 
 
 def _is_recital(sentence: str) -> bool:
@@ -225,8 +225,8 @@ def _favours(case: dict[str, Any], text: str, focus: Span, whole: Span, point: P
 
 
 def holding(case: dict[str, Any], point: Point) -> Held:
-    """A digest's headnote, or else sentences of the reasoning. Empty for a case that has neither."""
-    text, held = fold(case["text"]), Held()
+    """A digest's headnote, or else sentences of the reasoning. A case that has neither favours its winner."""
+    text, held = fold(case["text"]), Held(favours=winner(case["outcome"]))
     if spans := list(_sentences(text, _reasoning(case, text))):
         sentences = [text[start:end] for start, end in spans]
         best = int(_worth(spans, sentences, point).argmax())
