@@ -67,7 +67,7 @@ def stored(parts=CIVIL, **changes):
 
 
 def ids(results):
-    return {result.id for result in results}
+    return {name for result in results for name in (result.id, *result.folded)}
 
 
 @pytest.mark.parametrize(("answer", "side"), [(RELEASED, "respondent"), (BOUND, "claimant")])
@@ -189,7 +189,7 @@ def test_authority_lifts_only_a_case_on_point_and_only_in_the_default_order(base
     results = base.search(GUARANTEE, top=30)
     order = [result.id for result in results]
     assert order[0] == "higher"
-    assert "off-point" not in order[:16]
+    assert order.index("off-point") > max(place for place, name in enumerate(order) if name.startswith("bound"))
     assert [result.score for result in results] == sorted((result.score for result in results), reverse=True)
     assert [result.id for result in base.search(GUARANTEE, top=2)] == order[:2]
     assert base.search(issue="民间借贷纠纷")[0].id == "off-point"
@@ -218,7 +218,7 @@ def test_only_shows_chosen_cases_as_the_whole_search_does(base):
     ],
 )
 def test_an_article_matches_however_it_is_typed(base, typed, count):
-    assert len(base.search(article=typed, top=50)) == count
+    assert len(ids(base.search(article=typed, top=50))) == count
 
 
 @pytest.mark.parametrize(

@@ -58,9 +58,10 @@ def counted_cases(base: CaseBase, numbers: np.ndarray, most: int) -> tuple[list[
     passed_over = (*NOT_ON_THE_MERITS, "", None) if any(case["outcome"] for case in cases) else ()
     decided = [case for case in cases if case["outcome"] not in passed_over][:MOST_COMPARED]
     firsts = originals(base, np.array([case["number"] for case in decided]), [case["title"] for case in decided])
-    distinct: dict[tuple[int, str], Case] = {}
+    distinct: dict[object, Case] = {}
     for first, case in zip(firsts, decided, strict=True):
-        distinct.setdefault((first, case["outcome"]), case)
+        # Convictions share a court's form of words, but each is sentenced on its own facts.
+        distinct.setdefault(case["id"] if case["sentences"] else (first, case["outcome"]), case)
     counted = list(distinct.values())[:most]
     read = cases[: cases.index(counted[-1]) + 1] if len(counted) == most else cases
     undecided = sum(case["outcome"] in passed_over for case in read)
