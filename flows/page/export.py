@@ -33,6 +33,7 @@ def _row(result: causeway.Precedent, t: Wording) -> dict[str, Any]:
         "stance": worded(result.stance),
         "most_on_point": t("yes" if result.most_on_point else "no"),
         "has_keywords": "" if result.has_keywords is None else t("yes" if result.has_keywords else "no"),
+        "folded": len(result.folded or ()),
         "I": result.I,
         "P": result.P,
         "F": result.F,

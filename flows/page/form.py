@@ -56,7 +56,8 @@ class Form(BaseModel):
 
     @property
     def asks_something(self) -> bool:
-        return bool(self.text or self.case or self.keywords.strip() or self._named() or self.filters)
+        has_keyword = any(map(str.isalnum, self.keywords))
+        return bool(self.text or self.case or has_keyword or self._named() or self.filters)
 
     def include(self, element: Element) -> None:
         keys = [own.key for own in element.with_parent()]

@@ -18,13 +18,11 @@ function sendFile() {
   else form.requestSubmit();
 }
 
-// A browser restores what was typed after the results were made, and the file that was dropped since.
+// Back may restore a page whole, with what was typed or dropped after its results were made.
 addEventListener("pageshow", ({ persisted }) => {
   if (!persisted) return;
   form.reset();
-  form.elements.focus.value = "";
-  isEdited = false;
-  byId("edited").hidden = true;
+  location.reload();
 });
 
 form.addEventListener("input", ({ target }) => {
@@ -47,7 +45,6 @@ form.addEventListener("submit", ({ submitter }) => {
   if (submitter?.name === "more") form.elements.focus.value = `result-${all("article").length + 1}`;
   document.body.classList.add("busy");
 });
-addEventListener("pagehide", () => document.body.classList.remove("busy"));
 
 byId("language").addEventListener("click", (event) => {
   if (!isEdited) return;
@@ -85,7 +82,7 @@ for (const [selector, width] of [["#query > details", "52rem"], ["#outlook > det
 if (report) {
   const boxes = all("[name=chosen]");
   const search = form.elements.basis.value;
-  let ticks;
+  const ticks = new Map(JSON.parse(sessionStorage.getItem(report.dataset.matter)));
   const unseen = () => [...ticks.keys()].filter((id) => ticks.get(id) === search && !boxes.some((box) => box.value === id));
   const tick = (some, isTicked) => {
     for (const box of some) {
@@ -103,14 +100,9 @@ if (report) {
     byId("tick-all").setCustomValidity(count ? "" : report.dataset.none);
     report.classList.toggle("ready", count > 0);
   };
-  const restore = () => {
-    ticks = new Map(JSON.parse(sessionStorage.getItem(report.dataset.matter)));
-    tick(boxes.filter((box) => ticks.has(box.value)), true);
-  };
   for (const box of boxes) box.addEventListener("change", () => tick([box], box.checked));
   byId("tick-all").addEventListener("change", ({ target }) => tick(boxes, target.checked));
   report.addEventListener("formdata", ({ formData }) => unseen().forEach((id) => formData.append("chosen", id)));
-  addEventListener("pageshow", restore);
   byId("tally").hidden = false;
-  restore();
+  tick(boxes.filter((box) => ticks.has(box.value)), true);
 }
