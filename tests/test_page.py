@@ -1,4 +1,5 @@
 import csv
+import inspect
 import io
 import re
 import shutil
@@ -21,7 +22,8 @@ from flows.page import searches
 from flows.page.form import Form
 from flows.page.marking import pieces
 from flows.page.wording import Wording, by_statute
-from models.ipf.advice import outlook
+from models.ipf import search
+from models.ipf.advice import forecast, outlook
 from models.predictor.model import Model
 from tests import fiction
 from tests.conftest import CAUSEWAY, write_lines
@@ -377,8 +379,10 @@ def test_every_phrase_and_built_in_element_has_its_chinese():
     coded = tomllib.loads((folder / "english.toml").read_text(encoding="utf-8"))
     assert [code for code in coded if LATIN.search(t(code))] == []
     assert [label for label in (*outlook.AWARDS, *outlook.TERMS) if LATIN.search(t(label))] == []
-    for outcomes in (["upheld"] * 20, ["upheld", "dismissed"] * 10):
-        assert not LATIN.search(t(outlook.likely(outcomes)["trust"]))
+    for module in (forecast, search):
+        sentences = re.findall(r'(?<!")"([A-Z][^"\n]+\.)"(?!")', inspect.getsource(module))
+        assert sentences
+        assert [sentence for sentence in sentences if LATIN.search(t(sentence))] == []
     names = [t.element(element.name) for element, _ in read_scheme(None).definitions()]
     assert [name for name in names if re.search("[a-z]", name)] == []
 
