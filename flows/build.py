@@ -146,7 +146,7 @@ def build(options: BuildOptions) -> dict[str, Any]:
         print(f"Reading {expanded(source).absolute()}", file=sys.stderr)
     say(f"Building in {out} from {len(files):,} files.")
     with locked(out / "dataset"), erasing_afterwards(out / "casebase"):
-        with workers(options.workers, options.dask) as pool:
+        with workers(options.workers, options.dask, sum(map(size_of, files))) as pool:
             corpus = extract_corpus(files, out / BUILD_CACHE, extraction, pool)
             manifest = _make_dataset(out / "dataset", corpus, options, pool)
         counts, reasons = manifest.counts, manifest.rejected_by_reason

@@ -11,6 +11,7 @@ import polars as pl
 import flows.runtime  # noqa: F401 (first, since it names a file of the user's that hides a package)
 from extractors.corpus.bundles import plan_bundles
 from extractors.corpus.cache import Cache
+from extractors.corpus.cutting import size_of
 from extractors.corpus.funnel import Funnel
 from extractors.corpus.rejections import count_reasons
 from extractors.corpus.stages import VOLUMES
@@ -118,7 +119,8 @@ def casebase(options: CasebaseOptions) -> dict[str, str]:
         extraction_for(options, needs_format_1_hashes(out)),
     )
     say(f"Building the case base {out}")
-    with locked(out), erasing_afterwards(out), workers(options.workers, options.dask) as pool:
+    input_bytes = sum(map(size_of, corpus.files if corpus else files))
+    with locked(out), erasing_afterwards(out), workers(options.workers, options.dask, input_bytes) as pool:
         _make(out, corpus or extract_corpus(files, own_cache(out), extraction, pool), options, pool)
     return {"casebase": str(out)}
 

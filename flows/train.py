@@ -54,8 +54,8 @@ def train(options: TrainOptions) -> dict[str, str]:
     say(f"Training {name} on {dataset.folder.absolute()} into {out}")
     if not dataset.manifest.text.pseudonyms:
         say(NAMES_KEPT.format("the model's vocabulary and report"))
-    with workers(None, None) as pool:
-        files = [file for split in SPLITS for file in dataset.files(split)]
+    files = [file for split in SPLITS for file in dataset.files(split)]
+    with workers(None, None, sum(file.stat().st_size for file in files)) as pool:
         validate(files, dataset.stored.path("rejected.parquet"), dataset.manifest, pool)
     with locked(out):
         work = _work_folder(out, dataset, options)

@@ -112,7 +112,7 @@ def crimes(server, tmp_path_factory):
     """A small criminal dataset, with no model."""
     folder = tmp_path_factory.mktemp("crimes")
     source = write_lines(folder / "cases.jsonl", fiction.criminal(160))
-    main(["build", "criminal", str(source), "--out", str(folder), "--only", "dataset", "--workers", "1"])
+    main(["build", "criminal", str(source), "--out", str(folder), "--only", "dataset"])
     return Dataset(folder / "dataset")
 
 

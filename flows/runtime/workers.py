@@ -22,6 +22,7 @@ from schemas.errors import UserError
 
 ATTEMPTS = 3
 NO_WORKERS = "The Dask scheduler has no workers, so the run is waiting; start one with `dask worker`, or drop --dask."
+SMALL_INPUT = 1 << 20  # bytes, which this process is through before another could have started
 LONG_STAGE = 15  # seconds, after which starting the workers again costs little beside it
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep the freed memory of each of tantivy's short-lived threads
 
@@ -121,10 +122,14 @@ class Workers:
 
 
 @contextmanager
-def workers(count: int | None, dask: str | None) -> Iterator[Workers]:
+def workers(count: int | None, dask: str | None, input_bytes: int) -> Iterator[Workers]:
     if dask:
         with _cluster(dask) as cluster:
             yield cluster
+        return
+    if not count and input_bytes < SMALL_INPUT:
+        with ThreadPoolTaskRunner[Any](1) as runner:
+            yield Workers(runner, lambda: 1, None)
         return
     count = count or loky.cpu_count()
     processes = _Processes(count)
