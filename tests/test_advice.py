@@ -63,7 +63,8 @@ def base(server, tmp_path_factory):
 
 def stored(parts=CIVIL, **changes):
     judgment = understood(parts, **changes)
-    return {"text": judgment.text, "sections": dump_sections(judgment.sections), "outcome": judgment.outcome}
+    known = {name: getattr(judgment, name) for name in ("text", "outcome", "case_type")}
+    return known | {"sections": dump_sections(judgment.sections)}
 
 
 def ids(results):
@@ -109,6 +110,19 @@ def test_reasons_without_their_heading_are_still_read():
     case = stored(reasoning=answer + BASIS)
     held = holding(case, Point(GUARANTEE, None, [], None))
     assert (case["text"][held.start : held.end], held.favours) == (answer, "claimant")
+
+
+@pytest.mark.parametrize(
+    ("answer", "side"),
+    [
+        ("被告人王某经电话传唤后主动到案，系自首。", "respondent"),
+        ("被告人王某是被抓获到案的，不构成自首。", "claimant"),
+        ("辩护人提出被告人系自首的意见，本院不予采纳。", "claimant"),
+    ],
+)
+def test_in_a_crime_the_prosecution_is_the_claimant(answer, side):
+    case = stored(CRIMINAL, reasoning=f"本院认为，{answer}{BASIS}")
+    assert holding(case, Point("算不算自首", None, [], None)).favours == side
 
 
 def test_a_headnote_is_the_holding():

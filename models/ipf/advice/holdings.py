@@ -50,6 +50,10 @@ _GRANTS = re.compile(f"(?:应当?|理应|酌[情定])[^；。]{{0,80}}(?:{_DUTY}
 _BLAMES_CLAIMANT = re.compile("原告[^，；。不无]{0,14}(?:承担|自负|自担)[^，；。]{0,6}(?:%|％|次要|同等|主要)")
 # A penalty that is adjusted is mostly cut, but one that is too low is raised.
 _TOO_LOW = re.compile("(?<![不未])(?:明显|过分)?低于[^，；。]{0,24}损失|违约金过低")
+_DEFENCE = "自首|立功|坦白|正当防卫|防卫过当|从犯|未遂|中止"
+_DENIES_DEFENCE = re.compile(f"(?:不是|不属|不构成|不符合|不[能应予]认定|不具有)[^，；。]{{0,12}}(?:{_DEFENCE})")
+_FINDS_DEFENCE = re.compile(f"(?<![不否])(?:[系是]|属于?|构成|认定为)(?:犯罪)?(?:{_DEFENCE})|(?<!不[予能])[从减]轻处罚")
+_FINDS_GUILT = re.compile("(?<![不否])构成[^，；。]{1,20}罪")
 _RETELLS = re.compile("[辩诉]称|抗辩|辩解|提出|主张|[原被]告[^，]{0,12}(?:认为|要求|请求)|焦点|是否")
 _COURT_SPEAKS = re.compile("本院|经审?查|但")
 _ON_DEFAULT = re.compile("传唤|未到庭|缺席")
@@ -205,7 +209,20 @@ def _read_side(case: dict[str, Any], text: str, focus: Span, whole: Span, point:
     return ""
 
 
+def _side_in_a_crime(holding: str) -> str:
+    """A court rules on a defence such as 自首 (surrender) whether or not it was pleaded."""
+    if _DENIES_DEFENCE.search(holding):
+        return CLAIMANT
+    if _REFUSES.search(holding):  # what is found may be only the plea retold
+        return ""
+    if _FINDS_DEFENCE.search(holding):
+        return RESPONDENT
+    return CLAIMANT if _FINDS_GUILT.search(holding) else ""
+
+
 def _favours(case: dict[str, Any], text: str, focus: Span, whole: Span, point: Point) -> str:
+    if case["case_type"] == "criminal" and (side := _side_in_a_crime(text[slice(*whole)])):
+        return side
     refuses = bool(_REFUSES.search(text, *whole))
     if not refuses and (case["outcome"] == "upheld" or _TOO_LOW.search(text, *whole)):
         return CLAIMANT
