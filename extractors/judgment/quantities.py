@@ -30,7 +30,8 @@ _SUM = re.compile(rf"元[余多]?(万)?({_BACKWARD_FIGURE})")
 _GRAMS = re.compile(rf"克(千)?余?({_BACKWARD_FIGURE})")  # not 毫克
 _DRUGS = re.compile("毒|甲基苯丙胺|海洛因|氯胺酮")
 _TIMES = {None: 1, "": 1, "千": 1000, "万": 10_000}
-# 月息1分5 and 年利率为12%, or 利率每月3% and 利息2分. The gaps hold no digit or stop, so a date or a sum is never the rate.
+# 月息1分5 and 年利率为12%, or 利率每月3% and 利息2分.
+# The gaps hold no digit or stop, so a date or a sum is never the rate.
 _RATE = re.compile(
     rf"(?P<period>[年月日])(?:利率|利息|息|利)[^\d。，；]{{0,4}}?(?P<number>{_NUMBER})(?P<unit>[%％‰分厘角毛])(?P<tenths>[1-9五])?"
     rf"|利[息率][^\d。，；年月日]{{0,4}}?(?:每?(?P<later_period>[年月日]))?(?P<bare>{_NUMBER})(?P<bare_unit>[%％‰分厘])"
