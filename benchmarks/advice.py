@@ -22,6 +22,7 @@ from models.ipf.store.casebase import CaseBase
 
 RESAMPLES = 2000
 COPIES_SOUGHT, AT_ONCE = 1500, 100
+COPY = 0.5  # looser than a series, and whatever its outcome, so that no twin gives the answer away
 
 
 def _with_copies(base: CaseBase, number: int, query: Query) -> np.ndarray:
@@ -33,7 +34,8 @@ def _with_copies(base: CaseBase, number: int, query: Query) -> np.ndarray:
     found = np.arange(base.size) == number
     for start in range(0, len(related), AT_ONCE):
         together = np.array([number, *related[start : start + AT_ONCE]])
-        found[together] |= np.array(originals(base, together, base.values("title", together))) == 0
+        parties = [parties_in(title) for title in base.values("title", together)]
+        found[together] |= originals(base, together, parties, COPY) == 0
     return found
 
 

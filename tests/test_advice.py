@@ -180,6 +180,11 @@ def test_the_outlook_counts_a_mass_suit_once_and_no_inadmissible_case(base):
     assert outlook.median_award_share == 1
 
 
+def test_the_outlook_leaves_out_as_copies_just_what_the_ranking_folds(base):
+    results = base.search(GUARANTEE, top=30)
+    assert sum(len(result.folded) for result in results) == results.outlook.left_out["copies"]
+
+
 def test_the_outlook_says_when_it_cannot_tell(base):
     assert base.search(GUARANTEE, province="浙江").outlook.too_few
 

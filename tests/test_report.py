@@ -244,3 +244,10 @@ def test_a_search_from_a_case_cites_it(base, results):
     told = particulars(written(base, base.search(case=results[0].id, top=1)))
     assert results[0].case_number in told["检索方法"]
     assert "检索所用案情" not in told
+
+
+@pytest.mark.parametrize(("folded", "said"), [([], 0), (["a", "b", "c"], 1)])
+def test_it_says_when_a_case_stands_for_a_series(base, results, folded, said):
+    results[:] = [results[0].model_copy(update={"folded": folded})]
+    text = all_text(written(base, results))
+    assert (text.count("以本案为代表"), text.count("另有3件")) == (said, said)

@@ -180,6 +180,11 @@ class Report:
     def _particulars(self, case: Precedent) -> Iterator[tuple[str, str]]:
         selected = words.AUTHORITIES.get(case.authority or "")
         yield "出处", "，".join(filter(None, (*_court_and_number(case), selected)))
+        if case.folded:
+            yield (
+                "系列案件",
+                f"另有{len(case.folded)}件与本案有相同当事人，裁判结果相同、说理雷同，以本案为代表，不再列出。",
+            )
         yield "裁判日期", day(case.date)
         yield "案由", "、".join(case.causes) or UNSTATED
         sums = {"请求": case.claimed, "判付": case.awarded}

@@ -1,10 +1,10 @@
 """Keep the top places varied: a series of suits takes one, and a doubtful cause does not take them all."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 
-from models.ipf.advice.copies import likeness, parties_in
+from models.ipf.advice.copies import firsts_of_series
 from models.ipf.queries import Query
 from models.ipf.search import Ranked
 from models.ipf.store.casebase import CaseBase
@@ -12,29 +12,10 @@ from schemas.elements import Element
 
 SPARE = 1000  # cases ranked beyond those asked for, to take the places that folding frees
 BATCH = 100  # cases compared at once
-NEAR_IDENTICAL = 0.6  # the share of their character pairs that the reasoning of two serial cases has in common
 SURE = 0.7  # the chance at which a cause is no longer in doubt
 SHARED_PLACES = 10
 CONTENDERS = 40  # results, among which the other causes' best are sought
 WORTH_A_PLACE = 0.7  # of the score of the case that it passes
-
-
-def _firsts(base: CaseBase, numbers: np.ndarray) -> np.ndarray:
-    """For each case, the place of the first of its series: a party, the outcome and most of the reasoning in common.
-
-    Without a party in common, like reasoning is only a court's form. A twin that ended otherwise is worth reading.
-    """
-    columns = (base.values(name, numbers) for name in ("title", "outcome", "instance"))
-    marks = [{(party, *ending) for party in parties_in(title)} for title, *ending in zip(*columns, strict=True)]
-    counts = Counter(mark for own in marks for mark in own)
-    suspects = np.flatnonzero([any(counts[mark] > 1 for mark in own) for own in marks])
-    firsts = np.arange(len(numbers))
-    if len(suspects):
-        are_alike = np.tril(likeness(base, numbers[suspects]) >= NEAR_IDENTICAL, -1)
-        for later, earlier in suspects[np.argwhere(are_alike)]:
-            if marks[later] & marks[earlier]:
-                firsts[later] = min(firsts[later], firsts[earlier])
-    return firsts
 
 
 def fold_series(base: CaseBase, ranked: Ranked, wanted: int) -> tuple[Ranked, dict[int, list[int]]]:
@@ -47,7 +28,7 @@ def fold_series(base: CaseBase, ranked: Ranked, wanted: int) -> tuple[Ranked, di
         earlier = kept[:BATCH]  # a bound, so that a long list costs no more than its length
         places = [*earlier, *range(start, min(start + BATCH, len(ranked.numbers)))]
         numbers = ranked.numbers[places]
-        firsts = _firsts(base, numbers)
+        firsts = firsts_of_series(base, numbers)
         for own in range(len(earlier), len(places)):
             if firsts[own] == own:
                 kept.append(places[own])

@@ -1,14 +1,14 @@
-"""Tell the copies of a mass suit: one party, and the same reasoning for each of many opponents."""
+"""Tell a series of suits: one party, and the same reasoning for each of many opponents."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence, Set
 
 import numpy as np
 
 from models.ipf.store.casebase import CaseBase
 
-WITH_A_PARTY = 0.5  # the share of their character pairs that two copies have in common
-WITHOUT_TITLES = 0.9
+NEAR_IDENTICAL = 0.6  # the share of their character pairs that the reasoning of two serial cases has in common
 _BETWEEN_NAMES = re.compile("[与诉、，,；;和]|原告|被告|等")
 # What follows the last 等 ("and others"), or a title that sets no one against anyone, would pass for a shared party.
 _CAUSE_ALONE = re.compile("(?:^|等)[^与诉、，,；;和等]*$")
@@ -36,14 +36,24 @@ def likeness(base: CaseBase, numbers: np.ndarray) -> np.ndarray:
     return common / np.maximum(sizes[:, None] + sizes - common, 1)
 
 
-def originals(base: CaseBase, numbers: np.ndarray, titles: Sequence[str | None]) -> list[int]:
-    """For each case, the place of the first that it is a copy of, which is its own place if there is none."""
-    if not len(numbers):
-        return []
-    alike, parties = likeness(base, numbers), list(map(parties_in, titles))
-    firsts = list(range(len(numbers)))
-    for later, earlier in zip(*np.nonzero(np.tril(alike >= WITH_A_PARTY, -1)), strict=True):
-        are_unnamed = not (parties[later] and parties[earlier])
-        if parties[later] & parties[earlier] or (are_unnamed and alike[later, earlier] >= WITHOUT_TITLES):
-            firsts[later] = min(firsts[later], firsts[earlier])
+def originals(base: CaseBase, numbers: np.ndarray, marks: Sequence[Set[Hashable]], least_alike: float) -> np.ndarray:
+    """For each case, the place of the first that shares a mark and its reasoning; its own place if there is none."""
+    counts = Counter(mark for own in marks for mark in own)
+    suspects = np.flatnonzero([any(counts[mark] > 1 for mark in own) for own in marks])
+    firsts = np.arange(len(numbers))
+    if len(suspects):
+        are_alike = np.tril(likeness(base, numbers[suspects]) >= least_alike, -1)
+        for later, earlier in suspects[np.argwhere(are_alike)]:
+            if marks[later] & marks[earlier]:
+                firsts[later] = min(firsts[later], firsts[earlier])
     return firsts
+
+
+def firsts_of_series(base: CaseBase, numbers: np.ndarray) -> np.ndarray:
+    """For each case, the place of the first of its series: a party, the outcome and most of the reasoning in common.
+
+    Without a party in common, like reasoning is only a court's form. A twin that ended otherwise is worth reading.
+    """
+    columns = (base.values(name, numbers) for name in ("title", "outcome", "instance"))
+    marks = [{(party, *ending) for party in parties_in(title)} for title, *ending in zip(*columns, strict=True)]
+    return originals(base, numbers, marks, NEAR_IDENTICAL)

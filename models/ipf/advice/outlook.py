@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from extractors.judgment.articles import is_procedural
-from models.ipf.advice.copies import originals
+from models.ipf.advice.copies import firsts_of_series
 from models.ipf.advice.forecast import TRIAL_OUTCOMES, likely
 from models.ipf.advice.holdings import winner
 from models.ipf.advice.on_point import are_on_point, narrowest_issues, tells_its_case
@@ -29,7 +29,7 @@ USUAL_SHARE = 2 / 3
 MOST_ISSUES = 6
 MOST_ARTICLES = 8
 NOT_ON_THE_MERITS = ("inadmissible", "withdrawn")
-_COLUMNS = ["id", "title", "outcome", "claimed", "awarded", "sentences", "articles"]
+_COLUMNS = ["id", "outcome", "claimed", "awarded", "sentences", "articles"]
 AWARDS = ("0%", "1–49%", "50–79%", "80–99%", "100%")
 _TERMS = {
     6: "up to 6 months", 12: "6–12 months", 36: "1–3 years", 60: "3–5 years", 120: "5–10 years",
@@ -57,11 +57,11 @@ def counted_cases(base: CaseBase, numbers: np.ndarray, most: int) -> tuple[list[
     # In a base that knows outcomes, a case without one is a transfer or a ruling on jurisdiction.
     passed_over = (*NOT_ON_THE_MERITS, "", None) if any(case["outcome"] for case in cases) else ()
     decided = [case for case in cases if case["outcome"] not in passed_over][:MOST_COMPARED]
-    firsts = originals(base, np.array([case["number"] for case in decided]), [case["title"] for case in decided])
+    firsts = firsts_of_series(base, np.array([case["number"] for case in decided], np.int64))
     distinct: dict[object, Case] = {}
     for first, case in zip(firsts, decided, strict=True):
         # Convictions share a court's form of words, but each is sentenced on its own facts.
-        distinct.setdefault(case["id"] if case["sentences"] else (first, case["outcome"]), case)
+        distinct.setdefault(case["id"] if case["sentences"] else first, case)
     counted = list(distinct.values())[:most]
     read = cases[: cases.index(counted[-1]) + 1] if len(counted) == most else cases
     undecided = sum(case["outcome"] in passed_over for case in read)
