@@ -103,7 +103,11 @@ def test_a_bare_module_run_trains_on_the_default_build(sample, tmp_path):
 
 
 def test_evaluation_leaves_out_what_was_trained_on_and_misses_what_was_never_seen(sample, causeway, tmp_path):
-    strange = [record | {"cause": "赠与合同纠纷"} for record in fiction.civil(20, seed=7)]
+    # With a title that agreed with the text, the court's own cause would stand.
+    strange = [
+        record | {"cause": "赠与合同纠纷", "title": "赠与合同纠纷一审民事判决书"}
+        for record in fiction.civil(20, seed=7)
+    ]
     source = write_lines(tmp_path / "cases.jsonl", fiction.sample("civil") + strange)
     causeway("build", "civil", source, "--out", tmp_path, "--only", "dataset", "--seed", 3)
     causeway("evaluate", sample / "model", tmp_path / "dataset", "--out", tmp_path / "scores")
