@@ -33,7 +33,7 @@ class Preparer:
         self.settings = settings
         understander = Understander(settings.rules)
         self.understand, self.understand_all = understander.understand, understander.understand_all
-        self.causes = understander.causes
+        self.outline_all, self.causes = understander.outline_all, understander.causes
         self.masker = Masker(settings.rules.cause)
 
     @cached_property

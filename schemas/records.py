@@ -153,6 +153,8 @@ class Judgment(Particulars[str]):
     """The charges that the verdict convicts of, as it writes them."""
     is_laid_out: bool = False
     """Whether pages or cells may have broken its lines in the middle of a sentence."""
+    is_readable: bool = False
+    """Whether its text was read, as it may have been even if it is rejected."""
     rejected: Rejection | None = None
 
     def passage(self, section: str) -> str:

@@ -6,9 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from extractors.corpus.cache import Cache
+from extractors.corpus.results import UNREAD_RESULT
 from extractors.corpus.shards import SCHEMA, read_shard, write_shard
 
-WORDS = ("title", "text", "fact", "claim", "sections", "coding", "outcome")
+WORDS = ("title", "text", "fact", "claim", "sections", "coding", "outcome", UNREAD_RESULT)
 CITATION = ("source", "case_number")
 """A dataset tells copies by these and publishes them, so they stay in a cache that serves one."""
 

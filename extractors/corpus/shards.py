@@ -20,6 +20,7 @@ from extractors.corpus.cutting import Extraction
 from extractors.corpus.lots import LOTS, lot
 from extractors.corpus.own_splits import split_named_by
 from extractors.corpus.penalty_labels import penalty_labels, sentence_rows
+from extractors.corpus.results import UNREAD_RESULT, unread_result
 from extractors.corpus.sketches import SKETCH_BYTES, sketch
 from extractors.judgment.identity import number_hash
 from extractors.judgment.understanding import id_of
@@ -46,7 +47,7 @@ SCHEMA = pa.schema(
         "sentences": SENTENCES,
         **dict.fromkeys(("defendant_count", "people_replaced"), pa.int32()),
         **dict.fromkeys(("input_hash", "number_hash"), pa.uint64()),
-        "text_hash": pa.string(),
+        **dict.fromkeys(("text_hash", UNREAD_RESULT), pa.string()),
         "format_1_hashes": pa.list_(pa.string()),
         "sketch": pa.binary(SKETCH_BYTES),
     }
@@ -90,6 +91,7 @@ def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, A
         "text_hash": judgment.text_hash,
         "number_hash": number_hash(judgment.case_number, judgment.court, judgment.date),
         "sketch": sketched,
+        UNREAD_RESULT: unread_result(judgment),
     }
 
 
@@ -97,7 +99,7 @@ def extracted(records: Iterable[Record], settings: TextSettings, with_format_1_h
     text, records = preparer(settings), iter(records)
     rows: list[dict[str, Any]] = []
     while batch := list(islice(records, AT_A_TIME)):
-        judgments = text.understand_all(batch)
+        judgments = text.outline_all(batch)
         rows += map(_row, judgments, list(map(text.prepare, judgments)), list(map(_sketch, judgments)))
         if with_format_1_hashes:
             from extractors.corpus.format_1 import format_1_hashes

@@ -45,7 +45,18 @@ class Understander:
         return self.understand_all([record], is_bare)[0]
 
     def understand_all(self, records: Iterable[Record], is_bare: bool = False) -> list[Judgment]:
-        """A step takes every record before the next begins, which keeps its patterns in the processor's cache."""
+        judgments = self.outline_all(records, is_bare)
+        for step in (read_civil_result, _read_bench):
+            for judgment in judgments:
+                if judgment.is_readable:
+                    step(judgment)
+        return judgments
+
+    def outline_all(self, records: Iterable[Record], is_bare: bool = False) -> list[Judgment]:
+        """All but the judges and a civil case's result, which no dataset holds.
+
+        A step takes every record before the next begins, which keeps its patterns in the processor's cache.
+        """
         judgments = list(map(_identified, records))
         for judgment in judgments:
             if judgment.rejected:
@@ -53,7 +64,8 @@ class Understander:
                 judgment.case_type, judgment.text = judgment.case_type or "other", ""
             elif not is_bare:
                 digests.read_digest(judgment)
-        readable = [judgment for judgment in judgments if not judgment.rejected]
+            judgment.is_readable = not judgment.rejected
+        readable = [judgment for judgment in judgments if judgment.is_readable]
         scanned = [(judgment, self._markers.scan(judgment.folded)) for judgment in readable if not judgment.is_laid_out]
         for judgment, anchors in scanned:
             _cut(judgment, anchors, is_bare)
@@ -71,7 +83,7 @@ class Understander:
             self._read_defendants,
             self._label,
             _read_law,
-            _read_court,
+            _read_place,
         ):
             for judgment in readable:
                 step(judgment)
@@ -116,12 +128,11 @@ class Understander:
         judgment.claim = judgment.claim or judgment.passage("claim")
 
     def _read_decision(self, judgment: Judgment) -> None:
-        record = judgment.record
-        judgment.orders = read_orders(judgment)
-        outcome = self._read_criminal_verdict(judgment) if judgment.case_type == "criminal" else read_result(judgment)
-        judgment.outcome = record.outcome or judgment.outcome or outcome
+        outcome = self._read_criminal_verdict(judgment) if judgment.case_type == "criminal" else ""
+        judgment.outcome = judgment.record.outcome or judgment.outcome or outcome
 
     def _read_criminal_verdict(self, judgment: Judgment) -> str:
+        judgment.orders = read_orders(judgment)
         accused = [party.name for party in judgment.parties if party.role in ("defendant", "appellant")]
         read_sentences(judgment, accused, self.causes["criminal"])
         return criminal_outcome(judgment)
@@ -165,14 +176,25 @@ def id_of(record: Record) -> str:
     return record.id or _identified(record).id
 
 
+def read_civil_result(judgment: Judgment) -> None:
+    """Of any case that is not criminal. An outcome that the source states stands."""
+    if judgment.case_type != "criminal":
+        judgment.orders = read_orders(judgment)
+        outcome = read_result(judgment)
+        judgment.outcome = judgment.outcome or outcome
+
+
 def _read_law(judgment: Judgment) -> None:
     """After the label, since the charge tells which article a source's bare number means."""
     judgment.articles = read_articles(judgment)
     judgment.procedural_articles = list(filter(is_procedural, judgment.articles))
 
 
-def _read_court(judgment: Judgment) -> None:
+def _read_bench(judgment: Judgment) -> None:
     judgment.judges = read_judges(judgment)
+
+
+def _read_place(judgment: Judgment) -> None:
     judgment.province, judgment.court_level = read_place(judgment)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 import pyarrow as pa
 
+from extractors.corpus.results import with_results
 from extractors.corpus.shards import extracted
 from extractors.text.cleaning import clean
 from extractors.text.redaction import redact
@@ -35,7 +36,7 @@ def _redacted(record: Record) -> Record:
 
 
 def read_cases(records: Sequence[Record], settings: TextSettings) -> pa.Table:
-    cases = extracted(records, settings, with_format_1_hashes=True)
+    cases = with_results(extracted(records, settings, with_format_1_hashes=True))
     return _with(cases, record=[orjson.dumps(_redacted(record)).decode() for record in records])
 
 

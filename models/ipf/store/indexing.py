@@ -4,6 +4,7 @@ from pathlib import Path
 
 from extractors.corpus.bundles import planned_rows
 from extractors.corpus.cache import Cache
+from extractors.corpus.results import UNREAD_RESULT, with_results
 from models.ipf.store.writing import INPUTS, write_volume
 from schemas.elements import Scheme
 from schemas.rules import TextSettings
@@ -11,7 +12,6 @@ from schemas.rules import TextSettings
 
 def index_bundle(cache: Path, name: str, scheme: Scheme, settings: TextSettings) -> None:
     store = Cache(cache)
+    batches = planned_rows(store, name, [UNREAD_RESULT, *(column for column in INPUTS if column != "id")])
     with store.writing("volumes", name) as folder:
-        write_volume(
-            folder, planned_rows(store, name, [column for column in INPUTS if column != "id"]), scheme, settings
-        )
+        write_volume(folder, map(with_results, batches), scheme, settings)
