@@ -1,8 +1,10 @@
 """The built-in rules, with a user's own in front."""
 
+import tomllib
 from collections.abc import Sequence
 from functools import cache, reduce
 from pathlib import Path
+from typing import Any
 
 from schemas.elements import Scheme
 from schemas.errors import UserError, validated
@@ -12,13 +14,19 @@ from schemas.textfiles import read_toml
 DATA = Path(__file__).parent / "data"
 
 
+def read_data(path: Path) -> dict[str, Any]:
+    """A TOML file of Causeway's own. These are UTF-8, so a process need not load the detector of encodings."""
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
 def read_rules(path: str | Path) -> Rules:
     return validated(Rules, read_toml(path), path)
 
 
 @cache
 def built_in(name: str) -> Rules:
-    return read_rules(DATA / f"{name}.toml")
+    path = DATA / f"{name}.toml"
+    return validated(Rules, read_data(path), path)
 
 
 def user_rules(path: str | None, columns: Sequence[str] = ()) -> Rules:
@@ -37,7 +45,7 @@ def user_rules(path: str | None, columns: Sequence[str] = ()) -> Rules:
 
 @cache
 def built_in_scheme() -> Scheme:
-    parts = (validated(Scheme, read_toml(path), path) for path in sorted((DATA / "schemes").glob("*.toml")))
+    parts = (validated(Scheme, read_data(path), path) for path in sorted((DATA / "schemes").glob("*.toml")))
     return reduce(Scheme.merged, parts)
 
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from extractors.text.characters import Classifier, Literals
+from extractors.text.characters import Classifier, Literals, place_of
 
 # 一 and 帀 share a word of the filter, and 𠮷 needs four bytes.
 ALPHABET = "一帀本院a"
@@ -23,6 +23,13 @@ def test_literals_are_found_where_a_plain_search_finds_them(seed):
     assert Literals(words).find(text) == sorted(every, key=lambda match: (match[2], match[1]))
     longest = re.finditer("|".join(sorted(words, key=len, reverse=True)), text)
     assert Literals(words, longest=True).find(text) == [(words.index(match[0]), *match.span()) for match in longest]
+
+
+def test_a_word_is_placed_where_a_plain_search_places_it():
+    chance = random.Random(0)
+    for _ in range(2000):
+        word, text = ("".join(chance.choices("张某𠮷", k=chance.randint(*sizes))) for sizes in ((1, 4), (0, 12)))
+        assert place_of(word, text) == text.find(word)
 
 
 def test_no_literals_match_nothing():

@@ -27,6 +27,7 @@ from extractors.judgment.understanding import id_of
 from extractors.preparation import Prepared, preparer
 from extractors.readers.layouts import Layouts
 from extractors.readers.parsing import parse
+from extractors.text.characters import place_of
 from schemas.columns import STRINGS, columns_kept, stored_fields
 from schemas.records import SECTIONS, Judgment, Record, Rejection, dump_sections
 from schemas.rules import TextSettings
@@ -67,6 +68,7 @@ def _sketch(judgment: Judgment) -> bytes:
 def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, Any]:
     record, sections = judgment.record, judgment.sections
     reason, detail = judgment.rejected or (None, None)
+    published = f"{prepared.fact}\0{prepared.claim}"
     return {
         **stored_fields(judgment),
         **penalty_labels(judgment),
@@ -83,11 +85,9 @@ def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, A
         "templates": [f"{name}: {sections[name][0].template}" for name in SECTIONS if name in sections],
         "is_hand_coded": record.is_hand_coded,
         "is_erased": False,
-        "people_replaced": sum(
-            own in prepared.fact or own in prepared.claim for own in prepared.pseudonyms.of.values()
-        ),
+        "people_replaced": sum(place_of(own, published) >= 0 for own in prepared.pseudonyms.of.values()),
         "defendant_count": len(judgment.defendants),
-        "input_hash": xxhash.xxh3_64_intdigest(f"{prepared.fact}\0{prepared.claim}".encode()),
+        "input_hash": xxhash.xxh3_64_intdigest(published.encode()),
         "text_hash": judgment.text_hash,
         "number_hash": number_hash(judgment.case_number, judgment.court, judgment.date),
         "sketch": sketched,

@@ -3,9 +3,8 @@
 import re
 from functools import cache, lru_cache
 
-from extractors.rulebook import DATA
+from extractors.rulebook import DATA, read_data
 from schemas.records import Judgment
-from schemas.textfiles import read_toml
 
 _CORPS = "新疆维吾尔自治区"  # where the courts of the Production and Construction Corps (兵团) sit
 # Since 2016 a court's code is its province's abbreviation and up to four digits. Earlier numbers, which have 字,
@@ -31,7 +30,7 @@ _APPEAL_TO = re.compile(r"(?:上诉[于至]|直接向)([^，。\s]{2,24}中级�
 def _provinces() -> dict[str, str]:
     """By abbreviation, by short name and by prefecture."""
     provinces = {"兵": _CORPS, "兵团": _CORPS}
-    for province, places in read_toml(DATA / "courts.toml").items():
+    for province, places in read_data(DATA / "courts.toml").items():
         short = re.sub("省|市|(?:壮族|回族|维吾尔)?自治区", "", province)
         provinces |= dict.fromkeys([short, *places.split()], province)
     return provinces
@@ -46,7 +45,7 @@ def province_named(name: str) -> str:
 
 @cache
 def _counties() -> dict[str, str]:
-    listed = read_toml(DATA / "counties.toml")
+    listed = read_data(DATA / "counties.toml")
     return {county: province for province, counties in listed.items() for county in counties.split()}
 
 

@@ -4,10 +4,9 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from extractors.rulebook import DATA
+from extractors.rulebook import DATA, read_data
 from extractors.text.citations import STATUTE_ENDINGS
 from extractors.text.cleaning import compact
-from schemas.textfiles import read_toml
 
 _STATE = re.compile("中[华国人][^关和]{0,6}和国|中华人民(?:共和?)?|^我国")
 _BRACKETS = re.compile("[《》〈〉<>＜＞﹤﹥‹›«»“”\"'‘’「」]")
@@ -43,7 +42,7 @@ _LAST_ASIDE = re.compile(r"（(?![一二三四五六七八九十]）|试行）)[
 
 @cache
 def tables() -> dict[str, Any]:
-    return read_toml(DATA / "statutes.toml")
+    return read_data(DATA / "statutes.toml")
 
 
 @cache

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from extractors.rulebook import DATA
-from extractors.text.characters import utf16
-from schemas.textfiles import read_toml
+from extractors.rulebook import DATA, read_data
+from extractors.text.characters import place_of, utf16
 
 LEAST_ODDS = 0.3
 COMMON_SURNAMES = 80
@@ -35,7 +34,7 @@ _NO_PERSON = re.compile(f"{_MASKED}|{_BODY}|{_ROLE_WORD}")
 
 @cache
 def lists() -> dict[str, Any]:
-    return {name: value.replace("\n", "") for name, value in read_toml(DATA / "people.toml").items()}
+    return {name: value.replace("\n", "") for name, value in read_data(DATA / "people.toml").items()}
 
 
 @cache
@@ -94,7 +93,7 @@ def _is_no_full_name(name: str, text: str) -> bool:
     """An app, a court's own mask such as 张甲, or a name that stands only within a brand's."""
     if name in _apps() or name[1:] in ("甲", "乙", "丙"):
         return True
-    if not text.startswith(_TRADE, text.find(name) + len(name)):
+    if not text.startswith(_TRADE, place_of(name, text) + len(name)):
         return False
     return all(after.startswith(_TRADE) for after in text.split(name)[1:])
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from extractors.people.cues import cued_names
 from extractors.people.finding import DOT, lists, names_in
+from extractors.text.characters import place_of
 
 SURE_ODDS = 2.0
 ORDINALS = "甲乙丙丁戊己庚辛壬癸"
@@ -36,7 +37,7 @@ class Pseudonyms:
 
     def __init__(self, names: Iterable[str] = (), text: str = "") -> None:
         """Letters go by who comes first in `text`. Someone who is not in it makes nobody who is take a letter."""
-        places = sorted([(text.find(name), name) for name in set(names)])
+        places = sorted([(place_of(name, text), name) for name in set(names)])
         told_of = [name for place, name in places if place >= 0]
         stems = [_stem(name) for name in told_of]
         once = {stem for stem, people in Counter(stems).items() if people == 1}
@@ -53,7 +54,7 @@ class Pseudonyms:
         self._owners = _owners_of_parts(told_of)
 
     def _next(self, stem: str, may_be_bare: bool) -> str:
-        is_the_courts = stem in self._text
+        is_the_courts = place_of(stem, self._text) >= 0
         if stem not in self._lettered:
             self._lettered[stem] = 0
             if may_be_bare and not is_the_courts:
@@ -66,9 +67,10 @@ class Pseudonyms:
 
     def applied_to(self, text: str) -> str:
         for name in self._longest_first:
-            text = text.replace(name, self.of[name])
+            if (first := place_of(name, text)) >= 0:
+                text = text[:first] + self.of[name].join(text[first:].split(name))
         for part, owner in self._owners.items():
-            if owner and part in text:
+            if owner and place_of(part, text) >= 0:
                 text = _replaced_where_alone(text, part, self.of[owner])
         return text
 

@@ -15,6 +15,15 @@ def utf16(text: str) -> bytes:
     return np.frombuffer(text.encode("utf-32-le"), np.uint32).clip(max=0xFFFF).astype(np.uint16).tobytes()
 
 
+def place_of(word: str, text: str) -> int:
+    """As `text.find(word)`, but quicker for a rare word: one character is looked for many times faster than two."""
+    first = text.find(word[:1])
+    if first < 0:
+        return first
+    second = text.find(word[1:2], first + 1)
+    return second if second < 0 else text.find(word, second - 1)
+
+
 class Classifier:
     """Spells a text as one byte a character, which `bytes.find` then searches at memory speed."""
 
