@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from starlette.testclient import TestClient
 
 from causeway import open_casebase
 from flows.cli.search import search
+from flows.page.app import create_app
 from models.ipf import variety
 from models.ipf.advice.copies import parties_in
 from models.ipf.queries import Query, in_keeping
@@ -73,6 +75,16 @@ def test_the_command_tells_of_a_series_and_of_likely_points_until_they_are_struc
     assert "unless struck: 以物抵债" in printed
     assert not base.search(text, strike=["以物抵债"]).likely_points
     assert not base.search(text, rank="bm25").likely_points
+
+
+def test_the_page_tells_of_a_series_and_lets_a_likely_point_be_unticked(base):
+    form = {"text": f"{QUESTION}欠的账能拿东西顶吗？", "lang": "en"}
+    with TestClient(create_app(base), base_url="http://127.0.0.1:8420") as client:
+        page = client.post("/?lang=en", data=form).text
+        struck = client.post("/?lang=en", data=form | {"chip": "issue:以物抵债"}).text
+    assert "Stands for 4 more of its series." in page
+    assert 'value="issue:以物抵债" checked' in page
+    assert 'name="keep" value="issue:以物抵债">' in struck
 
 
 @pytest.mark.parametrize(
