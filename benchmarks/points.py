@@ -18,6 +18,7 @@ import numpy as np
 
 from benchmarks.corpus import CORPUS
 from models.ipf import variety
+from models.ipf.advice.reasons import by_holdings
 from models.ipf.points import Signals
 from models.ipf.queries import told_in
 from models.ipf.research import Researcher
@@ -47,13 +48,13 @@ def rankings(base):
     rank = partial(rank_cases, base, top=TOP)
 
     def as_shown(query):
-        distinct, _ = variety.fold_series(base, rank(query, top=variety.SPARE), TOP)
+        distinct, _ = variety.fold_series(base, by_holdings(base, query, rank(query, top=variety.SPARE)), TOP)
         return variety.share_places(base, query, distinct).take(slice(TOP))
 
     return {
         "BM25": partial(rank, rank="bm25"),
         "the default": rank,
-        "as shown: series folded, places shared": as_shown,
+        "as shown: holdings read, series folded": as_shown,
         "without the reasoning or its points": lambda query: rank(replace(query, in_reasoning=None)),
         "without elements": lambda query: rank(replace(query, evidence=[], likely_points={})),
         "without the elements that phrases find": lambda query: rank(replace(query, evidence=[])),

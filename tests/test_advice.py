@@ -49,6 +49,11 @@ def base(server, tmp_path_factory):
     elsewhere = f"本院认为，欠债应当偿还。{BASIS.replace('、第六百九十二条', '')}"
     plain = {"reasoning": elsewhere, "findings": CIVIL["findings"], "verdict": REPAY}
     cases.append(loan("off-point", "灰杨", court="浙江省高级人民法院", **plain))
+    silent = {
+        "reasoning": "本院依照《中华人民共和国民事诉讼法》第六十七条之规定，判决如下：",
+        "findings": f"经审理查明：{GUARANTEE}。",
+    }
+    cases.append(loan("unreasoned", "褐栎", **silent))
     for months in ("六个月", "一年", "二年", "四年", "八个月"):
         verdict = f"被告人王某犯盗窃罪，判处有期徒刑{months}。"
         findings = f"经审理查明，被告人王某{months}前将车推走后变卖。"
@@ -99,6 +104,46 @@ def test_a_holding_is_told_from_the_law_around_it(reasons, expected, side):
     case = stored(reasoning=f"本院认为，{reasons}")
     held = holding(case, Point("不当得利要求返还该款", None, [], None))
     assert (case["text"][held.start : held.end].removeprefix("本院认为，"), held.favours) == (expected, side)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "side"),
+    [
+        (GUARANTEE, "赵某自愿提供保证，原告在保证期间内主张权利，保证人应当承担保证责任。", "claimant"),
+        (GUARANTEE, "原告的主张已超出保证期间，故被告赵某的保证责任应予免除。", "respondent"),
+        (GUARANTEE, "原告未在保证期间内要求被告赵某还钱，被告赵某不承担保证责任。", "respondent"),
+        ("利息预先扣除", "原告预先扣除利息1000元，故借款本金应认定为49000元。", "respondent"),
+        ("营养费", "原告主张营养费，因无需要营养支持的医嘱，本院不予支持。", "respondent"),
+        ("残疾赔偿金的标准", "残疾赔偿金，按城镇标准计算依据不足，按农村标准认定。", "respondent"),
+        ("非医保用药要扣除吗", "被告辩称应扣除非医保用药，没有依据，本院不予采纳。", "claimant"),
+    ],
+)
+def test_a_point_has_its_own_side_in_a_claim_partly_upheld(question, answer, side):
+    case = stored(reasoning=f"本院认为，{answer}{BASIS}") | {"outcome": "partly upheld"}
+    assert holding(case, Point(question, None, [], None)).favours == side
+
+
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "被告赵某辩称，保证期间已经过了，故担保人不要还钱。",
+        "保证期间已经过了，债权人要担保人还钱的，人民法院不予支持。",
+        "合同写明“保证期间已经过了，担保人还钱的请求不予支持”。",
+    ],
+)
+def test_a_holding_does_not_end_on_a_plea_a_rule_or_a_quotation(lead_in):
+    answer = "经查，原告按时催告，本院对其请求予以支持。"
+    case = stored(reasoning=f"本院认为，{lead_in}{answer}{BASIS}")
+    held = holding(case, Point(GUARANTEE, None, [], None))
+    assert case["text"][held.start : held.end].endswith(answer)
+
+
+def test_of_a_list_of_losses_only_the_one_asked_about_is_quoted():
+    others = "".join(f"{number}.医疗费，有医院的票据和病历为证，被告亦无异议，本院予以支持；" for number in range(1, 5))
+    asked = "5.车辆贬值损失，原告没有申请鉴定，也没有提交任何可以证明该项损失确已发生的证据，本院不予支持；"
+    case = stored(reasoning=f"本院认为，{others}{asked}6.交通费，酌定200元。{BASIS}") | {"outcome": "partly upheld"}
+    held = holding(case, Point("车辆贬值能赔吗", None, [], None))
+    assert (case["text"][held.start : held.end], held.favours) == (asked, "respondent")
 
 
 def test_a_case_without_reasoning_holds_nothing():
@@ -156,6 +201,18 @@ def test_a_released_guarantor_is_for_the_respondent_though_the_borrower_lost(bas
     assert "《民法典》第六百九十二条" in bound.articles
 
 
+def test_a_case_that_shares_nothing_is_neither_for_nor_against(base):
+    results = base.search("被告人王某将车推走后变卖，保证", side="respondent", top=30)
+    loans = [result for result in results if result.favours and not result.id.startswith("theft")]
+    assert {result.stance for result in loans if not result.shared} == {None}
+
+
+def test_a_judgment_without_reasons_comes_after_those_that_take_the_point_up(base):
+    results = base.search(GUARANTEE, top=30)
+    order = [result.id for result in results]
+    assert order.index("unreasoned") > max(order.index(name) for name in ("bound-0", "released-0"))
+
+
 def test_an_adverse_case_is_distinguished_only_by_what_helps_the_client(base):
     factors = {row.kind: row.name for row in base.elements() if row.kind.startswith("pro_") and not row.cases}
     named = [f"{kind}:{name}" for kind, name in factors.items()]
@@ -168,14 +225,14 @@ def test_an_adverse_case_is_distinguished_only_by_what_helps_the_client(base):
 
 def test_the_outlook_counts_a_mass_suit_once_and_no_inadmissible_case(base):
     outlook = base.search(GUARANTEE, top=1).outlook
-    assert (outlook.cases, outlook.left_out) == (13, {"not_on_the_merits": 1, "copies": 3})
+    assert (outlook.cases, outlook.left_out) == (14, {"not_on_the_merits": 1, "copies": 3})
     issue = next(issue for issue in outlook.issues if issue.name.endswith("保证期间"))
     assert (issue.usual, len(issue.claimant), sorted(issue.exceptions)) == (
         "claimant",
         11,
         ["released-0", "released-1"],
     )
-    assert [(bar.label, len(bar.ids)) for bar in outlook.outcomes] == [("upheld", 11), ("partly upheld", 2)]
+    assert [(bar.label, len(bar.ids)) for bar in outlook.outcomes] == [("upheld", 12), ("partly upheld", 2)]
     assert {bar.label for bar in outlook.articles} == {"《民法典》第六百六十七条", "《民法典》第六百九十二条"}
     assert outlook.median_award_share == 1
 

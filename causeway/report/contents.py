@@ -183,7 +183,7 @@ class Report:
         if case.folded:
             yield (
                 "系列案件",
-                f"另有{len(case.folded)}件与本案有相同当事人，裁判结果相同、说理雷同，以本案为代表，不再列出。",
+                f"另有{len(case.folded)}件与本案有共同当事人，结果相同、说理雷同，以本案为代表。",
             )
         yield "裁判日期", day(case.date)
         yield "案由", "、".join(case.causes) or UNSTATED

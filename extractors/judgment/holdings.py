@@ -29,6 +29,7 @@ _RULING = re.compile(
 # 证据支持 is evidence in support, 是否支持 the question, 请求驳回 a plea, and 法院应予支持 a statute's rule.
 _NO_RULING = re.compile(
     "(?:证据|否(?:予以|得到|应予|应当)?|法院(?:予以|应予)?|部分予以)(?:不予)?(?:支持|采[纳信])|[请要]求(?:支持|驳回)"
+    "|(?:营养|资金|技术|经济)支持"  # help of these kinds is no ruling
     "|合法[依根]据"  # 没有合法根据 defines an unjust enrichment
 )
 
@@ -52,6 +53,9 @@ PLEA = re.compile(
     f"(?:(?P<defends>{_DEFENDS})(?![权人])|(?P<claims>{_CLAIMS})|要求|请求(?!权)|主张(?!过?了?[权债])|提出|所提"
     "|(?<![院庭查])认为|(?<![简下名谎自])称)"
 )
+# 原告的主张已超出保证期间 judges a plea, and 未在期间内要求 tells of a demand never made. Neither retells one.
+_NOT_RETOLD = re.compile("(?:[的该]|(?:未|没有|不能)[^，。；]{0,40})$")
+_GUARANTOR = re.compile("(?:故|因此)?[各二两三]?(?:保证人|担保人)")
 _CONCLUDES = ("故", "对", "因此", "据此", "所以", "综上", "现")
 _NEW_POINT = re.compile(
     r"\s*(?:关于|对于(?![此该])|至于|另外?，|此外|其次|[（(]?[一二三四五六七八九\d][、.．）]|依照|(?:据此|综上)[^，]{0,2}，?[依根][照据])"
@@ -168,18 +172,29 @@ class Holdings:
         side = self._answered(ruling, floor)
         return opponent(side) if ruling.kind == "refuses" else opponent(opponent(side))
 
+    def _is_retold(self, start: int, end: int) -> bool:
+        """Whether a party's plea begins between these places."""
+        pleas = PLEA.finditer(self._text, start, end)
+        return any(not _NOT_RETOLD.search(self._text, max(plea.start() - 42, 0), plea.start()) for plea in pleas)
+
+    def _liable(self, position: int) -> str:
+        """In 原告主张了权利，保证人应当承担, the subject is the guarantor who is sued, and not the last party named."""
+        side = self._sides.subject(position)
+        clause = max(self._text.rfind("，", 0, position) + 1, self.statement_start(position))
+        return RESPONDENT if side == CLAIMANT and _GUARANTOR.match(self._text, clause) else side
+
     def _by_liability(self, start: int, end: int) -> str:
         found = _LIABILITY.search(self._text, start, end)
         if not found:
             return ""
-        if PLEA.search(self._text, max(self.statement_start(start), found.start() - _PLEA_REACH), found.start()):
+        if self._is_retold(max(self.statement_start(start), found.start() - _PLEA_REACH), found.start()):
             return ""
         if found["bearer"] is not None:
             side = self._sides.named_at(found.end("bearer"))
         elif found[0] == "免除":
-            side = self._sides.named_at(found.end()) or self._sides.subject(found.start())
+            side = self._sides.named_at(found.end()) or self._liable(found.start())
         else:
-            side = self._sides.subject(found.start())
+            side = self._liable(found.start())
         return opponent(opponent(side)) if found["freed"] else opponent(side)
 
     def of(self, start: int, end: int) -> Holding | None:

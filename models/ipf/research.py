@@ -129,7 +129,9 @@ class Researcher:
         leaders = rank_cases(base, query, options.rank, base.size if options.only else depth, within)
         ranked = leaders
         if options.rank == "blend" and query.similarity is not None:
-            ranked = by_authority(base, query, leaders)
+            from models.ipf.advice.reasons import by_holdings
+
+            ranked = by_authority(base, query, by_holdings(base, query, leaders))
         folded: dict[int, list[int]] = {}
         if is_varied:
             ranked, folded = variety.fold_series(base, ranked, options.top)

@@ -7,7 +7,7 @@ import numpy as np
 
 from extractors.judgment.sides import opponent
 from models.ipf import points, ranking
-from models.ipf.advice.on_point import authority, narrowest_issues
+from models.ipf.advice.on_point import authority, is_close_in_words, narrowest_issues
 from models.ipf.comparison import compare
 from models.ipf.queries import Query
 from models.ipf.store.casebase import CaseBase
@@ -123,7 +123,7 @@ def _stance(favours: str, side: str | None) -> str | None:
 
 
 def explain(base: CaseBase, query: Query, ranked: Ranked, side: str | None = None) -> list[dict[str, Any]]:
-    from models.ipf.advice.holdings import Point, holding
+    from models.ipf.advice.holdings import holding, point_in
     from models.ipf.advice.passages import order, passage
 
     asked, numbers, results = query.elements, ranked.numbers.tolist(), []
@@ -134,9 +134,9 @@ def explain(base: CaseBase, query: Query, ranked: Ranked, side: str | None = Non
         shared = [found for element, found in own.items() if element in asked]
         distinguishing = [_distinction(element, "precedent") for element in own if element not in asked]
         distinguishing += [_distinction(element, "query") for element in asked if element not in own]
-        lead = next((own[issue] for issue in issues if issue in own and own[issue].end), None)
-        held = holding(case, Point(query.text, ranked.wording, shared, lead))
-        told, stance = passage(case, query.words, shared), _stance(held.favours, side)
+        held = holding(case, point_in(own.values(), query, issues, ranked.wording))
+        told = passage(case, query.words, shared)
+        stance = _stance(held.favours, side) if shared or is_close_in_words(query, number) else None
         results.append(
             {
                 **citation(case),

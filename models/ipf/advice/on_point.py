@@ -42,6 +42,12 @@ def tells_its_case(query: Query) -> bool:
     return query.similarity is not None and (query.fullness >= HALF_TOLD or len(query.text) > QUESTION)
 
 
+def is_close_in_words(query: Query, number: int) -> bool:
+    """In its facts or its reasoning. Any case answers a query that has only filters."""
+    measures = [own for own in (query.similarity, query.in_reasoning) if own is not None]
+    return any(own[number] >= LEAST_SHARE for own in measures) or not (measures or query.elements)
+
+
 def are_on_point(base: CaseBase, query: Query, ranked: "Ranked") -> np.ndarray:
     """Whether each leader scores well enough, and takes up a narrowest issue of a question or has a likely cause.
 
