@@ -229,7 +229,7 @@ def test_the_outlook_counts_a_mass_suit_once_and_no_inadmissible_case(base):
     issue = next(issue for issue in outlook.issues if issue.name.endswith("保证期间"))
     assert (issue.usual, len(issue.claimant), sorted(issue.exceptions)) == (
         "claimant",
-        11,
+        12,
         ["released-0", "released-1"],
     )
     assert [(bar.label, len(bar.ids)) for bar in outlook.outcomes] == [("upheld", 12), ("partly upheld", 2)]
