@@ -131,7 +131,7 @@ class Researcher:
         if options.rank == "blend" and query.similarity is not None:
             from models.ipf.advice.reasons import by_holdings
 
-            ranked = by_authority(base, query, by_holdings(base, query, leaders))
+            ranked = by_authority(base, query, by_holdings(base, query, leaders, within is not None))
         folded: dict[int, list[int]] = {}
         if is_varied:
             ranked, folded = variety.fold_series(base, ranked, options.top)
