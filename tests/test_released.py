@@ -69,7 +69,7 @@ def test_a_case_base_takes_every_edit(released, causeway):
     assert "1 have it" in causeway("scheme", "add", "casebase", "鹦鹉", "--kind", "feature", "--match", "鹦鹉").out
     assert coded(causeway, "正当防卫") == ["civil-0-0002", "civil-0-0003"]
     manifest = manifest_of(released / "casebase")
-    assert (manifest["cases"], [entry["version"] for entry in manifest["volumes"]]) == (44, [1, 1, 3])
+    assert (manifest["cases"], [entry["version"] for entry in manifest["volumes"]]) == (44, [1, 1, 2])
     assert causeway("search", "casebase", "--text", "被告借款未还", "--json").lines
 
 

@@ -43,12 +43,8 @@ def _identify_edits(overlay: Values) -> Values:
 
 
 def _name_sections(case: Values) -> Values:
+    """Such a volume has no index of its reasoning either, and is ranked as if its cases had none."""
     return case | {"sections": case["parts"], "record": None}
-
-
-def _index_reasoning(case: Values) -> Values:
-    """Format 3 adds files, and changes no case. An earlier volume is ranked as if its cases had no reasoning."""
-    return case
 
 
 STEPS: dict[str, list[Callable[[Values], Values]]] = {
@@ -59,7 +55,7 @@ STEPS: dict[str, list[Callable[[Values], Values]]] = {
     "experiments": [_list_files],
     # The parts of a case base. A volume's steps take one case at a time.
     "overlay": [_identify_edits],
-    "volume": [_name_sections, _index_reasoning],
+    "volume": [_name_sections],
 }
 
 

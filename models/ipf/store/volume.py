@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from models.ipf.store.reasoning import Characters
 
 MOST_LISTS = 32
-FIRST_WITH_REASONING = 3  # of the volume's formats
+FIRST_WITH_REASONING = 2  # of the volume's formats
 CITATION = fields_kept(Kept.CITED)
 CASES = pa.schema(
     columns_kept(Kept.CASEBASE)
