@@ -215,6 +215,7 @@ def test_a_struck_issue_stays_struck_when_it_gains_a_sub_issue(casebase, causewa
     causeway("cases", "code", casebase, CASE, "--strike", "诉讼时效")
     causeway("scheme", "add", casebase, "诉讼时效/借过钱", "--match", "本院认为")
     found = causeway("search", casebase, "--issue", "借过钱", "--top", 200, "--json").lines
-    assert len(found) > 90
-    assert CASE not in [result["id"] for result in found]
+    ids = [name for result in found for name in (result["id"], *result["folded"])]
+    assert len(ids) > 90
+    assert CASE not in ids
     assert not any(name.startswith("诉讼时效") for name in names(casebase))
