@@ -1,12 +1,7 @@
-"""Extract one shard: raw items in, one row a document out. The dataset and the case base are both made from these.
+"""A shard: records in, one row a document out. The dataset and the case base are both made from these."""
 
-A document that is unreadable, or ruled out before its text is looked at, is only listed, in a file of its own.
-"""
-
-import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,20 +11,15 @@ import pyarrow.parquet as pq
 import xxhash
 
 from extractors.corpus.cache import Cache
-from extractors.corpus.cutting import Extraction
-from extractors.corpus.lots import LOTS, lot
 from extractors.corpus.own_splits import split_named_by
 from extractors.corpus.penalty_labels import penalty_labels, sentence_rows
 from extractors.corpus.results import UNREAD_RESULT, unread_result
 from extractors.corpus.sketches import SKETCH_BYTES, sketch
 from extractors.judgment.identity import number_hash
-from extractors.judgment.understanding import id_of
 from extractors.preparation import Prepared, preparer
-from extractors.readers.layouts import Layouts
-from extractors.readers.parsing import parse
 from extractors.text.characters import place_of
 from schemas.columns import STRINGS, columns_kept, stored_fields
-from schemas.records import SECTIONS, Judgment, Record, Rejection, dump_sections
+from schemas.records import SECTIONS, Judgment, Record, dump_sections
 from schemas.rules import TextSettings
 from schemas.storage.dataset import PENALTY, REJECTED, SENTENCES
 from schemas.storage.files import whole_file
@@ -107,30 +97,6 @@ def extracted(records: Iterable[Record], settings: TextSettings, with_format_1_h
             for row, record in zip(rows[-len(batch) :], batch, strict=True):
                 row["format_1_hashes"] = format_1_hashes(record)
     return pa.Table.from_pylist(rows, SCHEMA)
-
-
-def ruled_out(record: Record, extraction: Extraction) -> Rejection | None:
-    if record.rejected:
-        return record.rejected
-    if extraction.share < 1:
-        record.id = id_of(record)  # kept, since making one means cleaning the whole text
-        if lot(record.id, extraction.seed) >= extraction.share * LOTS:
-            return Rejection("not_sampled", "share")
-    return extraction.selector.by_metadata(record, preparer(extraction.text).causes)
-
-
-def extract_shard(cache: Path, name: str, items: bytes, extraction: Extraction) -> None:
-    store, layouts = Cache(cache), Layouts(extraction.text.rules.layout)
-    if not store.path("shards", name).exists():  # a retried task may have finished before its worker died
-        wanted, unread = [], []
-        for record in (record for item in pickle.loads(items) for record in parse(item, layouts)):
-            if rejection := ruled_out(record, extraction):
-                unread.append({"id": id_of(record), "source": record.source, **rejection._asdict()})
-            else:
-                wanted.append(record)
-        shard = extracted(wanted, extraction.text, extraction.with_format_1_hashes)
-        write_shard(store, name, pa.Table.from_pylist(unread, REJECTED), "unread")
-        write_shard(store, name, shard)  # last, since it marks the work as done
 
 
 def write_shard(store: Cache, name: str, table: pa.Table, kind: str = "shards") -> None:

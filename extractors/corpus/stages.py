@@ -52,7 +52,7 @@ def _digest(stage: Stage) -> bytes:
 
 
 SHARDS = Stage(
-    ("extractors.corpus.cutting", "extractors.corpus.shards"),
+    ("extractors.corpus.sifting",),
     data=("extractors/data/*.*", "schemas/data/*.*"),
     unused=("extractors.segmentation", "schemas.storage.manifests"),
 )

@@ -9,7 +9,7 @@ import pyarrow as pa
 import xxhash
 
 from extractors.corpus.cutting import Extraction
-from extractors.corpus.shards import ruled_out
+from extractors.corpus.sifting import ruled_out
 from extractors.dataset.citations import with_bare_citations
 from extractors.preparation import preparer
 from extractors.table.columns import TYPES, Column, columns

@@ -1,21 +1,21 @@
 """The stages that datasets and case bases share."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
 from extractors.corpus.cache import Cache
-from extractors.corpus.cutting import Extraction, cut_shards, size_of
+from extractors.corpus.cutting import Extraction
 from extractors.corpus.funnel import read_keys
 from extractors.corpus.selection import Selector
-from extractors.corpus.shards import extract_shard, unread_in
+from extractors.corpus.shards import unread_in
 from extractors.readers.sources import SourceFile
 from extractors.rulebook import user_rules
 from flows.runtime.running import say, step
-from flows.runtime.workers import Job, Workers
+from flows.runtime.workers import Workers
+from flows.stages.reading import extract_shards
 from schemas.errors import UserError
 from schemas.options import BuildOptions, CorpusOptions
 from schemas.rules import TextSettings
@@ -50,25 +50,11 @@ def extraction_for(options: CorpusOptions, with_format_1_hashes: bool) -> Extrac
     )
 
 
-def _extract(files: Sequence[SourceFile], store: Cache, extraction: Extraction, pool: Workers) -> tuple[list[str], int]:
-    """Return the shards' names, and how many of them the cache had."""
-    shards, reused = [], []
-
-    def jobs() -> Iterator[Job]:
-        for name, size, items in cut_shards(files, store, extraction):
-            shards.append(name)
-            reused.append(items is None)
-            yield Job(None if items is None else partial(extract_shard, store.folder, name, items, extraction), size)
-
-    pool.run("extract shard", jobs(), sum(map(size_of, files)), "B")
-    return shards, sum(reused)
-
-
 def extract_corpus(files: Sequence[SourceFile], cache: Path, extraction: Extraction, pool: Workers) -> Corpus:
     store = Cache(cache)
     store.create()
     store.keep_only("spool", ())
-    shards, reused = _extract(files, store, extraction, pool)
+    shards, reused = extract_shards(files, store, extraction, pool)
     for kind in ("shards", "unread"):
         store.keep_only(kind, shards)
     keys = step("gather keys", read_keys, store, shards)
@@ -84,5 +70,5 @@ def restore_erased(corpus: Corpus, cases: pl.DataFrame, pool: Workers) -> None:
         return
     for number in numbers:
         corpus.store.discard("shards", corpus.shards[number])
-    if _extract(corpus.files, corpus.store, corpus.extraction, pool)[0] != corpus.shards:
+    if extract_shards(corpus.files, corpus.store, corpus.extraction, pool)[0] != corpus.shards:
         raise UserError("A source changed while it was being read; run the command again.")
