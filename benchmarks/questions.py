@@ -18,6 +18,7 @@ from benchmarks.corpus import CORPUS
 from models.predictor.metrics import calibration
 from models.predictor.model import Model
 from models.predictor.prediction import Predictor
+from models.predictor.questions import Question
 from schemas.causes import cause_tree
 from schemas.storage.dataset import Dataset
 
@@ -44,9 +45,7 @@ def ask(predictor, texts, reasons=False):
 
 
 def declined(predictor, texts):
-    return (
-        f"{sum(bool(predictor._message(predictor.preparer.understand_text(text))) for text in texts)} of {len(texts)}"
-    )
+    return f"{sum(bool(predictor._message(Question.of(predictor.preparer.understand_text(text)))) for text in texts)} of {len(texts)}"
 
 
 def score_questions(predictor, questions):

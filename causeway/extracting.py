@@ -8,8 +8,8 @@ from typing import Any
 
 from causeway.calls import Names, Place, Sources, public_call, public_steps, some_sources
 from causeway.cores import start_worker
-from causeway.results import CodedElement, Judgment, Quotation, SectionSpan, to_json
-from extractors.corpus.parallel import Cores, Work, map_records
+from causeway.results import CodedElement, Judgment, Quotation, SectionSpan, json_line
+from extractors.corpus.parallel import Cores, Work, mapped_records
 from extractors.judgment.coding import Coder
 from extractors.preparation import Prepared, preparer
 from extractors.readers.sources import find_files
@@ -34,8 +34,8 @@ class _Reader:
         evidence = [self._coder.evidence_in(judgment) for judgment in judgments]
         return list(map(_given_out, judgments, prepared, evidence))
 
-    def lines(self, read: list[records.Record]) -> str:
-        return "".join([to_json(judgment) + "\n" for judgment in self.judgments(read)])
+    def lines(self, read: list[records.Record]) -> bytes:
+        return b"".join(map(json_line, self.judgments(read)))
 
 
 def _work(settings: TextSettings, scheme: Scheme, as_lines: bool) -> Work[Any]:
@@ -81,7 +81,12 @@ def extracted(options: ExtractOptions, as_lines: bool) -> Generator[Any, None, N
     files = find_files(options.sources)  # a mistyped path fails here, and not at the first judgment
     settings = TextSettings(rules=rules, pseudonyms=not options.keep_names, drop_particulars=True)
     work = partial(_work, settings, read_scheme(options.scheme), as_lines)
-    return map_records(work, files, rules, Cores(options.workers, start_worker))
+
+    def batches() -> Generator[Any, None, None]:
+        with mapped_records(work, files, rules, Cores(options.workers, start_worker)) as results:
+            yield from results
+
+    return batches()
 
 
 @public_call()

@@ -227,6 +227,10 @@ def _fields(value: Any) -> dict[str, Any]:
     return value.model_dump(exclude_unset=True) if isinstance(value, Result) else value._asdict()
 
 
+def json_line(result: Any) -> bytes:
+    return orjson.dumps(result, default=_fields, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
+
+
 def to_json(result: Any) -> str:
     """A result as the line that its command prints, without the line break."""
-    return orjson.dumps(result, default=_fields, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return json_line(result)[:-1].decode()

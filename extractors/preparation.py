@@ -28,6 +28,12 @@ class Prepared(NamedTuple):
     lost_particulars: bool
 
 
+def _is_bare(judgment: Judgment) -> bool:
+    narrative = judgment.sections.get("narrative")
+    is_whole = "reasoning" in judgment.sections or (narrative and narrative[0].template == "trial-concluded")
+    return bool(judgment.record.text) and not (is_whole and judgment.fact)
+
+
 class Preparer:
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
@@ -45,9 +51,14 @@ class Preparer:
     def understand_new(self, record: Record) -> Judgment:
         """A case to be answered, which may be a whole judgment or bare facts."""
         judgment = self.understand(record)
-        narrative = judgment.sections.get("narrative")
-        is_whole = "reasoning" in judgment.sections or (narrative and narrative[0].template == "trial-concluded")
-        return judgment if (is_whole and judgment.fact) or not record.text else self.understand(record, is_bare=True)
+        return self.understand(record, is_bare=True) if _is_bare(judgment) else judgment
+
+    def outline_new(self, records: Sequence[Record]) -> list[Judgment]:
+        """The same for many, as far as a model needs them."""
+        return [
+            self.outline_all([record], is_bare=True)[0] if _is_bare(judgment) else judgment
+            for record, judgment in zip(records, self.outline_all(records), strict=True)
+        ]
 
     def understand_text(self, text: str) -> Judgment:
         return self.understand_new(Record("text", "text", text=text.encode(errors="replace").decode()))

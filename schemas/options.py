@@ -195,7 +195,7 @@ class SegmentOptions(Options):
     user_dict: str | None = option(None, "words to keep whole, one a line", "FILE")
 
 
-class PredictOptions(ReadingOptions):
+class PredictOptions(Cored, ReadingOptions):
     model: str = option("", "model folder", "MODEL", "1")
     sources: Strings = option([], "files, folders or zips of judgments or facts", "SOURCE", "*")
     text: str | None = option(None, "one judgment, or bare facts", "TEXT")
@@ -207,7 +207,7 @@ class PredictOptions(ReadingOptions):
 FILTERS = (*Selection.model_fields, "outcome", "case_number", "require", "article", "province", "level")
 
 
-class SearchOptions(Selection):
+class SearchOptions(Cored, Selection):
     casebase: str = option("", "case base folder", "CASEBASE", "1")
     text: str | None = option(None, "the facts of a new case, or a whole judgment", "TEXT")
     queries: str | None = option(None, "JSON lines of id and text", "FILE")

@@ -205,7 +205,7 @@ def test_a_stopped_run_leaves_nothing(folder, tmp_path, monkeypatch):
 
 
 def test_a_small_input_starts_no_workers(folder, monkeypatch):
-    monkeypatch.delattr(parallel, "_in_workers")
+    monkeypatch.delattr(parallel, "_Team")
     assert len(causeway.table(folder, workers=2)) == 40
 
 
@@ -219,13 +219,13 @@ sys.path.append({str(ROOT)!r})
 import causeway
 alone = list(causeway.extract({str(folder)!r}, workers=1))
 from extractors.corpus import parallel
-parallel.BATCH_ITEMS = parallel.FEW_BATCHES = 2
+parallel.BATCH_ITEMS = parallel.WORTH_A_PROCESS = 2
 together = [(judgment, len(multiprocessing.active_children())) for judgment in causeway.extract({str(folder)!r}, workers=2)]
 print(alone == [judgment for judgment, _ in together], together[-1][1], len(multiprocessing.active_children()))
 """
     Path(tmp_path / "study.py").write_text(script, encoding="utf-8")
     done = subprocess.run([sys.executable, "study.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("True 2 0\n", "")
+    assert (done.stdout, done.stderr) == ("True 1 0\n", "")
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,20 @@
-"""Work through the records of some sources on all cores, in their order, without Prefect."""
+"""Work through the records of some sources on all cores, in their order, without Prefect.
+
+The calling process is one of the workers: it takes a batch whenever the result that is due has not come.
+"""
 
 import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -25,8 +30,11 @@ from schemas.rules import Rules
 
 BATCH_ITEMS = 32  # each step takes a batch in turn, which keeps its tables in the processor's cache
 BATCH_SIZE = 500_000  # characters or bytes
-FEW_BATCHES = 64  # on fewer, two workers take longer to start than they save
-BATCHES_A_WORKER = 4  # in flight, so that one slow batch leaves no core idle
+WORTH_A_PROCESS = 24  # batches, which take about as long as a process does to start
+AHEAD = 72  # batches, which keep this process at work while the others start, or them while it loads a model
+SENT_TO_EACH = 2  # batches, so that a worker has its next one at hand
+AHEAD_FOR_EACH = 6  # batches, so that one slow batch leaves no core idle
+QUICK_TURNS = 0.0005  # seconds
 
 Result = TypeVar("Result")
 Work = Callable[[list[Record]], Result]
@@ -34,46 +42,58 @@ Work = Callable[[list[Record]], Result]
 
 class Cores(NamedTuple):
     workers: int | None
-    """None for all."""
+    """How many processes, with this one. None for one a core, as far as the memory goes."""
     start_worker: Callable[[int], None]
-    """Runs first in each worker, given this process's id."""
+    """Runs first in each other process, given this one's id."""
+    worker_bytes: int = 300 << 20
 
 
-def _batches(files: Sequence[SourceFile], layouts: Layouts) -> Iterator[list[Item]]:
+class _Worker:
+    def __init__(self, make_work: Callable[[], Work[Any]], rules: Rules) -> None:
+        self._make_work, self.layouts = make_work, Layouts(rules.layout)
+
+    @cached_property
+    def _work(self) -> Work[Any]:
+        return self._make_work()
+
+    def __call__(self, items: list[Item]) -> Any:
+        return self._work([record for item in items for record in parse(item, self.layouts)])
+
+
+@cache
+def _worker_of(recipe: bytes) -> _Worker:
+    return _Worker(*pickle.loads(recipe))
+
+
+def _work_on(recipe: bytes, items: list[Item]) -> Any:
+    return _worker_of(recipe)(items)
+
+
+def _batches(files: Sequence[SourceFile], layouts: Layouts, most_items: int) -> Iterator[list[Item]]:
     items: list[Item] = []
     size = 0
     for file in files:
         for item, _ in scan(file, layouts):
             items.append(item)
             size += item.size
-            if len(items) >= BATCH_ITEMS or size >= BATCH_SIZE:
+            if len(items) >= most_items or size >= BATCH_SIZE:
                 yield items
                 items, size = [], 0
     if items:
         yield items
 
 
-def _records(items: list[Item], layouts: Layouts) -> list[Record]:
-    return [record for item in items for record in parse(item, layouts)]
-
-
-@cache
-def _set_up(recipe: bytes) -> tuple[Work[Any], Layouts]:
-    make_work, rules = pickle.loads(recipe)
-    return make_work(), Layouts(rules.layout)
-
-
-def _work_on(recipe: bytes, items: list[Item]) -> Any:
-    work, layouts = _set_up(recipe)
-    return work(_records(items, layouts))
-
-
-def _worker_count(cores: Cores) -> int:
+def _process_count(cores: Cores, batches_seen: int) -> int:
+    if batches_seen < 2 * WORTH_A_PROCESS:
+        return 1
     if multiprocessing.current_process().daemon:  # such as a data loader's worker, which may have no children
         return 1
     import loky
+    import psutil
 
-    return cores.workers or loky.cpu_count()
+    count = cores.workers or min(loky.cpu_count(), psutil.virtual_memory().available // cores.worker_bytes)
+    is_all_seen = batches_seen < AHEAD
+    return min(count, batches_seen // WORTH_A_PROCESS) if is_all_seen else count
 
 
 @contextmanager
@@ -90,47 +110,104 @@ def _ignoring_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _in_workers(recipe: bytes, batches: Iterator[list[Item]], count: int, cores: Cores) -> Iterator[Any]:
-    """Loky does not run the caller's script again in each worker, so that needs no `__main__` guard."""
-    import loky
-
-    pool = loky.ProcessPoolExecutor(
-        count, initializer=cores.start_worker, initargs=(os.getpid(),), env=ONE_THREAD | NO_RECYCLING
-    )
-    pending: deque[Future[Any]] = deque()
+@contextmanager
+def _quick_turns() -> Iterator[None]:
+    """A result comes through a pipe in many pieces. The thread that reads it waits its turn for each, 5 ms by default,
+    and the worker waits with it."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(QUICK_TURNS)
     try:
-        with _ignoring_ctrl_c():
-            pool.submit(os.getpid)  # the first task starts every worker
-        for items in batches:
-            pending.append(pool.submit(_work_on, recipe, items))
-            if len(pending) >= BATCHES_A_WORKER * count:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    except loky.BrokenProcessPool:
-        raise UserError("A worker was killed, most likely for memory; run again with fewer --workers.") from None
+        yield
     finally:
-        pool.shutdown(kill_workers=True)
+        sys.setswitchinterval(usual)
 
 
-def map_records(
-    make_work: Callable[[], Work[Result]], files: Sequence[SourceFile], rules: Rules, cores: Cores
-) -> Generator[Result, None, None]:
-    """A result for each batch of records. `make_work` must pickle, and is called once in each process.
+@dataclass
+class _Task:
+    items: list[Item]
+    future: Future[Any]
 
-    Batches are read only as results are taken, so memory stays flat. Closing the generator ends the workers.
+
+class _Team:
+    """This process and some others. Loky does not run the caller's script again in those, so it needs no guard."""
+
+    def __init__(self, own: _Worker, recipe: bytes, others: int, cores: Cores) -> None:
+        import loky
+
+        self._own, self._recipe = own, recipe
+        self._pool = loky.ProcessPoolExecutor(
+            others, initializer=cores.start_worker, initargs=(os.getpid(),), env=ONE_THREAD | NO_RECYCLING
+        )
+        # A batch queues for one of these threads, and until then can be taken back. Loky cannot be stopped after that.
+        self._senders = ThreadPoolExecutor(SENT_TO_EACH * others)
+        self._tasks: deque[_Task] = deque()
+        self._most_tasks = max(AHEAD, AHEAD_FOR_EACH * others)
+
+    def start(self, batches: Iterator[list[Item]]) -> None:
+        with _ignoring_ctrl_c():
+            self._pool.submit(os.getpid)  # the first task starts every worker
+        self._offer(batches)
+
+    def _offer(self, batches: Iterator[list[Item]]) -> None:
+        for items in islice(batches, self._most_tasks - len(self._tasks)):
+            self._tasks.append(_Task(items, self._senders.submit(self._elsewhere, items)))
+
+    def _elsewhere(self, items: list[Item]) -> Any:
+        import loky
+
+        try:
+            return self._pool.submit(_work_on, self._recipe, items).result()
+        except loky.BrokenProcessPool:
+            raise UserError("A worker was killed, most likely for memory; run again with fewer --workers.") from None
+
+    def _work_until(self, due: _Task) -> None:
+        for task in self._tasks:
+            if due.future.done():
+                return
+            if task.future.cancel():
+                task.future = Future()
+                task.future.set_running_or_notify_cancel()
+                try:
+                    task.future.set_result(self._own(task.items))
+                except Exception as error:  # it is raised in its turn, after the results before it
+                    task.future.set_exception(error)
+
+    def results(self, batches: Iterator[list[Item]]) -> Iterator[Any]:
+        while self._tasks:
+            with _quick_turns():
+                self._work_until(self._tasks[0])
+                due = self._tasks.popleft()
+                self._offer(batches)
+            yield due.future.result()
+
+    def close(self) -> None:
+        self._senders.shutdown(wait=False, cancel_futures=True)
+        self._pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def mapped_records(
+    make_work: Callable[[], Work[Result]],
+    files: Sequence[SourceFile],
+    rules: Rules,
+    cores: Cores,
+    batch_items: int | None = None,
+) -> Iterator[Iterator[Result]]:
+    """A result for each batch of records. `make_work` must pickle, and is called once in each process that works.
+
+    The other processes begin on entering and end on leaving. Batches are read only as results are taken, so memory
+    stays flat. Give `batch_items` if a record takes much more than a millisecond.
     """
-    work, layouts = make_work(), Layouts(rules.layout)
-    batches = _batches(files, layouts)
-    first = next(batches, None)
-    if first is None:
+    own = _Worker(make_work, rules)
+    unread = _batches(files, own.layouts, batch_items or BATCH_ITEMS)
+    seen = list(islice(unread, AHEAD))
+    if not seen:
         raise UserError(NO_DOCUMENTS)
-    yield work(_records(first, layouts))  # here, so that a look at the first results starts no worker
-
-    ahead = list(islice(batches, FEW_BATCHES))
-    count = _worker_count(cores) if len(ahead) == FEW_BATCHES else 1
-    rest = chain(ahead, batches)
-    if count > 1:
-        yield from _in_workers(pickle.dumps((make_work, rules)), rest, count, cores)
-    else:
-        yield from (work(_records(items, layouts)) for items in rest)
+    count, batches = _process_count(cores, len(seen)), chain(seen, unread)
+    if count <= 1:
+        yield map(own, batches)
+        return
+    first = next(batches)  # kept here, so that the first results wait for no other process
+    with closing(_Team(own, pickle.dumps((make_work, rules)), count - 1, cores)) as team:
+        team.start(batches)
+        yield chain(map(own, [first]), team.results(batches))

@@ -3,7 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ import polars as pl
 import pyarrow as pa
 
 from extractors.corpus.funnel import Sieve, with_distinct_ids
-from extractors.corpus.parallel import Cores, map_records
+from extractors.corpus.parallel import Cores, mapped_records
 from extractors.dataset.withholding import Screen
 from extractors.readers.sources import SourceFile
 from extractors.table.tabulating import KEYS, Batch, Plan, Tabulator, Unread, schema_of
@@ -117,9 +117,8 @@ def gathered(
     files: Sequence[SourceFile], plan: Plan, sampling: Sampling, cores: Cores, folder: Path | None = None
 ) -> Iterator[Gathered]:
     """The rows wait in `folder`, in files that the system removes however the process ends."""
-    batches = map_records(partial(Tabulator, plan), files, plan.extraction.text.rules, cores)
     with TemporaryFile(dir=folder) as spool, TemporaryFile("w+", encoding="utf-8", newline="", dir=folder) as unread:
         table = Gathered(plan, spool, unread)
-        with closing(batches):
+        with mapped_records(partial(Tabulator, plan), files, plan.extraction.text.rules, cores) as batches:
             table.fill(batches, sampling)
         yield table

@@ -12,4 +12,4 @@ def extract(options: ExtractOptions) -> None:
     some_sources(options.sources)
     with closing(extracted(options, as_lines=True)) as batches:
         for lines in batches:
-            sys.stdout.write(lines)
+            sys.stdout.buffer.write(lines)

@@ -1,10 +1,12 @@
 """`causeway predict`."""
 
-from collections.abc import Iterable
+from contextlib import closing
+from functools import partial
 
 import causeway
+from causeway.predicting import predicted
 from flows.cli.output import print_json, tell
-from models.predictor.prediction import why_unanswerable
+from models.predictor.questions import why_unanswerable
 from models.predictor.targets.metrics import COVERAGE
 from schemas.errors import UserError
 from schemas.options import PredictOptions
@@ -41,20 +43,22 @@ def _show(answer: causeway.Prediction) -> None:
         print(f"  attended to for {level.cause}: {' '.join(word.word for word in level.words)}")
 
 
+def _loaded(path: str) -> causeway.Model:
+    model = causeway.load_model(path)
+    if model.is_fictional:
+        tell("This model was trained on the fictional sample; build on real judgments before relying on it.")
+    return model
+
+
 def predict(options: PredictOptions) -> None:
     if bool(options.sources) == (options.text is not None):
         raise UserError("Give either sources or --text: `causeway predict MODEL (SOURCE... | --text TEXT)`.")
     if options.text is not None and (why := why_unanswerable(options.text)):
         raise UserError(why)
-    model = causeway.load_model(options.model)
-    if model.is_fictional:
-        tell("This model was trained on the fictional sample; build on real judgments before relying on it.")
-    answers: Iterable[causeway.Prediction]
+    show = print_json if options.as_json else _show
     if options.text is not None:
-        answers = model.predict(options.text, attention=options.attention, reasons=True)
-    else:
-        answers = model.predict_sources(
-            **options.model_dump(include={"sources", "attention", "reasons", "rules", "column"})
-        )
-    for answer in answers:
-        (print_json if options.as_json else _show)(answer)
+        show(*_loaded(options.model).predict(options.text, attention=options.attention, reasons=True))
+        return
+    with closing(predicted(options, partial(_loaded, options.model))) as answers:
+        for answer in answers:
+            show(answer)

@@ -1,6 +1,5 @@
 """The likeliest causes of new cases."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ import pyarrow as pa
 
 from extractors.preparation import preparer
 from models.predictor.model import Model
+from models.predictor.questions import CHINESE, Question, Questions
 from models.predictor.reasons import reasons_for
 from schemas.causes import CausePath
 from schemas.records import Judgment
@@ -16,17 +16,6 @@ from schemas.records import Judgment
 ALTERNATIVES = 4
 CONFIDENT = 0.9
 ATTENDED_WORDS = 8
-LEAST_CHINESE = 4
-_CHINESE = re.compile("[\u4e00-\u9fff]")
-
-
-def why_unanswerable(text: str) -> str | None:
-    opening = text[:400]
-    if not opening.strip():
-        return "There are no facts to go on; give a judgment or an account of what happened."
-    if len(_CHINESE.findall(opening)) < max(LEAST_CHINESE, len(opening) // 10):
-        return "There is too little Chinese to go on; give the facts in a sentence or more of Chinese."
-    return None
 
 
 class Predictor:
@@ -46,16 +35,19 @@ class Predictor:
     def predict(
         self, judgments: Sequence[Judgment], attention: bool = False, reasons: bool = False
     ) -> list[dict[str, Any]]:
-        """One answer a judgment. One that cannot be answered has a `message` and no cause."""
+        return self.answer(Questions.of(judgments, self.preparer), attention, reasons)
+
+    def answer(self, questions: Questions, attention: bool = False, reasons: bool = False) -> list[dict[str, Any]]:
+        """One answer a question. One that cannot be answered has a `message` and no cause."""
         blank: dict[str, Any] = {"cause": None, "cause_path": [], "probability": None, "alternatives": []}
         blank |= {"causes": [], "articles": []}
         answers: list[dict[str, Any]] = [
-            {"id": judgment.id, **blank, "message": self._message(judgment)} for judgment in judgments
+            {"id": question.id, **blank, "message": self._message(question)} for question in questions.each
         ]
         asked = [i for i, answer in enumerate(answers) if not answer["message"]]
         if not asked:
             return answers
-        cases = self.preparer.model_inputs([judgments[i] for i in asked])
+        cases = questions.inputs if len(asked) == len(answers) else questions.inputs.take(asked)
         probabilities = self._probabilities(cases)
         ranked = np.argsort(-probabilities, kind="stable")[:, : ALTERNATIVES + 1]
         reach = probabilities @ self.model.labels.under.T.astype(np.float64)
@@ -71,24 +63,21 @@ class Predictor:
             answers[i]["attention"] = [{"cause": name, "words": _attended(words, weight)} for name, weight in levels]
         if reasons:
             for row, i in enumerate(asked):
-                written = judgments[i].claim + judgments[i].fact
+                written = questions.each[i].written
                 answers[i]["reasons"] = reasons_for(self.model, cases.slice(row, 1), written, ranked[row, 0])
         return answers
 
     def chances(self, judgment: Judgment) -> dict[CausePath, float]:
         """Every class's probability, or nothing for a judgment that cannot be answered."""
-        if self._message(judgment):
+        if self._message(Question.of(judgment)):
             return {}
         (probabilities,) = self._probabilities(self.preparer.model_inputs([judgment]))
         return dict(zip(self.model.labels.classes, probabilities, strict=True))
 
-    def _message(self, judgment: Judgment) -> str | None:
-        if unread := judgment.record.rejected:
-            return f"It was not read ({unread})."
-        text = judgment.claim + judgment.fact
-        if why := why_unanswerable(text):
-            return why
-        return self.model.lay.why_outside(text) if self.model.lay else None
+    def _message(self, question: Question) -> str | None:
+        if question.refusal or not self.model.lay:
+            return question.refusal
+        return self.model.lay.why_outside(question.written)
 
     def _confident(self, reach: np.ndarray) -> dict[str, Any] | None:
         """The deepest node with nine tenths of the probability at or under it. Those nodes lie on one line."""
@@ -103,7 +92,7 @@ def _choice(path: Sequence[str], probability: float) -> dict[str, Any]:
 def _attended(words: list[str], weights: np.ndarray) -> list[dict[str, Any]]:
     totals: dict[str, float] = {}
     for word, weight in zip(words, weights.tolist(), strict=True):
-        if len(word) > 1 and _CHINESE.search(word):  # a single character is mostly grammar
+        if len(word) > 1 and CHINESE.search(word):  # a single character is mostly grammar
             totals[word] = totals.get(word, 0) + weight
     return [
         {"word": word, "weight": round(totals[word], 4)}
