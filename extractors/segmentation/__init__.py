@@ -13,11 +13,10 @@ if TYPE_CHECKING:
 
 class Segmenter:
     def __init__(self, user_words: Sequence[str] = ()) -> None:
-        self._model, dictionaries = tables.load()
-        self._dictionaries = (tables.user_dictionary(user_words), *dictionaries) if user_words else dictionaries
+        self._model, self._dictionaries = tables.load(user_words)
 
-    def _cut(self, data: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return decoder.cut(data, offsets.astype(np.int64), self._model, self._dictionaries)
+    def _cut(self, data: np.ndarray, offsets: np.ndarray, gap: int = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return decoder.cut(data, offsets.astype(np.int64), self._model, self._dictionaries, gap)
 
     def cut_array(self, texts: "pa.Array | pa.ChunkedArray") -> "pa.ListArray":
         """The words of each string in an Arrow array, without a Python object for any of them."""
@@ -32,7 +31,10 @@ class Segmenter:
     def cut_lines(self, lines: bytes) -> bytes:
         """UTF-8 lines, each ending in a newline, as the same lines with a space between words."""
         data = np.frombuffer(lines, np.uint8)
-        return decoder.join(*self._cut(data, np.append(0, np.flatnonzero(data == 10) + 1))).tobytes()
+        spaced, word_offsets, first_words = self._cut(data, np.append(0, np.flatnonzero(data == 10) + 1), gap=1)
+        ends, has_words = word_offsets[first_words[1:]], np.diff(first_words) > 0
+        spaced[ends[has_words] - 1] = 10
+        return np.insert(spaced, ends[~has_words], 10).tobytes()
 
     def cut(self, text: str) -> list[str]:
         data = np.frombuffer(text.encode(), np.uint8)

@@ -1,178 +1,141 @@
 """THULAC's four-tag linear model, compiled: feature sums, a Viterbi pass, then dictionary merges."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from extractors.segmentation.constraints import ANY, SPACE, STOP, class_of, constrain
-from extractors.segmentation.hashing import EMPTY, expect, look_up
-from extractors.segmentation.prefetching import prefetch
+from extractors.segmentation.dictionaries import REACH, Dictionaries, merge
+from extractors.segmentation.hashing import Table, slot_of, value_at
+from extractors.segmentation.instructions import add_four, prefetch, unsigned
 
 TAGS = 4
 B, E, S, M = range(TAGS)  # begin, end, single, middle
 BOUNDARY = ord("＃")
 LONGEST_PIECE = 50_000  # THULAC decodes a longer line in pieces, which changes words at the cuts
-OPENINGS = 1 << 22
-PAIR_WIDTH = 4 * TAGS
-AHEAD = 16  # characters between asking for a slot and reading it, since most of the time goes in cache misses
-UNREACHABLE = -(1 << 60)
+# Added to the score of a tag that is not allowed. No piece's weights add up to half of it, nor do its own overflow.
+FORBIDDEN = -(1 << 44)
+PENALTIES = np.array([[0 if (tags or ANY) >> tag & 1 else FORBIDDEN for tag in range(TAGS)] for tags in range(ANY + 1)])
+# The weights of a character, and of a pair, lie side by side: four tags for each of THULAC's templates.
+OWN, LEFT, RIGHT = 0, 4, 8
+PAIR_TEMPLATES = (8, 0, 4, 12)  # for the pair that starts two characters before, one before, here, and one after
+SINGLE_WIDTH, PAIR_WIDTH = 3 * TAGS, 4 * TAGS
 
 
 class Model(NamedTuple):
     transitions: np.ndarray
     character_rows: np.ndarray
     character_weights: np.ndarray
-    pair_rows: np.ndarray
+    pair_rows: Table
     pair_weights: np.ndarray
-    first_wide_row: np.ndarray
-
-
-class Dictionary(NamedTuple):
-    trie: np.ndarray
-    openings: np.ndarray
-    """A bit for each `opening`: whether an entry may start so. It spares most words the trie."""
-
-
-@njit(inline="always", cache=True)
-def opening(first: Any, second: Any, third: Any) -> Any:
-    """A hash of three characters, or of two and a zero."""
-    return (first * 1_664_525 + second * 22_697 + third) & (OPENINGS - 1)
+    first_wide_row: int
 
 
 @njit(nogil=True, cache=True)
-def _score(text: np.ndarray, model: Model, padded: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> None:
-    """Sum seven features a position. Row i + 3 of `scores` belongs to character i."""
-    size, pair_rows, character_rows, first_wide = (
-        len(text),
-        model.pair_rows,
-        model.character_rows,
-        model.first_wide_row[0],
-    )
-    padded[:2] = padded[size + 2 : size + 4] = BOUNDARY
+def _find_rows(text: np.ndarray, model: Model, padded: np.ndarray, singles: np.ndarray, pairs: np.ndarray) -> None:
+    """Where the weights start of each character of the text with two boundaries a side, and of it with the next."""
+    size, last = len(text), np.uint32(len(model.character_rows) - 1)
+    padded[0] = padded[1] = padded[size + 2] = padded[size + 3] = BOUNDARY
     for i in range(size):
         padded[i + 2] = text[i] + 0xFEE0 if 32 < text[i] < 128 else text[i]  # the model knows full-width forms
-    singles, pairs, last = model.character_weights, model.pair_weights, len(character_rows) - 1
-    for i in range(-AHEAD, size + 3):
-        if i + AHEAD < size + 3:
-            expect(pair_rows, np.int64(padded[i + AHEAD]), np.int64(padded[i + AHEAD + 1]))
-        if i >= 0:
-            rows[i] = max(look_up(pair_rows, np.int64(padded[i]), np.int64(padded[i + 1])), 0)
-            prefetch(pairs, rows[i] * PAIR_WIDTH)
-    scores[: size + 6] = 0
+    # Most of the time goes in cache misses, so each loop asks for what the next will read.
     for i in range(size + 3):
-        single = character_rows[min(padded[i + 1], last)]
-        for tag in range(TAGS):
-            scores[i + 1, tag] += singles[single, 8 + tag]
-            scores[i + 2, tag] += singles[single, tag]
-            scores[i + 3, tag] += singles[single, 4 + tag]
-        for pair in range(rows[i], rows[i] + 1 + (rows[i] >= first_wide)):
-            for tag in range(TAGS):
-                scores[i, tag] += pairs[pair, 12 + tag]
-                scores[i + 1, tag] += pairs[pair, 4 + tag]
-                scores[i + 2, tag] += pairs[pair, tag]
-                scores[i + 3, tag] += pairs[pair, 8 + tag]
+        pairs[i] = slot_of(model.pair_rows, padded[i], padded[i + 1])
+        prefetch(model.pair_rows.slots, pairs[i])
+    for i in range(size + 3):
+        singles[i] = model.character_rows[min(padded[i], last)] * SINGLE_WIDTH
+        pairs[i] = max(value_at(model.pair_rows, pairs[i], padded[i], padded[i + 1]), 0) * PAIR_WIDTH
+        prefetch(model.pair_weights, pairs[i])
+
+
+@njit(nogil=True, cache=True)
+def _score(size: int, model: Model, singles: np.ndarray, pairs: np.ndarray, scores: np.ndarray) -> None:
+    """Sum seven features a position."""
+    of_single, of_pair = model.character_weights, model.pair_weights
+    for i in range(size * TAGS):
+        scores[i] = 0
+    for i in range(size):
+        add_four(scores, TAGS * i, of_single, singles[i + 1] + LEFT)
+        add_four(scores, TAGS * i, of_single, singles[i + 2] + OWN)
+        add_four(scores, TAGS * i, of_single, singles[i + 3] + RIGHT)
+        for shift in range(4):
+            add_four(scores, TAGS * i, of_pair, pairs[i + shift] + PAIR_TEMPLATES[shift])
+    for i in range(size + 3):
+        if pairs[i] >= model.first_wide_row * PAIR_WIDTH:  # the next row has the rest of its weights
+            for shift in range(4):
+                if 0 <= i - shift < size:
+                    add_four(scores, TAGS * (i - shift), of_pair, pairs[i] + PAIR_WIDTH + PAIR_TEMPLATES[shift])
 
 
 @njit(inline="always")
-def _extend(first: int, second: int, score: int, permitted: int) -> tuple[int, int]:
+def _better(first: int, second: int) -> tuple[int, int]:
     """The better of two ways into a tag, and whether it was the second."""
-    best = max(first, second)
-    return (best + score if permitted and best > UNREACHABLE // 2 else UNREACHABLE), np.int64(second > first)
+    return max(first, second), np.int64(second > first)
 
 
 @njit(nogil=True, cache=True)
-def _viterbi(scores: np.ndarray, allowed: np.ndarray, step: np.ndarray, choices: np.ndarray, starts: np.ndarray) -> int:
-    """Write where each word starts, and where the last ends, and return the number of words."""
+def _viterbi(scores: np.ndarray, allowed: np.ndarray, step: np.ndarray, choices: np.ndarray, opens: np.ndarray) -> None:
+    """Mark each character that opens a word, and the place after the last."""
     size = len(allowed)
-    b = np.int64(scores[0, B]) if allowed[0] & 1 << B else UNREACHABLE
-    s = np.int64(scores[0, S]) if allowed[0] & 1 << S else UNREACHABLE
-    e = m = UNREACHABLE
+    eb, sb, es, ss = step[E, B], step[S, B], step[E, S], step[S, S]
+    be, me, bm, mm = step[B, E], step[M, E], step[B, M], step[M, M]
+    b, s = scores[B] + PENALTIES[allowed[0], B], scores[S] + PENALTIES[allowed[0], S]
+    e = m = FORBIDDEN
     for i in range(1, size):
-        tags = allowed[i] or ANY
-        next_b, from_b = _extend(e + step[E, B], s + step[S, B], scores[i, B], tags & 1 << B)
-        next_s, from_s = _extend(e + step[E, S], s + step[S, S], scores[i, S], tags & 1 << S)
-        e, from_e = _extend(b + step[B, E], m + step[M, E], scores[i, E], tags & 1 << E)
-        m, from_m = _extend(b + step[B, M], m + step[M, M], scores[i, M], tags & 1 << M)
-        b, s = next_b, next_s
+        (to_b, from_b), (to_s, from_s) = _better(e + eb, s + sb), _better(e + es, s + ss)
+        (to_e, from_e), (to_m, from_m) = _better(b + be, m + me), _better(b + bm, m + mm)
+        tags = allowed[i]
+        b, e = to_b + scores[TAGS * i + B] + PENALTIES[tags, B], to_e + scores[TAGS * i + E] + PENALTIES[tags, E]
+        s, m = to_s + scores[TAGS * i + S] + PENALTIES[tags, S], to_m + scores[TAGS * i + M] + PENALTIES[tags, M]
         # Two bits a tag name the tag before it.
         choices[i] = (E + from_b) << 2 * B | (M * from_e) << 2 * E | (E + from_s) << 2 * S | (M * from_m) << 2 * M
 
     # THULAC lets an unreachable final tag compete on its own score; if it wins, all before it stand alone.
-    end_score = e if e != UNREACHABLE else scores[size - 1, E]
-    single_score = s if s != UNREACHABLE else scores[size - 1, S]
+    end_score = e if e > FORBIDDEN // 2 else scores[TAGS * (size - 1) + E]
+    single_score = s if s > FORBIDDEN // 2 else scores[TAGS * (size - 1) + S]
     can_end, can_stand = allowed[size - 1] & 1 << E, allowed[size - 1] & 1 << S
     tag = S if can_stand and (not can_end or single_score > end_score) else E
-    reachable = (s if tag == S else e) != UNREACHABLE
-    first = size
+    reachable = (s if tag == S else e) > FORBIDDEN // 2
     for i in range(size - 1, 0, -1):
-        starts[first - 1] = i
-        first -= tag in (B, S)
-        tag = (choices[i] >> 2 * tag) & 3 if reachable else B
-    count = size - first + 1
-    starts[0] = 0
-    for i in range(1, count):
-        starts[i] = starts[first + i - 1]
-    starts[count] = size
-    return count
+        opens[unsigned(i)] = tag in (B, S)
+        tag = (choices[unsigned(i)] >> 2 * tag) & 3 if reachable else B
+    opens[0] = opens[size] = True
 
 
 @njit(nogil=True, cache=True)
-def _merge(text: np.ndarray, starts: np.ndarray, count: int, dictionary: Dictionary, may_open: np.ndarray) -> int:
-    """Join the longest run of whole words that spells a dictionary entry, left to right."""
-    trie, openings = dictionary
-    for word in range(count):
-        # An entry worth finding goes on past this word.
-        position = starts[word]
-        bit = opening(text[position], text[position + 1], text[position + 2] * (starts[word + 1] > position + 1))
-        may_open[word] = openings[bit >> 3] >> (bit & 7) & 1
-    merged = word = 0
-    while word < count:
-        node, position, last = 0, starts[word], word
-        reach = word if may_open[word] else count
-        while reach < count:
-            node = look_up(trie, node, np.int64(text[position]))
-            if node == EMPTY:
-                break
-            position += 1
-            if position == starts[reach + 1]:
-                if node == 0:
-                    break
-                if reach > word and look_up(trie, node, 0) != EMPTY:
-                    last = reach
-                reach += 1
-        starts[merged] = starts[word]
-        merged, word = merged + 1, last + 1
-    starts[merged] = starts[count]
-    return merged
-
-
-@njit(inline="always")
 def _read_line(data: np.ndarray, position: int, end: int, line: np.ndarray) -> tuple[int, int]:
     """Decode UTF-8 up to the next newline. Return the number of characters and where to go on."""
     size = 0
-    while position < end and data[position] != 10:
-        lead = np.int64(data[position])
-        if 0xE0 <= lead < 0xF0:
-            character, width = (lead & 15) << 12 | (data[position + 1] & 63) << 6 | data[position + 2] & 63, 3
-        else:
-            width = 1 if lead < 0x80 else 2 if lead < 0xE0 else 4
-            character = lead & (0x7F if width == 1 else 0x7F >> width)
+    while position < end:
+        character, width = np.int64(data[unsigned(position)]), 1
+        if character >> 4 == 0xE:
+            second, third = data[unsigned(position + 1)] & 63, data[unsigned(position + 2)] & 63
+            character, width = (character & 15) << 12 | second << 6 | third, 3
+        elif character == 10:
+            break
+        elif character >= 0x80:
+            width = 2 if character < 0xE0 else 4
+            character &= 0x7F >> width
             for k in range(1, width):
                 character = character << 6 | data[position + k] & 63
-        line[size] = character
+        line[unsigned(size)] = character
         size, position = size + 1, position + width
     return size, position + 1
 
 
-@njit(inline="always")
+@njit
 def _write_character(character: int, out: np.ndarray, position: int) -> int:
     if 0x800 <= character < 0x10000:
-        out[position], out[position + 1] = 0xE0 | character >> 12, 0x80 | character >> 6 & 63
-        out[position + 2] = 0x80 | character & 63
+        out[unsigned(position)] = 0xE0 | character >> 12
+        out[unsigned(position + 1)] = 0x80 | character >> 6 & 63
+        out[unsigned(position + 2)] = 0x80 | character & 63
         return position + 3
-    width = 1 if character < 0x80 else 2 if character < 0x800 else 4
-    out[position] = character if width == 1 else (0xF00 >> width) & 0xFF | character >> 6 * (width - 1)
+    if character < 0x80:
+        out[unsigned(position)] = character
+        return position + 1
+    width = 2 if character < 0x800 else 4
+    out[position] = (0xF00 >> width) & 0xFF | character >> 6 * (width - 1)
     for k in range(1, width):
         out[position + k] = 0x80 | character >> 6 * (width - 1 - k) & 63
     return position + width
@@ -189,23 +152,42 @@ def _piece_end(line: np.ndarray, start: int, size: int) -> int:
 
 
 @njit(nogil=True, cache=True)
+def _write_words(
+    text: np.ndarray, opens: np.ndarray, gap: int, out: np.ndarray, word_offsets: np.ndarray, words: int
+) -> int:
+    """Add to the `words` that are written, and return how many there now are. A space is no word."""
+    written = word_offsets[words]
+    for i in range(len(text)):
+        closes = opens[i + 1]
+        if class_of(text[i]) & SPACE and opens[i] and closes:
+            continue
+        # Written after every character and kept after a word's last, since no processor can guess which that is.
+        written = _write_character(text[i], out, written)
+        out[unsigned(written)] = 32
+        written += gap if closes else 0
+        word_offsets[unsigned(words + 1)] = written
+        words += closes
+    return words
+
+
+@njit(nogil=True, cache=True)
 def cut(
-    data: np.ndarray, offsets: np.ndarray, model: Model, dictionaries: tuple[Dictionary, ...]
+    data: np.ndarray, offsets: np.ndarray, model: Model, dictionaries: Dictionaries, gap: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Segment UTF-8 texts into Arrow's three buffers: word bytes, word offsets, and each text's first word."""
-    texts, total = len(offsets) - 1, offsets[-1] - offsets[0]
-    longest = np.diff(offsets).max() if texts else 0
-    room = min(longest, LONGEST_PIECE) + 6
-    line = np.empty(longest, np.int32)
-    kept, padded, rows = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
-    allowed, choices, starts = np.empty(room, np.uint8), np.empty(room, np.uint8), np.empty(room, np.int32)
-    scores = np.empty((room, TAGS), np.int32)
-    out, word_offsets, text_offsets = (
-        np.empty(total, np.uint8),
-        np.empty(total + 1, np.int32),
-        np.empty(texts + 1, np.int32),
-    )
-    written = words = word_offsets[0] = text_offsets[0] = 0
+    """Segment UTF-8 texts into Arrow's three buffers: word bytes, word offsets, and each text's first word.
+
+    With a `gap` of 1, each word ends in a space.
+    """
+    texts, total, longest = len(offsets) - 1, offsets[-1] - offsets[0], 0
+    for text in range(texts):
+        longest = max(longest, offsets[text + 1] - offsets[text])
+    room = min(longest, LONGEST_PIECE) + REACH
+    line, kept, padded = np.empty(longest, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint32)
+    singles, pairs, starts = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint32)
+    allowed, choices, opens = np.empty(room, np.uint8), np.empty(room, np.uint8), np.empty(room, np.uint8)
+    scores, out = np.empty(room * TAGS, np.int32), np.empty(total * (1 + gap) + 1, np.uint8)
+    word_offsets, text_offsets = np.empty(total + 1, np.int32), np.empty(texts + 1, np.int32)
+    words = word_offsets[0] = text_offsets[0] = 0
     for text in range(texts):
         position = offsets[text]
         while position < offsets[text + 1]:
@@ -215,33 +197,10 @@ def cut(
                 end = _piece_end(line, start, length)
                 size = constrain(line[start:end], kept, allowed)
                 start = end
-                _score(kept[:size], model, padded, rows, scores)
-                count = _viterbi(scores[3:], allowed[:size], model.transitions, choices, starts)
-                for dictionary in dictionaries:
-                    count = _merge(kept, starts, count, dictionary, choices)
-                for word in range(count):
-                    if starts[word + 1] - starts[word] > 1 or not class_of(kept[starts[word]]) & SPACE:
-                        for i in range(starts[word], starts[word + 1]):
-                            written = _write_character(kept[i], out, written)
-                        words += 1
-                        word_offsets[words] = written
+                _find_rows(kept[:size], model, padded, singles, pairs)
+                _score(size, model, singles, pairs, scores)
+                _viterbi(scores, allowed[:size], model.transitions, choices, opens)
+                merge(kept, size, opens, dictionaries, starts)
+                words = _write_words(kept[:size], opens, gap, out, word_offsets, words)
         text_offsets[text + 1] = words
-    return out[:written], word_offsets[: words + 1], text_offsets
-
-
-@njit(nogil=True, cache=True)
-def join(word_bytes: np.ndarray, word_offsets: np.ndarray, text_offsets: np.ndarray) -> np.ndarray:
-    """One line a text, with a space between words."""
-    out = np.empty(len(word_bytes) + len(word_offsets) + len(text_offsets), np.uint8)
-    size = 0
-    for text in range(len(text_offsets) - 1):
-        for word in range(text_offsets[text], text_offsets[text + 1]):
-            for i in range(word_offsets[word], word_offsets[word + 1]):
-                out[size] = word_bytes[i]
-                size += 1
-            out[size] = 32
-            size += 1
-        size -= text_offsets[text + 1] > text_offsets[text]
-        out[size] = 10
-        size += 1
-    return out[:size]
+    return out[: word_offsets[words]], word_offsets[: words + 1], text_offsets

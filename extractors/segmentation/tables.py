@@ -12,10 +12,12 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from extractors.segmentation import hashing
-from extractors.segmentation.decoder import OPENINGS, TAGS, Dictionary, Model, opening
+from extractors.segmentation.decoder import TAGS, Model
+from extractors.segmentation.dictionaries import Dictionaries, Edges, openings_of
+from extractors.segmentation.hashing import Table
 from schemas.storage.files import whole_file
 
-CACHE_NAME = "thulac-0.2.2-tables-2"
+CACHE_NAME = "thulac-0.2.2-tables-3"
 DICTIONARIES = ("ns", "idiom", "singlepun")  # place names, idioms, punctuation: the order in which THULAC merges
 
 
@@ -31,13 +33,12 @@ class _DoubleArray:
     def __init__(self, name: str) -> None:
         self.base, self.parent = _model_file(name).reshape(-1, 2).T
 
-    def edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Parent, character and child of every edge."""
+    def edges(self) -> Edges:
         children = np.flatnonzero((self.parent >= 0) & (self.parent < len(self.parent)))
         parents = self.parent[children]
         characters = children - self.base[parents]
         real = (characters >= 0) & (characters < 1 << hashing.CHARACTER_BITS)
-        return parents[real], characters[real], children[real]
+        return Edges(parents[real], characters[real], children[real])
 
     def feature_rows(self, nodes: np.ndarray, templates: int, weights: np.ndarray) -> np.ndarray:
         last = len(self.base) - 1
@@ -45,19 +46,6 @@ class _DoubleArray:
         leaves = (self.base[spaces] + ord("1") + np.arange(templates)).clip(0, last)
         features = weights[self.base[leaves].clip(0, len(weights) - 1)]
         return np.where((self.parent[leaves] == spaces)[..., None], features, 0).reshape(len(nodes), -1)
-
-
-def _dictionary(parents: np.ndarray, characters: np.ndarray, children: np.ndarray) -> Dictionary:
-    nodes = max(parents.max(), children.max()) + 1
-    parent, character = np.full(nodes + 1, -1), np.zeros(nodes + 1, np.int64)  # the last row stands for no node
-    parent[children], character[children] = parents, characters
-    parent[0] = -1
-    seconds = children[parent[parents] == 0]
-    thirds = children[parent[parent[parents]] == 0]
-    openings = np.zeros(OPENINGS, bool)
-    openings[opening.py_func(character[parent[seconds]], character[seconds], 0)] = True
-    openings[opening.py_func(character[parent[parent[thirds]]], character[parent[thirds]], character[thirds])] = True
-    return Dictionary(hashing.build(parents, characters, children, 0.8), np.packbits(openings, bitorder="little"))
 
 
 def _repack() -> dict[str, np.ndarray]:
@@ -78,18 +66,17 @@ def _repack() -> dict[str, np.ndarray]:
     rows = np.arange(len(pairs))
     rows[is_wide] = len(pairs) + 2 * np.arange(is_wide.sum())
     wide = np.stack([clipped[is_wide], (pairs - clipped)[is_wide]], axis=1).reshape(-1, pairs.shape[1])
+    entries = {name: _DoubleArray(f"{name}.dat").edges() for name in DICTIONARIES}
+    hashed = {name: hashing.build(*edges) for name, edges in entries.items()}
+    hashed["pair_rows"] = hashing.build(firsts[is_pair], seconds[is_pair], rows[shared[1:]])
     return {
         "transitions": transitions,
         "character_rows": character_rows,
-        "character_weights": np.pad(trie.feature_rows(known, 3, weights), ((1, 0), (0, 0))).astype(np.int32),
-        "pair_rows": hashing.build(firsts[is_pair], seconds[is_pair], rows[shared[1:]], 0.6),
-        "pair_weights": np.concatenate([clipped, wide]).astype(np.int16),
+        "character_weights": np.pad(trie.feature_rows(known, 3, weights), ((1, 0), (0, 0))).astype(np.int32).ravel(),
+        "pair_weights": np.concatenate([clipped, wide]).astype(np.int16).ravel(),
         "first_wide_row": np.array([len(pairs)]),
-        **{
-            f"{name}.{field}": table
-            for name in DICTIONARIES
-            for field, table in _dictionary(*_DoubleArray(f"{name}.dat").edges())._asdict().items()
-        },
+        "openings": np.bitwise_or.reduce([openings_of(edges) for edges in entries.values()]),
+        **{f"{name}.{field}": own for name, table in hashed.items() for field, own in table._asdict().items()},
     }
 
 
@@ -106,26 +93,44 @@ def _write_missing(folder: Path, paths: dict[str, Path]) -> None:
                 np.save(file, np.ascontiguousarray(tables[name]))
 
 
-def load() -> tuple[Model, tuple[Dictionary, ...]]:
-    """The memory-mapped model and dictionaries."""
+def _mapped() -> dict[str, np.ndarray]:
     folder = user_cache_path("causeway") / CACHE_NAME
-    names = (*Model._fields, *(f"{name}.{field}" for name in DICTIONARIES for field in Dictionary._fields))
-    paths = {name: folder / f"{name}.npy" for name in names}
+    plain = ("transitions", "character_rows", "character_weights", "pair_weights", "first_wide_row", "openings")
+    hashed = (f"{name}.{field}" for name in ("pair_rows", *DICTIONARIES) for field in Table._fields)
+    paths = {name: folder / f"{name}.npy" for name in (*plain, *hashed)}
     if not all(path.exists() for path in paths.values()):
         _write_missing(folder, paths)
-    tables = {name: np.asarray(np.load(path, mmap_mode="r")) for name, path in paths.items()}
-    dictionaries = (Dictionary(*(tables[f"{name}.{field}"] for field in Dictionary._fields)) for name in DICTIONARIES)
-    return Model(*(tables[name] for name in Model._fields)), tuple(dictionaries)
+    return {name: np.asarray(np.load(path, mmap_mode="r")) for name, path in paths.items()}
 
 
-def user_dictionary(words: Sequence[str]) -> Dictionary:
+def _edges_of(words: Sequence[str]) -> Edges:
     """A user's dictionary in the form of the built-in ones, where character 0 ends a word."""
     edges: dict[tuple[int, int], int] = {}
     for word in words:
         node = 0
         for character in (*map(ord, word), 0):
             node = edges.setdefault((node, character), len(edges) + 1)
-    dictionary = _dictionary(*np.array([(*edge, child) for edge, child in edges.items()], np.int64).T.copy())
-    for table in dictionary:
-        table.flags.writeable = False  # as the mapped ones are, since Numba wants one type
-    return dictionary
+    return Edges(*np.array([(*edge, child) for edge, child in edges.items()], np.int64).T.copy())
+
+
+def load(user_words: Sequence[str] = ()) -> tuple[Model, Dictionaries]:
+    """The memory-mapped model and dictionaries. The user's words are merged first."""
+    tables = _mapped()
+    pair_rows, *tries = (
+        Table(tables[f"{name}.pilots"], tables[f"{name}.slots"]) for name in ("pair_rows", *DICTIONARIES)
+    )
+    openings = tables["openings"]
+    if user_words:
+        edges = _edges_of(user_words)
+        tries, openings = [hashing.build(*edges), *tries], openings | openings_of(edges)
+        for table in (*tries[0], openings):
+            table.flags.writeable = False  # as the mapped ones are, since Numba wants one type
+    model = Model(
+        tables["transitions"],
+        tables["character_rows"],
+        tables["character_weights"],
+        pair_rows,
+        tables["pair_weights"],
+        int(tables["first_wide_row"][0]),
+    )
+    return model, Dictionaries(tuple(tries), openings)
