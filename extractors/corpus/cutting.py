@@ -1,27 +1,25 @@
-"""Cut sources into shards of raw items, skipping all that a cache already holds."""
+"""Cut a unit into batches of raw items, each of which becomes a shard."""
 
 import pickle
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import xxhash
 
-from extractors.corpus.cache import Cache
 from extractors.corpus.selection import Selector
 from extractors.corpus.stages import SHARDS
+from extractors.corpus.units import Unit
 from extractors.readers.containers import scan
 from extractors.readers.items import Item
 from extractors.readers.layouts import Layouts
 from extractors.readers.sources import SourceFile
+from schemas.records import Rejection
 from schemas.rules import Rule, TextSettings
-from schemas.storage.files import read_json, write_json
 
 SHARD_CHARACTERS = 6_000_000
 SHARD_ITEMS = 5_000
-SMALL_FILE = 1 << 20
-MANY_FILES = 32
-FILES_A_UNIT = 256
+_FAULTS_OF_A_ROW = ("broken_row", "cut_short")
 
 
 class Extraction(Rule):
@@ -36,71 +34,37 @@ class Extraction(Rule):
     """For a case base whose hand work knows its cases only by those."""
 
 
-class Shard(NamedTuple):
-    name: str
-    source_bytes: int
-    items: bytes | None
-    """Pickled, unless the cache has the shard. Raw input goes to a worker in memory, and never to the disk."""
+class Batch(NamedTuple):
+    items: list[Item]
+    reached: int
+    """Bytes of the unit, up to its end."""
+    is_last: bool
 
+    def name(self, extraction: Extraction) -> str:
+        """By content, so a file that is copied or added to keeps its shards."""
+        digest = xxhash.xxh3_128()
+        pickle.dump(self.items, SimpleNamespace(write=digest.update))
+        return SHARDS.key(extraction.model_dump_json(), digest.digest())
 
-def _units(files: Sequence[SourceFile]) -> Iterator[list[SourceFile]]:
-    """Each file alone, except where a folder has many small ones. Their names cut those, so one more moves no other."""
-    for _, members in groupby(files, lambda file: file.path.parent):
-        siblings = list(members)
-        unit: list[SourceFile] = []
-        for file in siblings:
-            if len(siblings) <= MANY_FILES or size_of(file) > SMALL_FILE:
-                yield [file]
-                continue
-            unit.append(file)
-            if xxhash.xxh3_64_intdigest(file.name.encode()) % FILES_A_UNIT == 0:
-                yield unit
-                unit = []
-        if unit:
-            yield unit
+    def has_failed_file(self) -> bool:
+        rejections = (item.content for item in self.items if isinstance(item.content, Rejection))
+        return any(rejection.reason not in _FAULTS_OF_A_ROW for rejection in rejections)
 
 
 def size_of(file: SourceFile) -> int:
     return file.path.stat().st_size if file.path.exists() else 0
 
 
-def _stamp(file: SourceFile) -> str:
-    status = file.path.stat() if file.path.exists() else None
-    return f"{file.name} {status and (status.st_size, status.st_mtime_ns, status.st_ctime_ns)}"
-
-
-def _batches(unit: list[SourceFile], layouts: Layouts) -> Iterator[tuple[list[Item], int]]:
-    """Items a shard at a time, with how far into the unit's bytes each shard ends."""
+def batches_of(unit: Unit, layouts: Layouts) -> Iterator[Batch]:
+    """At least one, which is empty if the unit is."""
     items: list[Item] = []
     characters = before = 0
-    for file in unit:
-        for item, position in scan(file, layouts):
+    for entry in unit.entries:
+        for item, position in scan(entry.file, layouts, entry.member):
             if characters >= SHARD_CHARACTERS or len(items) >= SHARD_ITEMS:
-                yield items, before + position
+                yield Batch(items, before + min(position, entry.size), is_last=False)
                 items, characters = [], 0
             items.append(item)
             characters += item.size
-        before += size_of(file)
-    if items:
-        yield items, before
-
-
-def cut_shards(files: Sequence[SourceFile], store: Cache, extraction: Extraction) -> Iterator[Shard]:
-    """A shard that is not yet extracted is read as it is yielded, so the caller sets the pace."""
-    settings, layouts, indexes = extraction.model_dump_json(), Layouts(extraction.text.rules.layout), []
-    for unit in _units(files):
-        index = store.path("sources", SHARDS.key(settings, *map(_stamp, unit)))
-        indexes.append(index.name)
-        known = read_json(index) if index.exists() else None
-        if known is not None and all(store.path("shards", name).exists() for name, _ in known):
-            yield from (Shard(name, size, None) for name, size in known)
-            continue
-        shards, reached = [], 0
-        for items, position in _batches(unit, layouts):
-            pickled = pickle.dumps(items)
-            name = SHARDS.key(settings, pickled)
-            shards.append((name, max(position - reached, 0)))
-            reached = max(position, reached)
-            yield Shard(*shards[-1], None if store.path("shards", name).exists() else pickled)
-        write_json(index, shards)
-    store.keep_only("sources", indexes)
+        before += entry.size
+    yield Batch(items, before, is_last=True)

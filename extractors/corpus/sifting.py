@@ -1,19 +1,21 @@
-"""Raw items to a cached shard.
+"""A worker's task: read a unit of the sources, and make its cached shards.
 
 A document that is unreadable, or ruled out before its text is looked at, is only listed, in a file of its own.
 """
 
-import pickle
 from pathlib import Path
 
 import pyarrow as pa
 
 from extractors.corpus.cache import Cache
-from extractors.corpus.cutting import Extraction
+from extractors.corpus.claims import Claims, Receipt
+from extractors.corpus.cutting import Extraction, batches_of
 from extractors.corpus.lots import LOTS, lot
 from extractors.corpus.shards import extracted, write_shard
+from extractors.corpus.units import Unit
 from extractors.judgment.understanding import id_of
 from extractors.preparation import preparer
+from extractors.readers.items import Item
 from extractors.readers.layouts import Layouts
 from extractors.readers.parsing import parse
 from schemas.records import Record, Rejection
@@ -30,15 +32,33 @@ def ruled_out(record: Record, extraction: Extraction) -> Rejection | None:
     return extraction.selector.by_metadata(record, preparer(extraction.text).causes)
 
 
-def extract_shard(cache: Path, name: str, items: bytes, extraction: Extraction) -> None:
+def extract_unit(cache: Path, unit: Unit, claims: Claims, extraction: Extraction) -> None:
+    """Extract those of its shards that no other worker takes and that the cache lacks."""
+    # Workers that saw different contents would cut them differently.
+    if not claims.are_open() or (claims.have_begun() and unit.has_changed()):
+        return
     store, layouts = Cache(cache), Layouts(extraction.text.rules.layout)
-    if not store.path("shards", name).exists():  # a retried task may have finished before its worker died
-        wanted, unread = [], []
-        for record in (record for item in pickle.loads(items) for record in parse(item, layouts)):
-            if rejection := ruled_out(record, extraction):
-                unread.append({"id": id_of(record), "source": record.source, **rejection._asdict()})
-            else:
-                wanted.append(record)
-        shard = extracted(wanted, extraction.text, extraction.with_format_1_hashes)
-        write_shard(store, name, pa.Table.from_pylist(unread, REJECTED), "unread")
-        write_shard(store, name, shard)  # last, since it marks the work as done
+    for number, batch in enumerate(batches_of(unit, layouts)):
+        if not claims.are_open():
+            return
+        is_mine = claims.take(number)
+        if batch.is_last:
+            claims.close()
+        if is_mine:
+            name = batch.name(extraction) if batch.items else None
+            if name and not store.path("shards", name).exists():
+                extract_shard(store, name, batch.items, layouts, extraction)
+            claims.settle(number, Receipt(name, batch.reached, batch.is_last, batch.has_failed_file()))
+        batch.items.clear()  # or they would be held while the next are read
+
+
+def extract_shard(store: Cache, name: str, items: list[Item], layouts: Layouts, extraction: Extraction) -> None:
+    wanted, unread = [], []
+    for record in (record for item in items for record in parse(item, layouts)):
+        if rejection := ruled_out(record, extraction):
+            unread.append({"id": id_of(record), "source": record.source, **rejection._asdict()})
+        else:
+            wanted.append(record)
+    shard = extracted(wanted, extraction.text, extraction.with_format_1_hashes)
+    write_shard(store, name, pa.Table.from_pylist(unread, REJECTED), "unread")
+    write_shard(store, name, shard)  # last, since it marks the work as done

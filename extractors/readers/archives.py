@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import IO, Any, BinaryIO, cast
+from typing import IO, Any, BinaryIO, NamedTuple, cast
 
 from isal import isal_zlib
 
@@ -27,6 +27,13 @@ _LOCAL_HEADER = struct.Struct("<4s22xHH")
 
 Member = tuple[str, Iterator[bytes]]
 """A path and its contents, which are unpacked, or found damaged, only as they are read."""
+
+
+class Listed(NamedTuple):
+    """A zip's member, with all that it takes to read it."""
+
+    path: str
+    info: zipfile.ZipInfo
 
 
 class _Chunks(io.RawIOBase):
@@ -91,7 +98,7 @@ def _tar_contents(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Iterator
     yield from _chunks_of(cast(IO[bytes], archive.extractfile(member)))
 
 
-def zip_members(stream: BinaryIO) -> Iterator[Member]:
+def zip_listing(stream: BinaryIO) -> list[Listed]:
     size = stream.seek(0, io.SEEK_END)
     with zipfile.ZipFile(stream) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
@@ -103,12 +110,17 @@ def zip_members(stream: BinaryIO) -> Iterator[Member]:
             member: member.orig_filename.encode("cp437") for member in members if not member.flag_bits & _UTF8_NAMES
         }
         encoding = encoding_of(b"\n".join(unflagged.values()))
-        for member in members:
-            path = unflagged[member].decode(encoding, "replace") if member in unflagged else member.filename
-            yield path, _zip_contents(stream, archive, member)
+    return [
+        Listed(unflagged[member].decode(encoding, "replace") if member in unflagged else member.filename, member)
+        for member in members
+    ]
 
 
-def _zip_contents(stream: BinaryIO, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
+def zip_members(stream: BinaryIO) -> Iterator[Member]:
+    return ((path, zip_contents(stream, member)) for path, member in zip_listing(stream))
+
+
+def zip_contents(stream: BinaryIO, member: zipfile.ZipInfo) -> Iterator[bytes]:
     """zipfile lacks Deflate64, which Windows uses for large files, and inflates at half of isal's speed."""
     if member.flag_bits & _ENCRYPTED:
         raise Unreadable("broken_file", "has a password; unzip it first")
@@ -120,18 +132,23 @@ def _zip_contents(stream: BinaryIO, archive: zipfile.ZipFile, member: zipfile.Zi
 
         yield from _verified(map(Inflater().inflate, _packed(stream, member, _DEFLATE64_CHUNK)), member)
     elif member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
-        with archive.open(member) as opened:
-            yield from _chunks_of(opened)
+        _seek_contents(stream, member)
+        with zipfile.ZipExtFile(stream, "r", member) as opened:  # a ZipFile would first read the whole listing
+            yield from _chunks_of(cast(IO[bytes], opened))
     else:
         raise Unreadable("unsupported_format", "is packed by a rare method; unzip it first")
 
 
-def _packed(stream: BinaryIO, member: zipfile.ZipInfo, step: int) -> Iterator[bytes]:
+def _seek_contents(stream: BinaryIO, member: zipfile.ZipInfo) -> None:
     stream.seek(member.header_offset)
     signature, name_length, extra_length = _LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size))
     if signature != b"PK\x03\x04":
         raise zipfile.BadZipFile
     stream.seek(name_length + extra_length, io.SEEK_CUR)
+
+
+def _packed(stream: BinaryIO, member: zipfile.ZipInfo, step: int) -> Iterator[bytes]:
+    _seek_contents(stream, member)
     for done in range(0, member.compress_size, step):
         yield stream.read(min(step, member.compress_size - done))
 

@@ -4,6 +4,7 @@ import io
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import BinaryIO, cast
 
@@ -20,14 +21,28 @@ _READ_OUT_OF_ORDER = ("zip", "ole", "parquet")
 _COPIED_IN_MEMORY = 32 << 20
 
 
-def scan(file: SourceFile, layouts: Layouts) -> Iterator[tuple[Item, int]]:
-    """Each item, with how many bytes of the file have been read."""
+def scan(file: SourceFile, layouts: Layouts, member: archives.Listed | None = None) -> Iterator[tuple[Item, int]]:
+    """Each item of the file, or of one of its `members_of`, with how many bytes of that have been read."""
+    name, start = (f"{file.name}/{member.path}", member.info.header_offset) if member else (file.name, 0)
     try:
         with file.path.open("rb") as stream:
-            for item in scan_stream(stream, file.name, layouts):
-                yield item, 0 if stream.closed else stream.tell()
+            contents = archives.stream_of(archives.zip_contents(stream, member.info)) if member else stream
+            for item in scan_stream(contents, name, layouts, depth=1 if member else 0):
+                yield item, 0 if stream.closed else stream.tell() - start
     except OSError as error:
-        yield Item(file.name, rejection_for(error, "broken_file")), 0
+        yield Item(name, rejection_for(error, "broken_file")), 0
+
+
+def members_of(file: SourceFile) -> list[archives.Listed]:
+    """Those of a zip, which can be scanned one by one. Any other file has none."""
+    with suppress(Exception), file.path.open("rb") as stream:  # scanning the whole file says what is wrong with it
+        if kinds.signed_kind(_head(stream)) == "zip" and kinds.zip_kind(stream) == "zip":
+            return [member for member in archives.zip_listing(stream) if not _is_in_clutter(member.path)]
+    return []
+
+
+def _is_in_clutter(member: str) -> bool:
+    return any(is_clutter(part) for part in PurePosixPath(member).parts if part != "..")
 
 
 def scan_stream(stream: BinaryIO, name: str, layouts: Layouts, depth: int = 0, inner: str = "") -> Iterator[Item]:
@@ -96,5 +111,5 @@ def _unpacked(
         yield from scan_stream(archives.stream_of(archives.decompressed(stream, kind)), name, layouts, depth, inner)
         return
     for member, contents in archives.zip_members(stream) if kind == "zip" else archives.tar_members(stream):
-        if not any(is_clutter(part) for part in PurePosixPath(member).parts if part != ".."):
+        if not _is_in_clutter(member):
             yield from scan_stream(archives.stream_of(contents), f"{name}/{member}", layouts, depth)

@@ -11,10 +11,12 @@ from extractors.readers.layouts import Layouts
 from extractors.readers.splitting import has_heading
 from schemas.textfiles import encoding_of
 
-SHEET_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".et", ".ods")
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+WORKBOOK_SUFFIXES = (".xls", ".xlsx", ".xlsm", ".et", ".ods")
+SHEET_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+ARCHIVE_SUFFIXES = (".zip", ".gz", ".tgz", ".bz2", ".xz", ".tar")
 _PROSE_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".html", ".htm", ".xhtml", ".xml", ".doc", ".js", ".xhr")
-_BINARY_SUFFIXES = (".zip", ".gz", ".tgz", ".bz2", ".xz", ".tar", ".parquet", ".pdf", ".docx", ".xlsx", ".odt", ".ods")
+_BINARY_SUFFIXES = (*ARCHIVE_SUFFIXES, ".parquet", ".pdf", ".docx", ".xlsx", ".odt", ".ods")
 
 _SIGNATURES = {
     "zip": rb"PK\x03\x04|PK\x05\x06|PK\x07\x08",
@@ -109,7 +111,7 @@ def text_kind(opening: str, suffix: str, layouts: Layouts) -> str:
         return "json"
     if _MARKUP_OPENING.match(start):
         return "markup"
-    if suffix in _JSON_SUFFIXES and start.startswith(("{", "[")):
+    if suffix in JSON_SUFFIXES and start.startswith(("{", "[")):
         return "json"
     if suffix == ".sql" or (_SQL_OPENING.match(start) and _SQL.search(start)):
         raise _refusal("database")
@@ -125,7 +127,7 @@ def text_kind(opening: str, suffix: str, layouts: Layouts) -> str:
         return "text"
     if suffix in _BINARY_SUFFIXES:
         raise Unreadable("broken_file", "damaged, or not what its name says")
-    if suffix in _JSON_SUFFIXES:
+    if suffix in JSON_SUFFIXES:
         return "json"
     if suffix in SHEET_SUFFIXES:
         return "csv"

@@ -1,13 +1,13 @@
-"""Run one task a shard, on this machine's cores or on a Dask cluster."""
+"""Run tasks on this machine's cores or on a Dask cluster."""
 
+import itertools
 import os
 import threading
 import time
-import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
+from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 import loky
@@ -22,6 +22,7 @@ from schemas.errors import UserError
 
 ATTEMPTS = 3
 NO_WORKERS = "The Dask scheduler has no workers, so the run is waiting; start one with `dask worker`, or drop --dask."
+KEEPS_DYING = "A worker keeps being killed, most likely for memory; run again with fewer --workers."
 SMALL_INPUT = 1 << 20  # bytes, which this process is through before another could have started
 LONG_STAGE = 15  # seconds, after which starting the workers again costs little beside it
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep the freed memory of each of tantivy's short-lived threads
@@ -55,7 +56,7 @@ class _Processes:
             except loky.BrokenProcessPool:
                 with self._lock:
                     self._pool = self._start() if pool is self._pool else self._pool
-        raise UserError("A worker keeps being killed, most likely for memory; run again with fewer --workers.")
+        raise UserError(KEEPS_DYING)
 
     def stop(self) -> None:
         self._pool.shutdown(kill_workers=True)
@@ -66,59 +67,48 @@ class _Processes:
         self._pool = self._start()
 
 
-class _Held:
-    """A job's call, let go once it is done: Prefect may keep a task for long, and a call may hold a shard of input."""
-
-    def __init__(self, call: Callable[[], None]) -> None:
-        self.call: Callable[[], None] | None = call
-
-    def __call__(self) -> None:
-        assert self.call
-        self.call()
-
-
 class Workers:
     def __init__(self, runner: TaskRunner[Any], count: Callable[[], int], processes: _Processes | None) -> None:
         """`count` is asked afresh, since a cluster's workers come and go."""
         self._runner, self._count, self._processes = runner, count, processes
 
-    def _wait_for(self, future: Any) -> None:
-        """In short waits, between which a cancelled run can stop."""
+    def run(
+        self, title: str, jobs: Iterable[Job], total: float, unit: str, catch_up: Callable[[], float] = lambda: 0
+    ) -> None:
+        """Jobs are drawn only as workers come free. Long ones tell how much more they have done through `catch_up`."""
+        started, waiting, numbers = time.monotonic(), iter(jobs), itertools.count(1)
+        finished: SimpleQueue[Any] = SimpleQueue()
+        pending: dict[Any, float] = {}
         had_workers = True
-        while True:
-            with suppress(TimeoutError):
-                future.result(timeout=1)
-                return
-            has_workers = self._count() > 0
-            if had_workers and not has_workers:
-                say(NO_WORKERS)
-            had_workers = has_workers
-
-    def run(self, title: str, jobs: Iterable[Job], total: float, unit: str) -> None:
-        """Jobs are drawn only as workers come free, which bounds what a lazy iterable holds."""
-        started = time.monotonic()
-        pending: deque[tuple[Any, _Held, float]] = deque()
         with Progress(title, total, unit) as progress:
-
-            def finish_oldest() -> None:
-                future, call, size = pending.popleft()
-                self._wait_for(future)
-                call.call = None
-                progress.advance(size)
-
-            for number, job in enumerate(jobs, 1):
-                if job.call is None:
-                    progress.advance(job.size)
-                    continue
-                call = _Held(partial(self._processes.call, job.call) if self._processes else job.call)
-                task = named_task(title, call, task_run_name=f"{title} {number}")
-                pending.append((self._runner.submit(task, {}), call, job.size))
-                if len(pending) > 2 * self._count():
-                    finish_oldest()
-            while pending:
-                finish_oldest()
+            while True:
+                count = self._count()
+                while len(pending) <= 2 * count and (job := next(waiting, None)):
+                    if job.call is None:
+                        progress.advance(job.size)
+                        continue
+                    future = self._submit(title, next(numbers), job.call)
+                    pending[future] = job.size
+                    future.add_done_callback(finished.put)
+                if not pending:
+                    break
+                try:
+                    future = finished.get(timeout=1)  # in short waits, between which a cancelled run can stop
+                except Empty:
+                    if had_workers and not count:
+                        say(NO_WORKERS)
+                    had_workers = count > 0
+                else:
+                    future.result()
+                    progress.advance(pending.pop(future))
+                progress.advance(catch_up())
         if self._processes and time.monotonic() - started > LONG_STAGE:
             self._processes.renew()
+
+    def _submit(self, title: str, number: int, call: Callable[[], None]) -> Any:
+        if self._processes:
+            call = partial(self._processes.call, call)
+        return self._runner.submit(named_task(title, call, task_run_name=f"{title} {number}"), {})
 
 
 @contextmanager
@@ -146,7 +136,6 @@ def _cluster(address: str) -> Iterator[Workers]:
         from prefect_dask import DaskTaskRunner
     except ImportError:
         raise UserError("--dask needs the dask extra; run `pip install '.[dask]'` in Causeway's folder.") from None
-    warnings.filterwarnings("ignore", "Sending large graph")  # a shard's input travels with its task, on purpose
     with DaskTaskRunner(address=address, client_kwargs={"timeout": 10}) as runner:
         try:
             client = runner.client
