@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from extractors.text.characters import Classifier, Literals, place_of
+from extractors.text.characters import Classifier, Literals, Watch, place_of
 
 # 一 and 帀 share a word of the filter, and 𠮷 needs four bytes.
 ALPHABET = "一帀本院a"
@@ -21,6 +21,7 @@ def test_literals_are_found_where_a_plain_search_finds_them(seed):
         if text.startswith(word, start)
     ]
     assert Literals(words).find(text) == sorted(every, key=lambda match: (match[2], match[1]))
+    assert list(zip(*Literals(words).find_as_rows(text), strict=True)) == Literals(words).find(text)
     longest = re.finditer("|".join(sorted(words, key=len, reverse=True)), text)
     assert Literals(words, longest=True).find(text) == [(words.index(match[0]), *match.span()) for match in longest]
 
@@ -39,3 +40,10 @@ def test_no_literals_match_nothing():
 @pytest.mark.parametrize(("text", "spelt"), [("", b""), ("𠮷1，2", b".dcd")])
 def test_a_text_is_spelt_offset_for_offset(text, spelt):
     assert Classifier(d="12", c="，")(text) == spelt
+
+
+@pytest.mark.parametrize(
+    ("text", "held"), [("", []), ("本院𠮷", []), ("审\0", ["\0"]), ("訴\r\0審", ["\0", "\r", "審訴"])]
+)
+def test_the_watched_characters_of_a_text_are_told_in_the_order_given(text, held):
+    assert Watch(["\0", "\r", "審訴"])(text) == held

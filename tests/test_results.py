@@ -1,6 +1,7 @@
 """A shard puts off reading a civil result, and the case base must still get what `extract` gives."""
 
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 
@@ -25,3 +26,11 @@ def test_results_read_from_a_shard_are_those_of_the_judgment(case_type):
     assert cases.select(RESULT).to_pylist() == wanted
     assert any(result["awarded"] for result in wanted) == (case_type == "civil")
     assert UNREAD_RESULT not in cases.column_names
+
+
+def test_a_shard_for_a_dataset_alone_lacks_only_the_texts():
+    records = list(islice(read_records([str(DATA.parents[1] / "flows/sample/civil.jsonl")], Rules()), 3))
+    whole, bare = extracted(records, PRIVATE), extracted(records, PRIVATE, with_texts=False)
+    texts = ["text", UNREAD_RESULT]
+    assert [(whole[name].null_count, bare[name].null_count) for name in texts] == [(0, 3), (0, 3)]
+    assert bare.drop_columns(texts).equals(whole.drop_columns(texts))

@@ -32,6 +32,8 @@ class Extraction(Rule):
     seed: int = 0
     with_format_1_hashes: bool = False
     """For a case base whose hand work knows its cases only by those."""
+    with_texts: bool = True
+    """Whether a case base is to be made from the shards."""
 
 
 class Batch(NamedTuple):

@@ -43,6 +43,8 @@ SCHEMA = pa.schema(
         "sketch": pa.binary(SKETCH_BYTES),
     }
 )
+# Strings as bytes, since checking what Python has just encoded takes as long as encoding it.
+_UNCHECKED = pa.schema(field.with_type(pa.binary()) if field.type == pa.string() else field for field in SCHEMA)
 
 
 def _sketch(judgment: Judgment) -> bytes:
@@ -65,7 +67,6 @@ def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, A
         **record.penalty,
         "sentences": sentence_rows(judgment, prepared.pseudonyms),
         **prepared._asdict(),
-        "text": judgment.text,
         "reason": reason,
         "detail": detail,
         "own_split": split_named_by(record.split or record.source),
@@ -77,26 +78,38 @@ def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, A
         "is_erased": False,
         "people_replaced": sum(place_of(own, published) >= 0 for own in prepared.pseudonyms.of.values()),
         "defendant_count": len(judgment.defendants),
-        "input_hash": xxhash.xxh3_64_intdigest(published.encode()),
         "text_hash": judgment.text_hash,
         "number_hash": number_hash(judgment.case_number, judgment.court, judgment.date),
         "sketch": sketched,
-        UNREAD_RESULT: unread_result(judgment),
+        **_inputs(prepared),
     }
 
 
-def extracted(records: Iterable[Record], settings: TextSettings, with_format_1_hashes: bool = False) -> pa.Table:
+def _inputs(prepared: Prepared) -> dict[str, Any]:
+    """Encoded once, for both the columns and the hash."""
+    fact, claim = prepared.fact.encode(), prepared.claim.encode()
+    return {"fact": fact, "claim": claim, "input_hash": xxhash.xxh3_64_intdigest(b"\0".join((fact, claim)))}
+
+
+def extracted(
+    records: Iterable[Record], settings: TextSettings, with_format_1_hashes: bool = False, with_texts: bool = True
+) -> pa.Table:
+    """Only a case base needs the whole texts, which are most of a shard's bytes."""
     text, records = preparer(settings), iter(records)
     rows: list[dict[str, Any]] = []
     while batch := list(islice(records, AT_A_TIME)):
         judgments = text.outline_all(batch)
-        rows += map(_row, judgments, list(map(text.prepare, judgments)), list(map(_sketch, judgments)))
+        made = list(map(_row, judgments, list(map(text.prepare, judgments)), list(map(_sketch, judgments))))
+        if with_texts:
+            for row, judgment in zip(made, judgments, strict=True):
+                row["text"], row[UNREAD_RESULT] = judgment.text.encode(), unread_result(judgment)
         if with_format_1_hashes:
             from extractors.corpus.format_1 import format_1_hashes
 
-            for row, record in zip(rows[-len(batch) :], batch, strict=True):
+            for row, record in zip(made, batch, strict=True):
                 row["format_1_hashes"] = format_1_hashes(record)
-    return pa.Table.from_pylist(rows, SCHEMA)
+        rows += made
+    return pa.Table.from_pylist(rows, _UNCHECKED).cast(SCHEMA, safe=False)
 
 
 def write_shard(store: Cache, name: str, table: pa.Table, kind: str = "shards") -> None:

@@ -59,6 +59,6 @@ def extract_shard(store: Cache, name: str, items: list[Item], layouts: Layouts, 
             unread.append({"id": id_of(record), "source": record.source, **rejection._asdict()})
         else:
             wanted.append(record)
-    shard = extracted(wanted, extraction.text, extraction.with_format_1_hashes)
+    shard = extracted(wanted, extraction.text, extraction.with_format_1_hashes, extraction.with_texts)
     write_shard(store, name, pa.Table.from_pylist(unread, REJECTED), "unread")
     write_shard(store, name, shard)  # last, since it marks the work as done

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from extractors.text.characters import Literals
@@ -36,6 +36,7 @@ NOTHING = Finding([], "")
 class CauseNames:
     def __init__(self, tree: CauseTree) -> None:
         self.tree = tree
+        self._paths_named = lru_cache(maxsize=4096)(self._read_name)
 
     @cached_property
     def _names(self) -> tuple[Literals, list[CausePath]]:
@@ -94,11 +95,14 @@ class CauseNames:
         """Names that should each be a cause, or several run together, or a path from the top."""
         paths: list[CausePath] = []
         for name in names:
-            found = self._divided(re.split("[、，>/]", compact(fold(name))))
+            found = self._paths_named(name)
             if found is None:
                 return Finding(most_specific(paths), source, unknown=name)
             paths += found
         return Finding(most_specific(paths), source)
+
+    def _read_name(self, name: str) -> list[CausePath] | None:
+        return self._divided(re.split("[、，>/]", compact(fold(name))))
 
     def _divided(self, pieces: list[str]) -> list[CausePath] | None:
         """Longest first, since 、 occurs inside names."""

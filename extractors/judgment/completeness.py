@@ -14,6 +14,7 @@ _CLOSES = re.compile(r"如不服本|本(?:判决|裁定)(?:书|即)?[为是系]�
 _SIGNED = re.compile(r"(?:审判[长员]|书记员)(?:[^，。、]{0,60}?年[^，。]{1,3}月|[^，。、]{0,30}$)")
 # A date in Chinese numerals closes a document that names no judge; narratives write theirs in digits.
 _DATED = re.compile(r"[一二][^，。\d]{3}年[^，。]{1,3}月[^，。]{1,3}日[^，。]{0,30}$")
+_LONGEST_DATED = 43  # characters
 # Costs and interest on delay follow the orders, so a text that ends among them has lost no order.
 _ENDS_IN_COSTS = re.compile(r"(?:受理费|诉讼费|如果?未按)[^。]{0,300}$")
 _TAIL = 400
@@ -22,9 +23,10 @@ _TAIL = 400
 def is_cut_short(judgment: Judgment) -> bool:
     """It has a court's heading, and ends in mid-sentence before its orders are complete."""
     text = judgment.folded
-    if text[-_TAIL:].rstrip().endswith(_SENTENCE_ENDS) or not _HEADING.match(compact(text[:_TAIL])):
+    tail = text[-_TAIL:]
+    if tail.rstrip().endswith(_SENTENCE_ENDS) or _DATED.search(compact(tail)[-_LONGEST_DATED:]):
         return False
-    if _DATED.search(compact(text[-_TAIL:])):
+    if not _HEADING.match(compact(text[:_TAIL])):
         return False
     verdict = judgment.sections.get("verdict")
     if not verdict:

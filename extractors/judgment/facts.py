@@ -60,7 +60,7 @@ _DIGIT = re.compile(r"[\d⑴-⒛①-⑳]")
 _AMENDS = re.compile("[^。]{0,60}?(?:投案|退[赃赔还缴出]|赔偿|谅解)[^，。]*")
 _IS_NO_EVENT = re.compile(f"{_PROOF_WORDS}|{_LAW_WORDS}|我(?![国省市县区院])")
 _CLOSES_CATALOGUE = re.compile(r"(?:足以|足资|予以)(?:认定|确认|采信|证实)。\s*$|等证据[^。]{0,12}。\s*$")
-_ANNOUNCES_LIST = re.compile(r"[下如以]列|[如以]下|：|证据有")
+_ANNOUNCES_LIST = re.compile(r"下列|如[列下]|以[列下]|：|证据有")
 _IS_LAST_WORD = re.compile(r"(?:足以|足资|予以)(?:认定|确认|采信)。$|等[^，。、；]{0,16}(?:，[^，。]{0,12})?。$")
 # 根据上述证据，本院认定事实如下 (on that evidence the court finds as follows) brings the story back in mid-sentence.
 _FINDS = re.compile(

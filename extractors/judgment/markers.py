@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from extractors.text.characters import Literals
@@ -40,50 +41,58 @@ def _matcher(pattern: str, flags: int = 0) -> Matcher | None:
     return regex.compile(pattern, flags).match if pattern else None
 
 
+@lru_cache(maxsize=1024)
+def _compiled(marker: Marker) -> _Compiled:
+    """When its kind is first asked for: a civil case needs few of a criminal one's."""
+    before, after = _matcher(marker.before, regex.REVERSE), _matcher(marker.after)
+    return _Compiled(marker.kind, marker.name, marker.weak, before, after)
+
+
 _ByAnchor = list[list[_Compiled]]
 
 
 class MarkerFinder:
     def __init__(self, markers: Sequence[Marker]) -> None:
-        self._markers: dict[str, list[_Compiled]] = {}
-        for m in markers:
-            compiled = _Compiled(m.kind, m.name, m.weak, _matcher(m.before, regex.REVERSE), _matcher(m.after))
-            for anchor in m.anchors:
-                self._markers.setdefault(anchor, []).append(compiled)
+        self._markers: dict[str, list[Marker]] = {}
+        for marker in markers:
+            for anchor in marker.anchors:
+                self._markers.setdefault(anchor, []).append(marker)
         self._anchors = Literals(self._markers)
         self._wanted = cache(self._by_anchor)
 
     def _by_anchor(self, kinds: tuple[str, ...], strong: bool) -> _ByAnchor:
-        return [[m for m in own if m.kind in kinds and not (strong and m.weak)] for own in self._markers.values()]
+        return [
+            [_compiled(marker) for marker in own if marker.kind in kinds and not (strong and marker.weak)]
+            for own in self._markers.values()
+        ]
 
     def scan(self, text: str) -> "Anchors":
-        return Anchors(text, self._anchors.find(text), self._wanted)
+        return Anchors(text, self._anchors.find_as_rows(text), self._wanted)
 
 
 class Anchors:
-    """The anchors of one text, in order."""
+    """The anchors of one text, in the order in which they end."""
 
-    def __init__(
-        self, text: str, found: list[tuple[int, int, int]], wanted: Callable[[tuple[str, ...], bool], _ByAnchor]
-    ) -> None:
-        self._text, self._found, self._wanted = text, found, wanted
-        self._ends = [end for _, _, end in found]  # ascending, as the scan reports them
+    def __init__(self, text: str, found: np.ndarray, wanted: Callable[[tuple[str, ...], bool], _ByAnchor]) -> None:
+        self._text, self._wanted = text, wanted
+        self._indexes, self._starts, self._ends = found.tolist()
 
     def hits(
         self, kinds: tuple[str, ...], start: int, end: int, backwards: bool = False, strong: bool = False
     ) -> Iterator[Hit]:
         """Markers whose anchors lie in a range. Patterns run only as far as the caller reads."""
-        text, found, wanted = self._text, self._found, self._wanted(kinds, strong)
+        text, indexes, wanted = self._text, self._indexes, self._wanted(kinds, strong)
         places = range(bisect_right(self._ends, start), bisect_right(self._ends, end))
         for place in reversed(places) if backwards else places:
-            index, left, right = found[place]
-            if not wanted[index] or left < start:
+            markers = wanted[indexes[place]]
+            if not markers or self._starts[place] < start:
                 continue
-            for kind, name, weak, before, after in wanted[index]:
+            left, right = self._starts[place], self._ends[place]
+            for kind, name, weak, before, after in markers:
                 following = after(text, right, right + REACH, _CONCURRENT) if after else None
                 if after and not following:
                     continue
-                preceding = before(text, max(left - REACH, 0), left, _CONCURRENT) if before else None
+                preceding = before(text, left - REACH if left > REACH else 0, left, _CONCURRENT) if before else None
                 if before and not preceding:
                     continue
                 first = max(preceding.start(), start) if preceding else left

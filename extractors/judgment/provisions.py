@@ -65,6 +65,7 @@ def _is_article(numbers: list[re.Match[str]], place: int, ends_citation: bool) -
     return is_high and ends_citation and bool(numbers[0]["ordinal"])
 
 
+@lru_cache(maxsize=8192)
 def read_provisions(run: str, ends_citation: bool) -> Provisions:
     """`ends_citation` says that 规定 or another statute follows, so a last number is no chapter, sum or year."""
     # Many lists are new, but their entries recur, so each entry is read once.

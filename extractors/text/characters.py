@@ -1,10 +1,24 @@
 """Look a text over in one quick pass, so that a pattern runs only where it could match."""
 
 from codecs import utf_16_le_encode
-from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from collections.abc import Iterable
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
+
+
+@cache
+def _kernels() -> Any:
+    """Imported at first use, so that a command that reads no text does not wait for Numba."""
+    from extractors.text import kernels
+
+    return kernels
+
+
+def utf32(text: str) -> bytes:
+    """Four bytes a character. NumPy widens a text three times as fast as a codec encodes it."""
+    return np.array(text).tobytes() if text else b""
 
 
 def utf16(text: str) -> bytes:
@@ -34,7 +48,7 @@ class Classifier:
             self._table[[ord(character) for character in characters]] = ord(name)
 
     def __call__(self, text: str) -> bytes:
-        return self._table.take(np.frombuffer(utf16(text), np.uint16)).tobytes()
+        return self._table.take(np.frombuffer(utf32(text), np.uint32), mode="clip").tobytes()
 
 
 class Literals:
@@ -45,13 +59,27 @@ class Literals:
         self._literals, self._longest = list(literals), longest
 
     @cached_property
-    def _search(self) -> Callable[[bytes], list[tuple[int, int, int]]]:
-        """Made at first use, so that a command that reads no text does not wait for Numba."""
-        from extractors.text import kernels
-
-        trie = kernels.trie_of(utf16("".join(self._literals)), list(map(len, self._literals)))
-        return partial(kernels.find, trie, self._longest)
+    def _trie(self) -> np.ndarray:
+        return _kernels().trie_of(utf32("".join(self._literals)), list(map(len, self._literals)))
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
         """The index, start and end of each match, in the order in which they end."""
-        return self._search(utf16(text))
+        return _kernels().find(self._trie, self._longest, utf32(text))
+
+    def find_as_rows(self, text: str) -> np.ndarray:
+        """The same as three rows, which is quicker where there are many matches."""
+        return _kernels().find_as_rows(self._trie, self._longest, utf32(text))
+
+
+class Watch:
+    """Tells which of up to 31 groups of characters occur in a text."""
+
+    def __init__(self, groups: Iterable[str]) -> None:
+        self._groups, self._flags = list(groups), np.zeros(1 << 16, np.int32)
+        for bit, group in enumerate(self._groups):
+            self._flags[list(map(ord, group))] |= 1 << bit
+
+    def __call__(self, text: str) -> list[str]:
+        """In the order in which they were given."""
+        held = _kernels().flags_in(self._flags, utf32(text))
+        return [group for bit, group in enumerate(self._groups) if held >> bit & 1] if held else []

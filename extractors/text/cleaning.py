@@ -5,15 +5,15 @@ import re
 
 import regex
 
-from extractors.text.characters import Classifier
+from extractors.text.characters import Watch
 from extractors.text.traditional import COMMON, simplified
 
 _USUAL = {
     **dict.fromkeys("\ufeff\u200b\u200c\u200d\u00ad\u2060\0", ""),
     **dict.fromkeys("\u3000\xa0\t\u2002\u2003\u202f", " "),
-    **dict.fromkeys(["\r\n", *"\r\x0b\x0c\u2028\u2029\x85"], "\n"),
+    **dict.fromkeys("\r\x0b\x0c\u2028\u2029\x85", "\n"),
 }
-_ODD = Classifier(o="".join(odd[0] for odd in _USUAL), t=COMMON)
+_ODD = Watch([*_USUAL, COMMON])
 _PUNCTUATION = tuple(zip(",:;()?!｡､﹐", "，：；（）？！。、，", strict=True))
 _FULL_STOP = regex.compile(r"(?<=[\p{Han}）”》])\.(?![0-9a-z])|(?<=[\p{Han}）”》])\.(?=\d{4}年)")
 
@@ -23,6 +23,7 @@ _SELLER = regex.compile(
 )
 _PARAGRAPH_JOIN = re.compile("、(?<=[。:].)")  # OpenLaw's
 _PAGE_NUMBER = re.compile(r"第 ?\d{1,3} ?页[，/ ]{0,3}共 ?\d{1,3} ?页|共 ?\d{1,3} ?页[，/ ]{0,3}第 ?\d{1,3} ?页")
+_BETWEEN_PAGES = re.compile("页[，/ ]{0,3}[共第]")  # its middle, which is found far faster
 # 北大法宝 (pkulaw) puts a heading before each part of the judgment, followed by the paragraph's indent.
 _HEADING = re.compile(
     r"^(?:当事人(?:信息)?|审理经过|[一二]?审?(?:原告|被告|第三人|上诉人|被上诉人|公诉机关|再审申请人|被申请人)"
@@ -46,11 +47,11 @@ def clean(text: str) -> str:
         text = html.unescape(html.unescape(text))
     if "\\" in text:
         text = text.replace("\\r\\n", "\n").replace("\\n", "\n")
-    classes = _ODD(text)
-    if b"o" in classes:
-        for odd, usual in _USUAL.items():
-            text = text.replace(odd, usual)
-    return _without_furniture(simplified(text) if b"t" in classes else text)
+    for odd in _ODD(text):
+        if odd == "\r":
+            text = text.replace("\r\n", "\n")
+        text = simplified(text) if odd == COMMON else text.replace(odd, _USUAL[odd])
+    return _without_furniture(text)
 
 
 def _without_furniture(text: str) -> str:
@@ -58,9 +59,9 @@ def _without_furniture(text: str) -> str:
         text = "    " + text[4:]
     if "克" in text[-60:] or "macrodatas" in text[-60:]:
         text = text[:-100] + _SELLER.sub(_blank, text[-100:])
-    if "页" in text:
+    if "页" in text and _BETWEEN_PAGES.search(text):
         text = _PAGE_NUMBER.sub(_blank, text)
-    if _HAS_HEADINGS.search(text):
+    if "\n" in text and _HAS_HEADINGS.search(text):
         text = _HEADING.sub(_blank, text)
     return _PARAGRAPH_JOIN.sub("\n", text)
 

@@ -1,4 +1,4 @@
-"""The compiled search behind `characters.Literals`. It takes a text as UTF-16.
+"""The compiled passes behind `characters`. Each takes a text as UTF-32.
 
 Literals are kept in a trie, which is one hash table: a node is a slot, and its key is its parent and its character.
 """
@@ -9,6 +9,7 @@ from numba import njit
 # The rows of a trie. `_PAIRS` is no part of the hash table, but a filter: see `_pair`.
 _KEYS, _LITERALS, _PAIRS = 0, 1, 2
 _NONE = -1
+_LAST = 0xFFFF  # stands for every character beyond it too
 _LEAST_SLOTS = 4096
 _MIX = 0x9E3779B  # small enough that no product overflows
 
@@ -22,7 +23,7 @@ def _pair(first: int, second: int) -> tuple[int, int]:
 @njit(inline="always")
 def _child(trie: np.ndarray, parent: int, character: int) -> tuple[int, int]:
     """A node's slot, or the empty one that it would take, and its key. The root's children have no parent."""
-    key, last = (parent + 1) << 16 | character, trie.shape[1] - 1
+    key, last = (parent + 1) << 16 | min(character, _LAST), trie.shape[1] - 1
     slot = (key * _MIX >> 20) & last
     while trie[_KEYS, slot] != key and trie[_KEYS, slot] != _NONE:
         slot = (slot + 1) & last
@@ -31,7 +32,7 @@ def _child(trie: np.ndarray, parent: int, character: int) -> tuple[int, int]:
 
 @njit(cache=True)
 def _insert(trie: np.ndarray, data: bytes, bounds: np.ndarray) -> None:
-    characters = np.frombuffer(data, np.uint16)
+    characters = np.frombuffer(data, np.uint32)
     for index in range(len(bounds) - 1):
         start, end, node = bounds[index], bounds[index + 1], _NONE
         for i in range(start, end):
@@ -65,7 +66,7 @@ def _next_candidate(trie: np.ndarray, characters: np.ndarray, start: int) -> int
 @njit(cache=True)
 def find(trie: np.ndarray, longest: bool, data: bytes) -> list[tuple[int, int, int]]:
     """The index, start and end of each match, in the order in which they end, and then start."""
-    characters = np.frombuffer(data, np.uint16)
+    characters = np.frombuffer(data, np.uint32)
     found = [(0, 0, 0) for _ in range(0)]  # an empty list whose type the compiler knows
     start = _next_candidate(trie, characters, 0)
     while start < len(characters):
@@ -86,3 +87,21 @@ def find(trie: np.ndarray, longest: bool, data: bytes) -> list[tuple[int, int, i
             found.insert(place, (trie[_LITERALS, node], start, end))
         start = _next_candidate(trie, characters, following)
     return found
+
+
+@njit(cache=True)
+def find_as_rows(trie: np.ndarray, longest: bool, data: bytes) -> np.ndarray:
+    found = find(trie, longest, data)
+    rows = np.empty((3, len(found)), np.int64)
+    for place, (index, start, end) in enumerate(found):
+        rows[0, place], rows[1, place], rows[2, place] = index, start, end
+    return rows
+
+
+@njit(cache=True)
+def flags_in(flags: np.ndarray, data: bytes) -> int:
+    """The bits that any character of the text has."""
+    characters, held = np.frombuffer(data, np.uint32), 0
+    for i in range(len(characters)):
+        held |= flags[min(characters[i], _LAST)]
+    return held

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, timedelta, timezone
+from functools import lru_cache
 
 DIGITS = "零一二三四五六七八九"
 _VALUES = {character: i for i, character in enumerate(DIGITS)} | dict.fromkeys("〇○ＯOoΟ０0◯", 0) | {"元": 1}
@@ -62,6 +63,7 @@ def year_last_readings(value: str) -> dict[str, str]:
     return {order: day for order, day in readings.items() if day}
 
 
+@lru_cache(maxsize=8192)  # twenty years of days
 def parse_date(value: str) -> str:
     """A date as ISO, or "" if it is none or is ambiguous, as 01/02/2020 is."""
     if match := _YEAR_FIRST.match(value):

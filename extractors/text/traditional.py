@@ -26,11 +26,12 @@ def _converter() -> Any:
 
 def simplified(text: str) -> str:
     """A simplified text is left alone, even where a name or a quotation in it is traditional."""
-    try:
-        script = _SCRIPT(text)
-    except UnicodeError:  # the reader rejects bytes that did not decode
-        return text
+    script = _SCRIPT(text)
     if b"t" not in script or script.count(b"t") <= script.count(b"s"):
+        return text
+    try:
+        text.encode()
+    except UnicodeError:  # the reader rejects bytes that did not decode
         return text
     return "\0".join(map(_converted, text.split("\0")))  # the library stops at a NUL
 

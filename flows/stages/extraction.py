@@ -47,6 +47,7 @@ def extraction_for(options: CorpusOptions, with_format_1_hashes: bool) -> Extrac
         share=options.share,
         seed=seed,
         with_format_1_hashes=with_format_1_hashes,
+        with_texts=not (isinstance(options, BuildOptions) and options.only),
     )
 
 
