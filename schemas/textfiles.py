@@ -52,14 +52,15 @@ class _Decoder(codecs.BufferedIncrementalDecoder):
 
 
 _CODEC = codecs.CodecInfo(codecs.utf_8_encode, codecs.utf_8_decode, incrementaldecoder=_Decoder)
-codecs.register({"causeway_detected": _CODEC}.get)
+_DETECTED = "causeway_detected"
+codecs.register({_DETECTED: _CODEC}.get)
 # surrogateescape itself gives up on bytes below 0x80, which damaged UTF-16 has.
 codecs.register_error("causeway_surrogate", lambda error: ("\udcff", error.end))
 
 
-def text_stream(stream: BinaryIO) -> TextIO:
+def text_stream(stream: BinaryIO, encoding: str = "") -> TextIO:
     """Decode lazily. Bad bytes become lone surrogates, so that one row can be rejected and the rest read."""
-    text = io.TextIOWrapper(io.BufferedReader(stream), "causeway_detected", "causeway_surrogate")  # type: ignore[type-var]
+    text = io.TextIOWrapper(io.BufferedReader(stream), encoding or _DETECTED, "causeway_surrogate")  # type: ignore[type-var]
     text._CHUNK_SIZE = SAMPLE_BYTES  # type: ignore[attr-defined]
     return text
 

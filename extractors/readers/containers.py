@@ -15,7 +15,7 @@ from extractors.readers.items import MAX_DOCUMENT_BYTES, MAX_NESTING, Document, 
 from extractors.readers.jsonstream import json_items
 from extractors.readers.layouts import Layouts
 from extractors.readers.sources import SourceFile, is_clutter
-from schemas.textfiles import SAMPLE_BYTES, text_stream
+from schemas.textfiles import SAMPLE_BYTES, encoding_of, text_stream
 
 _READ_OUT_OF_ORDER = ("zip", "ole", "parquet")
 _COPIED_IN_MEMORY = 32 << 20
@@ -63,7 +63,7 @@ def _head(stream: BinaryIO) -> bytes:
 
 def _items(stream: BinaryIO, name: str, path: PurePosixPath, layouts: Layouts, depth: int) -> Iterator[Item]:
     head = _head(stream)
-    kind, opening = kinds.signed_kind(head), ""
+    kind, opening, encoding = kinds.signed_kind(head), "", ""
     if kind in _READ_OUT_OF_ORDER and not stream.seekable():
         # Each step back in a packed stream would unpack it again from the start.
         with tempfile.SpooledTemporaryFile(_COPIED_IN_MEMORY) as copy:
@@ -75,15 +75,18 @@ def _items(stream: BinaryIO, name: str, path: PurePosixPath, layouts: Layouts, d
         kind = kinds.zip_kind(stream) if kind == "zip" else kinds.ole_kind(stream)
         stream.seek(0)
     elif not kind:
-        opening = kinds.opening_of(head)
+        encoding = encoding_of(head)
+        opening = head.decode(encoding, "ignore")
         kind = kinds.text_kind(opening, path.suffix.lower(), layouts)
+        if len(head) == SAMPLE_BYTES:  # the rest may tell more
+            encoding = ""
 
     if kind in READERS:
-        yield _document(stream, name, path, kind)
+        yield _document(stream, name, path, kind, encoding)
     elif kind == "csv":
-        yield from csv_rows(text_stream(stream), name, layouts)
+        yield from csv_rows(text_stream(stream, encoding), name, layouts)
     elif kind == "json":
-        yield from json_items(text_stream(stream), name, opening, layouts)
+        yield from json_items(text_stream(stream, encoding), name, opening, layouts)
     elif kind == "parquet":
         yield from tables.parquet_rows(stream, name, layouts)
     elif kind == "workbook":
@@ -92,13 +95,13 @@ def _items(stream: BinaryIO, name: str, path: PurePosixPath, layouts: Layouts, d
         yield from _unpacked(stream, name, path, kind, layouts, depth + 1)
 
 
-def _document(stream: BinaryIO, name: str, path: PurePosixPath, kind: str) -> Item:
+def _document(stream: BinaryIO, name: str, path: PurePosixPath, kind: str, encoding: str) -> Item:
     data = bytearray()
     while chunk := stream.read(SAMPLE_BYTES):
         data += chunk
         if len(data) > MAX_DOCUMENT_BYTES:
             raise Unreadable("too_large", f"a document may have {MAX_DOCUMENT_BYTES >> 20} MB")
-    return Item(name, Document(path.name, bytes(data), kind), len(data) // 3)
+    return Item(name, Document(path.name, bytes(data), kind, encoding), len(data) // 3)
 
 
 def _unpacked(

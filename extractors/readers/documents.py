@@ -52,7 +52,7 @@ def _suffix(document: Document) -> str:
 
 def _decoded(document: Document) -> str:
     """A bad byte costs only the judgment that it is in."""
-    return text_stream(io.BytesIO(document.data)).read().removeprefix("\ufeff")
+    return text_stream(io.BytesIO(document.data), document.encoding).read().removeprefix("\ufeff")
 
 
 def _text_rows(document: Document, layouts: Layouts) -> Rows:

@@ -25,6 +25,8 @@ class Document(NamedTuple):
     name: str
     data: bytes
     kind: str
+    encoding: str = ""
+    """If it is text, and telling its kind has shown that already."""
 
 
 class Item(NamedTuple):

@@ -9,7 +9,6 @@ from extractors.readers.items import Unreadable
 from extractors.readers.jsonstream import looks_like_json
 from extractors.readers.layouts import Layouts
 from extractors.readers.splitting import has_heading
-from schemas.textfiles import encoding_of
 
 WORKBOOK_SUFFIXES = (".xls", ".xlsx", ".xlsm", ".et", ".ods")
 SHEET_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
@@ -98,10 +97,6 @@ def ole_kind(stream: BinaryIO) -> str:
     if container.exists("WordDocument"):
         return "doc"
     raise Unreadable("broken_file", "holds neither a Word document nor a workbook")
-
-
-def opening_of(head: bytes) -> str:
-    return head.decode(encoding_of(head), "ignore")
 
 
 def text_kind(opening: str, suffix: str, layouts: Layouts) -> str:

@@ -17,6 +17,7 @@ CONTENT: set[Column] = {"text", "parts", "fact", "issues", "withheld"}
 _DATA = re.compile(r"[，。；、@某\n\ud800-\udfff]|\d{3}|://|.人民法院|..(?:纠纷|一案|[判裁][决定]书)|..罪$")
 
 
+@lru_cache(4096)
 def _key(column: str) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]", "", column).lower()
 
@@ -28,6 +29,8 @@ def is_column_name(cell: str) -> bool:
 
 
 def flattened(row: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    if not prefix and dict not in map(type, row.values()) and set(map(type, row)) == {str}:
+        return row
     flat = {}
     for key, value in row.items():
         if isinstance(value, dict) and prefix.count(".") < MAX_NESTING:
@@ -47,6 +50,8 @@ def unknown_layout(columns: Sequence[str]) -> Unreadable:
 class Layouts:
     def __init__(self, own: Sequence[Layout] = ()) -> None:
         self._own, self._built_in = list(own), built_in("layouts").layout
+        names = [name for layout in (*self._own, *self._built_in) for own in layout.columns.values() for name in own]
+        self._openings = tuple({re.split(r"[*?\[]", _key(name))[0] for name in names})
         self.mapping = lru_cache(4096)(self._mapping)
 
     def is_column(self, name: str) -> bool:
@@ -55,6 +60,8 @@ class Layouts:
     def _mapping(self, columns: tuple[str, ...]) -> Mapping:
         """The source's columns for each field, or nothing if none holds content."""
         present = {_key(column): column for column in columns if len(column) < 200}
+        if not any(key.startswith(self._openings) for key in present):  # as with the lines of a text
+            return {}
         known = sorted((_match(layout, present) for layout in self._built_in), key=len, reverse=True)
         mapping: Mapping = {}
         for match in (*(_match(layout, present) for layout in self._own), *known):

@@ -2,7 +2,9 @@
 
 import ast
 import re
+from codecs import utf_16_le_encode
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 import orjson
@@ -26,7 +28,11 @@ _PATH_SPACE = re.compile(r"(?<=纠纷|争议|民事|刑事|案由|.罪)\s+(?=\S{
 _BLANKS = frozenset(("null", "none", "nan", "n/a", "na", "\\n", "-", "无"))
 _LISTS = ("defendants", "articles")
 _PENALTY = ("imprisonment", "death_penalty", "life_imprisonment", "fine")
+_LIST_SEPARATOR = re.compile(r"[;；|\n]")
+_TEXTS = ("text", "fact", "claim")
+_NOT_ONE_CELL = frozenset((*_TEXTS, *_LISTS, *CODED_LISTS, *_PENALTY, "cause", "people", "withheld", "parts"))
 _DOCUMENT_ID = re.compile(r"docid=([^&]+)", re.IGNORECASE)
+_ALL_BUT_TEXT = attrgetter(*(name for name in Record.__slots__ if name not in ("text", "rejected")))
 
 
 def parse(item: Item, layouts: Layouts) -> list[Record]:
@@ -84,21 +90,24 @@ def _records(row: Any, source: str, layouts: Layouts, depth: int = 0) -> Iterato
 
 
 def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        text = value.strip()
+        return "" if len(text) < 5 and text.lower() in _BLANKS else text
     if isinstance(value, list):
         return "\n".join(map(cell_text, value))
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # a spreadsheet keeps every number as a float
-    text = "" if value is None else value.decode() if isinstance(value, bytes) else str(value)
-    text = text.strip()
-    return "" if len(text) < 5 and text.lower() in _BLANKS else text
+    return "" if value is None else cell_text(value.decode() if isinstance(value, bytes) else str(value))
 
 
 def cell_list(value: Any) -> list[str]:
     """A list, or a cell that holds one. 、 and commas occur inside names, so they do not split."""
+    if value == "":
+        return []
     if isinstance(value, str) and value.lstrip().startswith(("['", '["', "[]")):
         value = json_value(value)
-    members = value if isinstance(value, list) else re.split(r"[;；|\n]", cell_text(value))
-    return [text for text in map(cell_text, members) if text]
+    members = value if isinstance(value, list) else _LIST_SEPARATOR.split(cell_text(value))
+    return list(filter(None, map(cell_text, members)))
 
 
 def _people(value: Any) -> list[str]:
@@ -164,10 +173,12 @@ def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
     for field, columns in mapping.items():
         chosen = columns[0] if len(columns) == 1 else next((c for c in columns if cell_text(row[c])), columns[0])
         value = row[chosen]
-        if field in ("text", "fact", "claim") and _is_full(value):
-            setattr(record, field, _whole(_overflowing(row, chosen)))
+        if field not in _NOT_ONE_CELL:
+            setattr(record, field, cell_text(value))
+        elif field in _TEXTS:
+            setattr(record, field, _whole(_overflowing(row, chosen)) if _is_full(value) else cell_text(value))
         elif field == "cause":
-            record.cause = [_PATH_SPACE.sub(">", name) for name in cell_list(value)]
+            record.cause = [simplified(_PATH_SPACE.sub(">", name)) for name in cell_list(value)]
         elif field == "people":
             record.people = [name for column in columns for name in _people(row[column])]
         elif field in _LISTS:
@@ -178,11 +189,8 @@ def _record(row: dict[str, Any], mapping: Mapping, source: str) -> Record:
             record.penalty[field] = _penalty(field, cell_text(value))
         elif field == "withheld":
             withheld = cell_text(value)
-        elif field != "parts":
-            setattr(record, field, cell_text(value))
     if not record.text and "parts" in mapping:
         record.text = _joined(_parts(row, mapping["parts"]))
-    record.cause = [simplified(name) for name in record.cause]
     if is_html(record.text):
         record.text = html_text(record.text)
     if link := _DOCUMENT_ID.search(record.id):
@@ -212,7 +220,8 @@ def _penalty(field: str, value: str) -> int | bool | None:
 
 def _check_decoded(record: Record) -> None:
     """Bytes that did not decode are lone surrogates by now, and those cannot be encoded."""
+    utf_16_le_encode(record.text)  # the encoding that is quickest for Chinese
     try:
-        orjson.dumps([getattr(record, name) for name in Record.__slots__[:-1]] + list(record.rejected or ()))
+        orjson.dumps((_ALL_BUT_TEXT(record), *(record.rejected or ())))
     except orjson.JSONEncodeError:
         raise UnicodeError from None
