@@ -11,7 +11,7 @@ from causeway.calls import Names, Place, Remark, Sources, listed, public_call, p
 from causeway.results import AddedCases, AddedElement, Case, ElementCount, Outlook, Precedent, Prediction
 from models.ipf.evaluation import run_scores
 from models.ipf.filters import split_keywords
-from models.ipf.research import Found, Researcher, read_queries
+from models.ipf.research import Answered, Found, Researcher
 from schemas.elements import Element, Scheme
 from schemas.errors import UserError, validated
 from schemas.options import AddElementOptions, ReadingOptions, SearchOptions
@@ -23,7 +23,8 @@ from schemas.rules import Rules
 class Results(list[Precedent]):
     """The precedents for one query, best first, and how the query was understood."""
 
-    def __init__(self, query: str, found: Found, count: Callable[[Found], dict[str, Any]]) -> None:
+    def __init__(self, answered: Answered, count: Callable[[Found], dict[str, Any]]) -> None:
+        query, found, self._counted = answered
         super().__init__(Precedent(query=query, rank=rank, **one) for rank, one in enumerate(found.results, 1))
         self.query = query
         self.elements: list[Element] = found.query.elements
@@ -41,7 +42,7 @@ class Results(list[Precedent]):
     @cached_property
     def outlook(self) -> Outlook:
         """How the cases on the query's point ended. They are more than are shown, and are counted when first asked."""
-        return Outlook(query=self.query, **self._count(self._found))
+        return Outlook(query=self.query, **(self._counted or self._count(self._found)))
 
 
 @dataclass
@@ -95,13 +96,13 @@ class CaseBase:
         return first
 
     def search_each(self, **flags: Any) -> Iterator[Results]:
-        """The results of each query in the file `queries`."""
+        """The results of each query in the file `queries`. With `outlook=True`, all cores count the outlooks too."""
         if flags.get("trec"):
             raise UserError("A TREC run is lines of text; call trec_lines with the same flags.")
         if flags.get("report"):
             raise UserError("A report is made from results; search without it, then call report.")
         each = public_steps(self._found(SearchOptions.given(**flags)))
-        return (Results(name, found, self._outlook) for name, found in each)
+        return (Results(answered, self._outlook) for answered in each)
 
     @public_call()
     def report(
@@ -125,7 +126,7 @@ class CaseBase:
     def trec_lines(self, **flags: Any) -> Iterator[str]:
         """A TREC run, which is quicker than a search since nothing is explained."""
         options = SearchOptions.given(**flags | {"trec": True})
-        for name, found in public_steps(self._found(options)):
+        for name, found, _ in public_steps(self._found(options)):
             if why := found.ranked.why_empty:
                 self.on_remark(f"{name}: {why}" if options.queries else why)
             scores = run_scores([result["score"] for result in found.results])
@@ -133,19 +134,16 @@ class CaseBase:
                 query, case = ("_".join(identifier.split()) for identifier in (name, result["id"]))
                 yield f"{query} Q0 {case} {place} {score:.9g} {options.rank}"
 
-    def _found(self, options: SearchOptions) -> Iterator[tuple[str, Found]]:
+    def _found(self, options: SearchOptions) -> Iterator[Answered]:
         options.check()
         researcher = self._researcher
-        if not options.queries:
+        if options.queries:
+            from causeway.searching import answer_queries
+
+            yield from answer_queries(researcher, options.queries, options, self.on_remark)
+        else:
             text = researcher.understand(options.text) if options.text else None
-            yield options.case or "query", researcher.search(options, text)
-            return
-        asked = 0
-        for judgment in read_queries(options.queries, researcher.base, self.on_remark):
-            yield judgment.id, researcher.search(options, judgment)
-            asked += 1
-        if not asked:
-            raise UserError(f"{options.queries} holds no query; write one JSON object a line, with id and text.")
+            yield Answered(options.case or "query", researcher.search(options, text))
 
     @public_call()
     def predict(self, text: str, *, attention: bool = False, reasons: bool = False) -> Prediction | None:

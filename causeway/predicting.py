@@ -1,6 +1,6 @@
 """A trained model, and its answers."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import islice
 
@@ -81,7 +81,7 @@ class Model:
         return [Prediction(**answer) for answer in self._predictor.answer(questions, attention, reasons)]
 
 
-def _gathered(parts: Iterator[Questions]) -> Iterator[Questions]:
+def _gathered(parts: Iterable[Questions]) -> Iterator[Questions]:
     held: list[Questions] = []
     for part in parts:
         held.append(part)
@@ -96,19 +96,27 @@ def _predictions(
     options: PredictOptions, settings: TextSettings, load: Callable[[], Model]
 ) -> Generator[Prediction, None, None]:
     """All processes read and prepare the cases, and only this one holds the model."""
+    from loky import cpu_count
+
     from extractors.corpus.parallel import Cores, mapped_records
     from extractors.readers.sources import find_files
+    from models.threads import on_threads
 
     reading = settings.with_rules(user_rules(options.rules, options.column))
-    work, cores = partial(Questioner, settings, reading), Cores(options.workers, start_worker)
+    work = partial(Questioner, settings, reading)
+    # The model takes about as long as all that comes before it, so its threads get half of the cores.
+    cores = Cores(options.workers or 1 + cpu_count() // 2, start_worker)
 
     def predictions() -> Generator[Prediction, None, None]:
         with mapped_records(work, find_files(options.sources), reading.rules, cores) as parts:
             model = load()
             if model._settings != settings:
                 raise UserError(f"{model.path} was replaced just as it was opened; run the command again.")
+            threads = max(1, cpu_count() - parts.others)
             for questions in _gathered(parts):
-                yield from model._answers(questions, options.attention, options.reasons)
+                with on_threads(threads):
+                    answers = model._answers(questions, options.attention, options.reasons)
+                yield from answers
 
     return predictions()
 

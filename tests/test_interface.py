@@ -12,6 +12,7 @@ import pytest
 
 import causeway as interface
 from causeway.packages import PACKAGES, ROOT
+from extractors.corpus import parallel
 from extractors.corpus.parallel import BATCH_ITEMS
 from tests import fiction
 from tests.conftest import write_lines
@@ -183,3 +184,27 @@ def test_the_manual_runs_from_a_wheel(server, tmp_path):
     assert done.returncode == 0, done.stderr
     assert "民间借贷纠纷" in done.stdout
     assert "Building in" in done.stderr
+
+
+def test_other_processes_predict_and_search_as_this_one_does(sample, tmp_path, monkeypatch):
+    source = write_lines(tmp_path / "new.jsonl", [*fiction.civil(12), {"id": "empty", "text": "?"}])
+    with source.open("a") as file:
+        file.write("{broken\n")
+    model, remarks = interface.load_model(sample / "model"), []
+    base = interface.open_casebase(sample / "casebase", on_remark=remarks.append)
+
+    def answers(workers, **flags):
+        found = [
+            (list(each), each.why_empty, each.outlook)
+            for each in base.search_each(queries=source, workers=workers, **flags)
+        ]
+        return list(model.predict_sources(source, workers=workers)), found
+
+    alone = answers(1)
+    assert len(alone[0]) == 14
+    for name in ("BATCH_ITEMS", "WORTH_A_PROCESS"):
+        monkeypatch.setattr(parallel, name, 1)
+    monkeypatch.setattr(parallel._Team, "_work_until", lambda team, due: None)  # or little is left for the other
+    assert answers(2, outlook=True) == alone
+    assert len(remarks) == 2
+    assert "new.jsonl:14" in remarks[1]

@@ -16,7 +16,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from extractors.corpus.lifeline import NO_RECYCLING, ONE_THREAD
 from extractors.readers.containers import scan
@@ -46,6 +46,16 @@ class Cores(NamedTuple):
     start_worker: Callable[[int], None]
     """Runs first in each other process, given this one's id."""
     worker_bytes: int = 300 << 20
+
+
+@dataclass
+class Mapped(Generic[Result]):
+    results: Iterator[Result]
+    others: int
+    """How many other processes are at work."""
+
+    def __iter__(self) -> Iterator[Result]:
+        return self.results
 
 
 class _Worker:
@@ -192,7 +202,7 @@ def mapped_records(
     rules: Rules,
     cores: Cores,
     batch_items: int | None = None,
-) -> Iterator[Iterator[Result]]:
+) -> Iterator[Mapped[Result]]:
     """A result for each batch of records. `make_work` must pickle, and is called once in each process that works.
 
     The other processes begin on entering and end on leaving. Batches are read only as results are taken, so memory
@@ -205,9 +215,9 @@ def mapped_records(
         raise UserError(NO_DOCUMENTS)
     count, batches = _process_count(cores, len(seen)), chain(seen, unread)
     if count <= 1:
-        yield map(own, batches)
+        yield Mapped(map(own, batches), 0)
         return
     first = next(batches)  # kept here, so that the first results wait for no other process
     with closing(_Team(own, pickle.dumps((make_work, rules)), count - 1, cores)) as team:
         team.start(batches)
-        yield chain(map(own, [first]), team.results(batches))
+        yield Mapped(chain(map(own, [first]), team.results(batches)), count - 1)

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -41,7 +41,7 @@ class Gathered:
         """A dataset's stand-ins need a secret key. Numbers need none, and are the same in every run."""
         return self._stand_ins.setdefault(name, f"hidden-{len(self._stand_ins) + 1}")
 
-    def fill(self, batches: Iterator[Batch], sampling: Sampling) -> None:
+    def fill(self, batches: Iterable[Batch], sampling: Sampling) -> None:
         keys, unread = pa.BufferOutputStream(), csv.writer(self._unread)
         with pa.ipc.new_stream(self._spool, self.schema) as row_writer, pa.ipc.new_stream(keys, KEYS) as key_writer:
             for batch in batches:

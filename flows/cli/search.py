@@ -107,5 +107,6 @@ def search(options: SearchOptions) -> None:
         for line in base.trec_lines(**options.model_dump()):
             print(line)
     else:
-        for results in base.search_each(**options.model_dump()):
+        shows_outlook = options.outlook or not options.as_json
+        for results in base.search_each(**options.model_dump() | {"outlook": shows_outlook}):
             _report(results, options)

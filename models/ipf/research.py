@@ -1,6 +1,7 @@
 """One search, from options to results. The Python interface is built on this."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,7 +17,7 @@ from models.ipf.store.casebase import CaseBase
 from schemas.elements import FACTORS, FEATURE, ISSUE, Definition
 from schemas.errors import Message, UserError
 from schemas.options import SearchOptions
-from schemas.records import Judgment
+from schemas.records import Judgment, Record
 
 Answer = TypeVar("Answer")
 
@@ -32,14 +33,31 @@ class Found(NamedTuple):
     edition: object
     """Stands for the opening of the base whose numbers these are, without keeping its files open."""
 
+    def light(self) -> "Found":
+        """Without what it holds for every case of the base. An outlook then takes another search."""
+        query = replace(self.query, similarity=None, in_reasoning=None)
+        nothing = Ranked.nothing(self.ranked.why_empty)
+        return self._replace(query=query, ranked=nothing, leaders=nothing, within=None, edition=None)
+
+
+class Answered(NamedTuple):
+    query: str
+    found: Found
+    outlook: dict[str, Any] | None = None
+    """If it has been counted already."""
+
+
+def why_unread(query: Record) -> str | None:
+    return f"The query at {query.source} was not read ({query.rejected})." if query.rejected else None
+
 
 def read_queries(path: str, base: CaseBase, on_remark: Callable[[str], None] = print) -> Iterator[Judgment]:
     """Through the same readers as any source. One that cannot be read is reported and passed over."""
     from extractors.readers import read_records
 
     for record in read_records([path], base.settings.rules):
-        if record.rejected:
-            on_remark(f"The query at {record.source} was not read ({record.rejected}).")
+        if why := why_unread(record):
+            on_remark(why)
         else:
             yield base.preparer.understand_new(record)
 
@@ -48,6 +66,10 @@ class Researcher:
     def __init__(self, folder: str | Path) -> None:
         self._folder = folder
         self._open()
+
+    def __reduce__(self) -> tuple[type["Researcher"], tuple[Path]]:
+        """Another process opens the base for itself."""
+        return Researcher, (self.base.folder,)
 
     def _open(self) -> None:
         self.base = CaseBase(self._folder)
@@ -114,7 +136,7 @@ class Researcher:
         base, query = self.base, self._query(options, judgment)
         within, with_keywords = filtered(base, options), None
         if judgment and (why := why_no_matter(base, self.maker, query, judgment.folded)):
-            nothing = Ranked(np.empty(0, np.int64), np.empty(0), np.empty(0, np.int32), why)
+            nothing = Ranked.nothing(why)
             return Found(Query(), nothing, [], nothing, within, (options, judgment), self._edition)
         if keywords := split_keywords(options.keyword):
             with_keywords = np.zeros(base.size, bool)

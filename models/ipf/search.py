@@ -29,6 +29,10 @@ class Ranked(NamedTuple):
     wording: "Wording | None" = None
     """How courts word the query's point, where the ranking learned that."""
 
+    @classmethod
+    def nothing(cls, why_empty: str) -> "Ranked":
+        return cls(np.empty(0, np.int64), np.empty(0), np.empty(0, np.int32), why_empty)
+
     def take(self, places: np.ndarray | slice) -> "Ranked":
         return self._replace(numbers=self.numbers[places], scores=self.scores[places])
 
