@@ -15,15 +15,15 @@ class Result(BaseModel):
     model_config = ConfigDict(extra="allow", defer_build=True)
 
 
-# Plain dataclasses, since `extract` makes a dozen of these for each judgment.
-@dataclass(slots=True)
+# Plain dataclasses, since `extract` makes dozens of these for each judgment. orjson writes them faster without slots.
+@dataclass
 class Quotation:
     start: int
     end: int
     text: str
 
 
-@dataclass(slots=True)
+@dataclass
 class CodedElement:
     """An element that a case has, on whose word, and where its text shows it."""
 
@@ -33,7 +33,7 @@ class CodedElement:
     evidence: Quotation | None
 
 
-@dataclass(slots=True)
+@dataclass
 class SectionSpan:
     start: int
     end: int

@@ -35,7 +35,9 @@ class Part(NamedTuple):
 
     written: str
     anchors: _Words
-    """Every match holds one of these."""
+    """Every match holds one of these, which are the rarest of `required`."""
+    required: tuple[_Words, ...]
+    """Every match holds one word of each."""
 
     @classmethod
     def parse(cls, written: str) -> "Part":
@@ -55,7 +57,7 @@ class Part(NamedTuple):
                 f"“{written}” needs fixed words, paired brackets that do not nest, and at most {MOST_GAPS} gaps"
             )
         # Among equals, the later is usually the more telling.
-        return cls(written, max(reversed(required), key=_rarity))
+        return cls(written, max(reversed(required), key=_rarity), tuple(required))
 
     @property
     def pattern(self) -> str:
@@ -78,6 +80,10 @@ class Phrase(NamedTuple):
     lead: Part
     """The part with the rarest words, which is looked for first."""
     others: tuple[Part, ...]
+
+    @property
+    def required(self) -> list[_Words]:
+        return [words for part in (*self.others, self.lead) for words in part.required]
 
 
 @lru_cache(maxsize=1 << 15)  # once to check a scheme, and again to code by it

@@ -6,11 +6,13 @@ import pytest
 
 from extractors.judgment.coding import Coder
 from extractors.judgment.holdings import Holdings
+from extractors.judgment.phrase_index import PhraseIndex
 from extractors.preparation import preparer
+from extractors.readers import read_records
 from extractors.rulebook import DATA, built_in_scheme, read_scheme
 from schemas.elements import Scheme
 from schemas.errors import UserError
-from schemas.rules import TextSettings
+from schemas.rules import Rules, TextSettings
 from schemas.textfiles import read_toml
 from tests.judgments import CRIMINAL, understood
 
@@ -233,3 +235,28 @@ def test_every_built_in_element_has_a_chinese_name_and_one_definition():
     parts = [Scheme(**read_toml(path)) for path in (DATA / "schemes").glob("*.toml")]
     names = Counter(element.key for part in parts for element, _ in part.definitions())
     assert [key for key, count in names.items() if count > 1 or key.isascii()] == []
+
+
+@pytest.mark.parametrize("case_type", ["civil", "criminal"])
+def test_leads_that_are_passed_over_could_have_changed_nothing(case_type, monkeypatch):
+    records = list(read_records([str(DATA.parents[1] / f"flows/sample/{case_type}.jsonl")], Rules()))[::8]
+    judgments = preparer(TextSettings()).understand_all(records)
+    sifted, scan = list(map(CODER.evidence_in, judgments)), PhraseIndex.scan
+    monkeypatch.setattr(PhraseIndex, "scan", lambda index, text, causes, by_sentence: scan(index, text, causes))
+    assert any(sifted)
+    assert sifted == list(map(CODER.evidence_in, judgments))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_tried"),
+    [
+        ("甲方交付了钥匙。", True),
+        ("甲方交付了房屋。钥匙已丢失。", False),
+        ("甲方交付了房屋。并不是钥匙已丢失。", True),  # the court may be taking something back
+        ("甲方交付了房屋。" + "其" * 200 + "钥匙已丢失。", True),  # too long to be searched whole
+    ],
+)
+def test_a_phrase_is_tried_only_where_the_sentence_has_its_words(text, is_tried):
+    scheme = Scheme.model_validate({"feature": {"交钥匙": {"match": ["交付…钥匙"]}}})
+    _, leads = PhraseIndex(scheme, "civil", is_decided=True).scan(text, [], by_sentence=True)
+    assert bool(leads.rules) == is_tried

@@ -4,6 +4,8 @@ import re
 
 _QUOTE_REACH = 500  # characters of a statute's text, which may run to several sentences
 
+# A pattern that is searched for opens with its words, and looks back from there: the engine then skips all others.
+
 # 不, 未, 无 and the like, when they deny what follows. 不得不, 未成年 and 无故 deny nothing.
 _NEGATIVE = (
     "不(?!得不|仅|但|久|慎|顾|同|法|明|服|足|满|当|动产)|未(?!成年|遂|果|经)|没(?!收)有?|并非"
@@ -37,17 +39,18 @@ _RULE_OF_LAW = re.compile(
     "[^。；]{0,90}?(?:(?<![目效立误])的|义务时)，[^。；]{0,20}?(?:应当|可以|不得|有权|有要求|应予|不予|视为|按照|承担)"
 )
 _CONDITION_ENDS = re.compile("[的时]，")
-_NAME_OF_A_LAW = re.compile("[^《》。]{0,40}(?:法典?|条例|解释|规定|意见|办法|批复|通知|纪要|）)》")
+_TITLE_CLOSES = "(?=[^《》。]{1,42}+》)"  # quicker than trying every ending at every place
+_NAME_OF_A_LAW = re.compile(_TITLE_CLOSES + "[^《》。]{0,40}(?:法典?|条例|解释|规定|意见|办法|批复|通知|纪要|）)》")
 
-_IF = "如果|假如|假设|倘若|若(?!干)|一旦|即[使便]|(?<![例比诸譬不])如(?![下实期数约上前此今何意同])|否则|要是|万一"
+_IF = "如果|假如|假设|倘若|若(?!干)|一旦|即[使便]|如(?<![例比诸譬不]如)(?![下实期数约上前此今何意同])|否则|要是|万一"
 # A contract's term follows, except in 按约定, 约定的 or 依约定付款.
-_TERM = "约定(?![的了向]|履行|[支给交]付|[偿归]还|期限|时间|义务)"
-_SUPPOSES = re.compile(f"(?=[如假倘若一即否要万])(?:{_IF})")
-_AGREES = re.compile(f"(?<![按依照反未有同])(?<!按合同){_TERM}")
+_NO_TERM = "(?![的了向]|履行|[支给交]付|[偿归]还|期限|时间|义务)"
+_SUPPOSES = re.compile(_IF)
+_AGREES = re.compile(f"约定(?<![按依照反未有同]约定){_NO_TERM}")
 _IN_FACT = re.compile("[，；](?:但|现|然而?|而|后|故|本案|因此)|签订后|到期后")
 # 应认定, 应承担 and the like draw a conclusion. After any other 应 comes a duty, which may not have been done.
 _CONCLUSION = "认定|视为|属|承担|负|免|准|予|构成|系|依法|为|以|按[^约照合]|从|减轻|对|酌|由|确认|无效|自"
-_DUTY = re.compile(f"(?:(?<![相供对答适反响])应当?+|须|有义务|有权)(?!{_CONCLUSION})[^，。；]{{0,10}}$")
+_DUTY = re.compile(f"(?:应(?<![相供对答适反响]应)当?+|须|有义务|有权)(?!{_CONCLUSION})[^，。；]{{0,10}}$")
 _GROUND = re.compile("[^，。；]{0,12}为由")
 _DEMANDS = re.compile("(?:要求|请求|判令|责令|禁止|负有)[^，。；]{0,30}$")
 

@@ -46,7 +46,7 @@ class Coder:
     ) -> list[Evidence]:
         """One piece of evidence an element: the court's word where there is one. `text` is folded."""
         is_a_courts = "reasoning" in sections or "verdict" in sections  # and so is not read for a client's words
-        domains, leads = self._index(case_type, is_a_courts).scan(text, causes)
+        domains, leads = self._index(case_type, is_a_courts).scan(text, causes, by_sentence="reasoning" in sections)
         weighing = Weighing(self._scheme, text, sections, case_type)
         found = {element: Evidence(element) for path in causes for element in cause_issue(path).with_parent()}
         for evidence in (*weighing.evidence(leads), *self._measurer.evidence(text, sections, domains)):

@@ -36,6 +36,7 @@ _RATE = re.compile(
     rf"(?P<period>[年月日])(?:利率|利息|息|利)[^\d。，；]{{0,4}}?(?P<number>{_NUMBER})(?P<unit>[%％‰分厘角毛])(?P<tenths>[1-9五])?"
     rf"|利[息率][^\d。，；年月日]{{0,4}}?(?:每?(?P<later_period>[年月日]))?(?P<bare>{_NUMBER})(?P<bare_unit>[%％‰分厘])"
 )
+_INTEREST = re.compile("[利息]")  # among the first two characters of every rate, and far quicker to find
 # 按每月3%计算利息, and interest given as a sum: 每月利息600元
 _EACH_MONTH = re.compile(rf"每月按?({_FIGURE})[%％]")
 _MONTHLY_SUM = re.compile(rf"(?:月利?息为?|利息按?为?每月)({_FIGURE})()元")
@@ -86,7 +87,8 @@ def _yearly_percent(match: re.Match[str]) -> float:
 
 def _agreed_rate(text: str, start: int, end: int) -> Amount | None:
     """The first rate in a sentence about the agreement. What is claimed in court is often the legal limit instead."""
-    for match in _RATE.finditer(text, start, end):
+    first = _INTEREST.search(text, start, end)
+    for match in _RATE.finditer(text, max(first.start() - 1, start), end) if first else ():
         sentence = max(text.rfind("。", start, match.start()), start)
         is_claimed = text[match.start() - 2 : match.start()].endswith(("按", "按照", "逾期"))
         if _AGREED.search(text, sentence, match.end()) or not is_claimed:

@@ -1,6 +1,7 @@
 """Which side a judgment's words refer to, and who is the subject of a conduct."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from extractors.judgment.party_names import organisation_opening
@@ -8,6 +9,7 @@ from schemas.elements import CLAIMANT, RESPONDENT
 from schemas.records import Sections
 
 BOTH, OUTSIDER = "both", "outsider"
+_OPPONENTS = {CLAIMANT: RESPONDENT, RESPONDENT: CLAIMANT}
 _OPENING = 400  # characters within which the first sentence names the parties
 _LOOK_BACK = 160
 
@@ -46,7 +48,7 @@ _CARRIES_ON = ("其", "该行为", "此行为", "上述行为", "故其", "已",
 
 
 def opponent(side: str) -> str:
-    return {CLAIMANT: RESPONDENT, RESPONDENT: CLAIMANT}.get(side, "")
+    return _OPPONENTS.get(side, "")
 
 
 class Sides:
@@ -123,6 +125,14 @@ class Sides:
                     side, end = own, place
         return side
 
+    def _subject_places(self, start: int, end: int) -> Iterator[int]:
+        """Backwards, and a clause at a time, since the subject is mostly near."""
+        while end > start:
+            clause = max(self._text.rfind("，", start, end), start)
+            yield from reversed([place.end() for place in _SUBJECT_PLACE.finditer(self._text, clause, end)])
+            end = clause
+        yield start
+
     def subject(self, position: int) -> str:
         """Who does what is told at this place: a side, BOTH, OUTSIDER, or "" if the sentence does not say."""
         text, floor = self._text, max(position - _LOOK_BACK, 0)
@@ -132,8 +142,7 @@ class Sides:
             start = max(text.rfind("。", floor, start), floor)
         if text.endswith(("原告", "被告"), 0, position) and text.startswith(("应", "理应", "无需"), position):
             return self.named_at(position - 2)  # 余款被告应予返还 puts its object first
-        places = [start, *(place.end() for place in _SUBJECT_PLACE.finditer(text, start, position))]
-        for place in reversed(places):
+        for place in self._subject_places(start, position):
             if text.startswith("时其", place - 1):  # 甲向乙催款时其拒付: 其 may be either
                 return ""
             if side := self.named_at(place):

@@ -2,17 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from extractors.judgment import assertions
 from extractors.judgment.holdings import PLEA, Holdings
-from extractors.judgment.phrase_index import Lead, Rule, searcher
+from extractors.judgment.phrase_index import NEGATIVE_REACH, REACH, Leads, Rule, searcher
 from extractors.judgment.sides import Sides, opponent
 from schemas.elements import CLAIMANT, FEATURE, ISSUE, RESPONDENT, Element, Evidence, Scheme
 from schemas.phrases import parse_phrase
 from schemas.records import Sections
 
-REACH = 200  # characters of a sentence on each side of an anchor
 SHORT_FINDINGS = 150  # characters; a court that finds less has adopted the claimant's account
 # In the order in which they are trusted.
 _SPEAKERS = {
@@ -86,36 +85,36 @@ class Weighing:
                     ending = _PROOF.search(self._text, start, end)
                 yield section, start, ending.start() if ending else end
 
-    def evidence(self, leads: Sequence[Lead]) -> list[Evidence]:
-        ends = [lead[1] for lead in leads]
+    def evidence(self, leads: Leads) -> list[Evidence]:
         for section, first, last in self._spans():
-            self._read(section, first, last, leads[bisect_right(ends, first) : bisect_right(ends, last)])
-            self._settled.update(self._found)
+            own = slice(bisect_right(leads.ends, first), bisect_right(leads.ends, last))
+            if rules := leads.rules[own]:
+                self._read(section, first, last, zip(leads.starts[own], leads.ends[own], rules, strict=True))
+                self._settled.update(self._found)
         return [evidence for key, evidence in self._found.items() if key not in self._denied]
 
-    def _read(self, section: str, first: int, last: int, leads: Sequence[Lead]) -> None:
+    def _read(self, section: str, first: int, last: int, leads: Iterable[tuple[int, int, Rule]]) -> None:
         text, settled, bases = self._text, self._settled, self._bases(section)
         tried_to: dict[Rule, int] = {}
         start = end = 0
-        for left, right, rules in leads:
-            for rule in rules:
-                if rule.key in settled:
-                    if section == "reasoning" and rule.basis == "found" and "不" in text[left - 6 : left]:
-                        self._reconsider(rule, max(left - 12, first), min(right + 12, last))
-                    continue
-                position = tried_to.get(rule, 0)
-                if position >= right:
-                    continue
-                if (rule.basis not in bases or section == "procedure") and not _is_exception(rule, section, bases):
-                    tried_to[rule] = last
-                    continue
-                if left >= end:
-                    start, end = _sentence(text, max(left - REACH, first), left, min(right + REACH, last))
-                tried_to[rule] = end
-                match = rule.search(text, position if position > start else start, end)
-                if match and self._has_its_other_parts(rule, start, end):
-                    tried_to[rule] = match.end()
-                    self._weigh(rule, match, start, end, section)
+        for left, right, rule in leads:
+            if rule.key in settled:
+                if section == "reasoning" and rule.basis == "found" and "不" in text[left - NEGATIVE_REACH : left]:
+                    self._reconsider(rule, max(left - 12, first), min(right + 12, last))
+                continue
+            position = tried_to.get(rule, 0)
+            if position >= right:
+                continue
+            if (rule.basis not in bases or section == "procedure") and not _is_exception(rule, section, bases):
+                tried_to[rule] = last
+                continue
+            if left >= end:
+                start, end = _sentence(text, max(left - REACH, first), left, min(right + REACH, last))
+            tried_to[rule] = end
+            match = rule.search(text, position if position > start else start, end)
+            if match and self._has_its_other_parts(rule, start, end):
+                tried_to[rule] = match.end()
+                self._weigh(rule, match, start, end, section)
 
     def _reconsider(self, rule: Rule, start: int, end: int) -> None:
         """主动投案，但不构成自首: the court can take back what it seemed to find."""

@@ -52,25 +52,28 @@ def trie_of(joined: bytes, lengths: list[int]) -> np.ndarray:
     return trie
 
 
-@njit(inline="always")
-def _next_candidate(trie: np.ndarray, characters: np.ndarray, start: int) -> int:
-    """The last character is always one, since it has no pair."""
-    rest = characters[start:]  # counted from 0, so that the compiler needs no test for a negative index
-    for i in range(len(rest) - 1):
-        word, bit = _pair(rest[i], rest[i + 1])
-        if trie[_PAIRS, word] & bit:
-            return start + i
-    return max(len(characters) - 1, start)
+@njit
+def _candidates(trie: np.ndarray, characters: np.ndarray) -> np.ndarray:
+    """The places where a literal may begin. The last character is always one, since it has no pair."""
+    places, count = np.empty(len(characters), np.int32), 0
+    for i in range(len(characters) - 1):
+        word, bit = _pair(characters[i], characters[i + 1])
+        places[count] = i  # written always and kept sometimes, since a processor could not guess a branch here
+        count += trie[_PAIRS, word] & bit != 0
+    if len(characters):
+        places[count] = len(characters) - 1
+        count += 1
+    return places[:count]
 
 
-@njit(cache=True)
-def find(trie: np.ndarray, longest: bool, data: bytes) -> list[tuple[int, int, int]]:
-    """The index, start and end of each match, in the order in which they end, and then start."""
-    characters = np.frombuffer(data, np.uint32)
-    found = [(0, 0, 0) for _ in range(0)]  # an empty list whose type the compiler knows
-    start = _next_candidate(trie, characters, 0)
-    while start < len(characters):
-        node, following = _NONE, start + 1
+@njit
+def _fill(found: np.ndarray, trie: np.ndarray, longest: bool, characters: np.ndarray, starts: np.ndarray) -> int:
+    """How many matches there are, or `_NONE` if `found` has no room for them."""
+    count = reached = 0
+    for start in starts:
+        if longest and start < reached:
+            continue
+        node, before = _NONE, count
         for end in range(start + 1, len(characters) + 1):
             node, key = _child(trie, node, characters[end - 1])
             if trie[_KEYS, node] != key:
@@ -78,24 +81,36 @@ def find(trie: np.ndarray, longest: bool, data: bytes) -> list[tuple[int, int, i
             if trie[_LITERALS, node] == _NONE:
                 continue
             if longest:
-                if found and found[-1][1] == start:
-                    found.pop()
-                following = end
-            place = len(found)
-            while place and found[place - 1][2] > end:
+                count, reached = before, end
+            if count == len(found):
+                return _NONE
+            place = count
+            while place and found[place - 1, 2] > end:
+                for column in range(3):
+                    found[place, column] = found[place - 1, column]
                 place -= 1
-            found.insert(place, (trie[_LITERALS, node], start, end))
-        start = _next_candidate(trie, characters, following)
-    return found
+            found[place, 0], found[place, 1], found[place, 2] = trie[_LITERALS, node], start, end
+            count += 1
+    return count
 
 
 @njit(cache=True)
 def find_as_rows(trie: np.ndarray, longest: bool, data: bytes) -> np.ndarray:
-    found = find(trie, longest, data)
-    rows = np.empty((3, len(found)), np.int64)
-    for place, (index, start, end) in enumerate(found):
-        rows[0, place], rows[1, place], rows[2, place] = index, start, end
-    return rows
+    """The index, start and end of each match, in the order in which they end, and then start."""
+    characters = np.frombuffer(data, np.uint32)
+    starts = _candidates(trie, characters)
+    found = np.empty((2 * len(starts), 3), np.int32)
+    count = _fill(found, trie, longest, characters, starts)
+    while count == _NONE:
+        found = np.empty((2 * len(found), 3), np.int32)
+        count = _fill(found, trie, longest, characters, starts)
+    return found[:count].T
+
+
+@njit(cache=True)
+def find(trie: np.ndarray, longest: bool, data: bytes) -> list[tuple[int, int, int]]:
+    rows = find_as_rows(trie, longest, data)
+    return [(rows[0, place], rows[1, place], rows[2, place]) for place in range(rows.shape[1])]
 
 
 @njit(cache=True)
