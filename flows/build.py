@@ -9,9 +9,10 @@ import flows.runtime  # noqa: F401 (first, since it names a file of the user's t
 from extractors.corpus.bundles import plan_bundles
 from extractors.corpus.cache import BUILD_CACHE
 from extractors.corpus.cutting import size_of
+from extractors.corpus.funnel import Funnel
 from extractors.corpus.stages import DATASET_FILES
-from extractors.dataset.assembly import assemble, planned_columns
-from extractors.dataset.filters import assign
+from extractors.dataset.assembly import PLANNED, assemble, profiles_of
+from extractors.dataset.filters import deduplicate_and_split, filter_cases
 from extractors.dataset.settings import publishable
 from extractors.dataset.withholding import PRIVATE, Shown, Withholder
 from extractors.dataset.writing import write_bundle
@@ -26,7 +27,7 @@ from flows.runtime.form import in_parameters
 from flows.runtime.running import as_flow, run, say, show_bars, show_table, step
 from flows.runtime.workers import Job, Workers, workers
 from flows.stages.extraction import Corpus, extract_corpus, extraction_for, restore_erased
-from flows.stages.validation import validate
+from flows.stages.validation import pass_gate
 from flows.train import train
 from models.ipf.editing.caches import erasing_afterwards
 from models.ipf.editing.carrying import needs_format_1_hashes
@@ -81,22 +82,26 @@ def _destination(options: BuildOptions) -> Path:
     return out
 
 
+def _decide(corpus: Corpus, options: BuildOptions, pool: Workers) -> Funnel:
+    """The corpus-wide steps."""
+    funnel = Funnel(corpus.keys, corpus.store, corpus.shards)
+    finder = step("filter", filter_cases, funnel, corpus.extraction.selector, options)
+    pool.run("compare sketches", map(Job, finder.comparisons), len(finder.comparisons), "task")
+    step("deduplicate and split", deduplicate_and_split, funnel, finder, options)
+    return funnel
+
+
 def _make_dataset(folder: Path, corpus: Corpus, options: BuildOptions, pool: Workers) -> DatasetManifest:
     store, text = corpus.store, corpus.extraction.text
-    funnel = step(
-        "filter, deduplicate and split", assign, corpus.keys, store, corpus.shards, corpus.extraction.selector, options
-    )
     withholder = Withholder(folder.with_name(PRIVATE), options.keep_names)
-    shown = step("withhold ids and file names", Shown, funnel, withholder)
-    bundles = plan_bundles(
-        store, DATASET_FILES, corpus.shards, corpus.keys, planned_columns(shown.cases), text.model_dump_json()
-    )
+    shown = step("withhold ids and file names", Shown, _decide(corpus, options, pool), withholder)
+    bundles = plan_bundles(store, DATASET_FILES, corpus.shards, shown.cases, PLANNED, text.model_dump_json())
     jobs = [
         Job(None if store.is_intact("bundles", name) else partial(write_bundle, store.folder, name, text))
         for name in bundles
     ]
     if any(job.call for job in jobs):
-        restore_erased(corpus, funnel.cases, pool)
+        restore_erased(corpus, shown.cases, pool)
     pool.run("segment and write bundle", jobs, len(bundles), "bundle")
     store.keep_only("bundles", bundles)
     with publishing(folder, DatasetManifest) as generation:
@@ -112,7 +117,7 @@ def _make_dataset(folder: Path, corpus: Corpus, options: BuildOptions, pool: Wor
             shards_reused=corpus.reused,
             **measured,
         )
-        manifest.validation = validate(data, made / "rejected.parquet", manifest, pool, store.path("spool", ""))
+        manifest.validation = pass_gate(profiles_of(store, bundles), made / "rejected.parquet", manifest, store.folder)
         step("write card and report", write_card_and_report, made, manifest, corpus, shown.cases)
         stop_if_cancelled()
         generation.publish(manifest)

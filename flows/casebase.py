@@ -12,7 +12,7 @@ import flows.runtime  # noqa: F401 (first, since it names a file of the user's t
 from extractors.corpus.bundles import plan_bundles
 from extractors.corpus.cache import Cache
 from extractors.corpus.cutting import size_of
-from extractors.corpus.funnel import Funnel
+from extractors.corpus.funnel import Funnel, Ground, selection_grounds
 from extractors.corpus.rejections import count_reasons
 from extractors.corpus.stages import VOLUMES
 from extractors.readers.sources import find_files
@@ -43,8 +43,9 @@ _EXTRACTED: ContextVar[Corpus | None] = ContextVar("extracted", default=None)
 def _chosen(corpus: Corpus, options: CasebaseOptions) -> Funnel:
     """Every readable case, once."""
     funnel = Funnel(corpus.keys, corpus.store, corpus.shards)
-    funnel.select(corpus.extraction.selector)
-    funnel.reject(pl.int_range(pl.len()).over("id", order_by="source") > 0, "duplicate", pl.col("id"))
+    if grounds := selection_grounds(corpus.extraction.selector):
+        funnel.reject(*grounds)
+    funnel.reject(Ground(pl.int_range(pl.len()).over("id", order_by="source") > 0, "duplicate", pl.col("id")))
     funnel.sample(options)
     funnel.check_some_left()
     return funnel
@@ -79,16 +80,14 @@ def _report(out: Path, manifest: CasebaseManifest, read: int, work: HandWork) ->
 def _make(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) -> None:
     store, text = corpus.store, corpus.extraction.text
     funnel = step("choose cases", _chosen, corpus, options)
-    is_all_by_hand = funnel.cases["is_hand_coded"].all()
+    is_all_by_hand = all(piece.to_series().all() for piece in funnel.cases.pieces("is_hand_coded"))
     work = step("carry hand work over", carry_over, out, funnel, text)
     given = Scheme() if is_all_by_hand and not options.scheme else read_scheme(options.scheme)
     if work.is_from_format_1:
         work.overlay.rename(given.former_keys())
     scheme = work.overlay.applied_to(given)
     settings = f"{current_version('volume')} {text.model_dump_json()} {scheme.model_dump_json()}"
-    bundles = plan_bundles(
-        store, VOLUMES, corpus.shards, corpus.keys, funnel.cases.select("shard", "row", "id"), settings
-    )
+    bundles = plan_bundles(store, VOLUMES, corpus.shards, funnel.cases, ["id"], settings)
     restore_erased(corpus, funnel.cases, pool)
     _index(bundles, store, scheme, text, pool)
     manifest = CasebaseManifest(

@@ -269,7 +269,8 @@ def test_the_gate_stops_publication(build, causeway, tmp_path, monkeypatch):
     build(fiction.civil(60))
     before = manifest_of(tmp_path / "out/dataset")
     monkeypatch.setattr(
-        "extractors.dataset.splits.stratified", lambda cases, _: cases.with_columns(split=pl.lit("test"))
+        "extractors.dataset.splits.stratified",
+        lambda cases, *_: cases.map(lambda own: own.with_columns(split=pl.lit("test"))),
     )
     causeway(
         "build",

@@ -1,10 +1,14 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 import polars as pl
 import pytest
 
 from extractors.corpus.selection import Selector
 from extractors.corpus.sketches import SKETCH_BYTES, sketch
-from extractors.dataset.copies import find_likeness
+from extractors.corpus.spool import Spool
+from extractors.dataset.copies import CopyFinder
 from extractors.judgment.understanding import Understander
 from schemas.causes import cause_tree
 from schemas.options import Selection
@@ -160,8 +164,11 @@ def copies_among(*cases):
         related_numbers=pl.lit([], pl.List(pl.String)),
     )
     sketches = np.frombuffer(bytearray().join(sketch(story, "") for story, _ in cases), np.uint8)
-    found = find_likeness(table, sketches.reshape(-1, SKETCH_BYTES))
-    return dict(found.drop_nulls("original").select("id", "original").rows())
+    with TemporaryDirectory() as folder:
+        finder = CopyFinder(Spool(None, [table]), [sketches.reshape(-1, SKETCH_BYTES)], Path(folder))
+        for compare in finder.comparisons:
+            compare()
+        return dict(finder.result().collect(pl.DataFrame.drop_nulls, "id", "original").rows())
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """Every document's keys, and which of the documents still stand. No text is read."""
 
 from collections.abc import Iterator, Sequence
+from itertools import starmap
+from typing import NamedTuple
 
 import polars as pl
 import pyarrow as pa
@@ -10,6 +12,7 @@ from extractors.corpus.lots import lots
 from extractors.corpus.rejections import count_reasons
 from extractors.corpus.selection import Selector
 from extractors.corpus.shards import read_shard, unread_in
+from extractors.corpus.spool import RunningTotal, Spool, joined
 from extractors.readers.sources import NO_DOCUMENTS
 from schemas.causes import PATH_JOINER
 from schemas.errors import Quoted, UserError
@@ -27,77 +30,130 @@ def cause_of(path: pl.Expr) -> pl.Expr:
     return path.str.split(PATH_JOINER).list.last()
 
 
-def read_keys(store: Cache, shards: Sequence[str]) -> pl.DataFrame:
-    """One row an extracted document, in shard order, with ids that differ wherever the documents do."""
-    frames = [
-        pl.DataFrame(read_shard(store, name, KEYS)).with_columns(shard=pl.lit(i, pl.UInt32))
-        for i, name in enumerate(shards)
-    ]
-    if not frames:
+def _key_frames(store: Cache, shards: Sequence[str]) -> Iterator[pl.DataFrame]:
+    rows = 0
+    for number, name in enumerate(shards):
+        keys = pl.DataFrame(read_shard(store, name, KEYS)).with_row_index("place")
+        yield keys.with_columns(shard=pl.lit(number, pl.UInt32), row=pl.col("place") + rows)
+        rows += len(keys)
+
+
+def read_keys(store: Cache, shards: Sequence[str]) -> Spool:
+    """One row an extracted document, with its `shard`, its `place` there and its `row` among all."""
+    if not shards:
         raise UserError(NO_DOCUMENTS)
-    return with_distinct_ids(pl.concat(frames, rechunk=True).with_row_index("row"))
+    return with_distinct_ids(Spool(store.folder, joined(_key_frames(store, shards))))
 
 
-def with_distinct_ids(keys: pl.DataFrame) -> pl.DataFrame:
-    is_shared = pl.col("content_hash").n_unique().over("id") > 1
+def with_distinct_ids(keys: Spool) -> Spool:
+    """Ids then differ wherever the documents do, and rows with one id share a piece."""
+    is_shared = (pl.col("content_hash") != pl.col("content_hash").first()).any().over("id")
     distinct = pl.when(is_shared).then(pl.format(distinct_id("{}", "{}"), "id", "content_hash")).otherwise("id")
-    return keys.with_columns(id=distinct)
+
+    def renamed(piece: pl.DataFrame) -> pl.DataFrame:
+        return piece if piece["id"].n_unique() == len(piece) else piece.with_columns(id=distinct)
+
+    return keys.grouped("id").map(renamed)
+
+
+class Ground(NamedTuple):
+    """A reason to reject. Its expressions see one piece of the cases."""
+
+    applies: pl.Expr
+    reason: str | pl.Expr
+    detail: str | pl.Expr = ""
+
+
+def _first_that_applies(grounds: Sequence[Ground], values: Sequence[str | pl.Expr]) -> pl.Expr:
+    chosen = pl.lit(None, pl.String)
+    for ground, value in zip(grounds[::-1], values[::-1], strict=True):
+        own = pl.lit(value) if isinstance(value, str) else value.cast(pl.String)
+        chosen = pl.when(ground.applies).then(own).otherwise(chosen)
+    return chosen
+
+
+def selection_grounds(selector: Selector) -> list[Ground]:
+    grounds = [Ground(~passes, "not_selected", name) for name, passes in selector.tests().items()]
+    if selector.case_type:
+        grounds.insert(0, Ground(pl.col("case_type") != selector.case_type, "other_case_type", pl.col("case_type")))
+    return grounds
 
 
 class Sieve:
     """The cases still standing, and those rejected so far."""
 
-    def __init__(self, keys: pl.DataFrame) -> None:
+    def __init__(self, keys: Spool) -> None:
         self.keys, self.cases = keys, keys
-        self._rejected = [keys.clear().select("row", *REJECTED.names)]
-
-    def reject(self, condition: pl.Expr, reason: str | pl.Expr, detail: str | pl.Expr = "") -> None:
-        reason, detail = (pl.lit(value) if isinstance(value, str) else value for value in (reason, detail))
-        marked = self.cases.with_columns(fails=condition.fill_null(False), why=reason, how=detail.cast(pl.String))
-        self._rejected.append(marked.filter("fails").select("row", "id", "source", reason="why", detail="how"))
-        self.cases = marked.filter(~pl.col("fails")).drop("fails", "why", "how")
-
-    @property
-    def rejected(self) -> pl.DataFrame:
+        self.rejected = Spool(keys.folder, [pl.DataFrame(REJECTED.empty_table()).with_row_index("row")])
         """Of the extracted documents."""
-        return pl.concat(self._rejected)
 
-    def select(self, selector: Selector) -> None:
-        if selector.case_type:
-            self.reject(pl.col("case_type") != selector.case_type, "other_case_type", pl.col("case_type"))
-        for name, test in selector.tests().items():
-            self.reject(~test, "not_selected", name)
+    def sift(self, piece: pl.DataFrame, *grounds: Ground) -> pl.DataFrame:
+        """The rows that pass. Each of the others is rejected on the first ground that applies."""
+        reason = _first_that_applies(grounds, [ground.reason for ground in grounds])
+        detail = _first_that_applies(grounds, [ground.detail for ground in grounds])
+        marked = piece.select("row", "id", "source", reason=reason, detail=detail)
+        fails = marked["reason"].is_not_null()
+        self.rejected.add(marked.filter(fails))
+        return piece.filter(~fails)
+
+    def reject(self, *grounds: Ground) -> None:
+        self.cases = self.cases.map(lambda piece: self.sift(piece, *grounds))
 
     def sample(self, options: Sampling) -> None:
-        if options.max_per_cause or options.sample:
-            drawn = lots(self.cases["content_hash"], options.seed + 1)
-            self.cases = self.cases.with_columns(drawn).sort("lot", "id").drop("lot")
-        place = pl.int_range(pl.len())
-        if options.max_per_cause:
-            self.reject(place.over(pl.col("cause_paths").list.first()) >= options.max_per_cause, "not_sampled", "cause")
-        if options.sample:
-            self.reject(place >= options.sample, "not_sampled", "sample")
+        if not options.max_per_cause and not options.sample:
+            return
+        of_cause = RunningTotal(pl.lit(1), pl.col("cause_paths").list.first())
+        of_all = RunningTotal(pl.lit(1), pl.lit(""))
+
+        def drawn(piece: pl.DataFrame) -> pl.DataFrame:
+            piece = piece.sort("lot", "id")
+            if options.max_per_cause:
+                is_late = pl.lit(of_cause.through(piece) > options.max_per_cause)
+                piece = self.sift(piece, Ground(is_late, "not_sampled", "cause"))
+            if options.sample:
+                piece = self.sift(
+                    piece, Ground(pl.lit(of_all.through(piece) > options.sample), "not_sampled", "sample")
+                )
+            return piece.drop("lot")
+
+        with_lots = self.cases.map(lambda piece: piece.with_columns(lots(piece["content_hash"], options.seed + 1)))
+        self.cases = with_lots.ordered("lot").map(drawn)
+
+
+def in_order(rows: Spool) -> Iterator[pl.DataFrame]:
+    """As the sources have them."""
+    return (piece.sort("row") for piece in rows.ordered("row").pieces())
 
 
 class Funnel(Sieve):
     """A sieve over extracted shards, which also knows the documents that they left unread."""
 
-    def __init__(self, keys: pl.DataFrame, store: Cache, shards: Sequence[str]) -> None:
+    def __init__(self, keys: Spool, store: Cache, shards: Sequence[str]) -> None:
         super().__init__(keys)
-        self.store, self._shards = store, shards
+        self.store, self.shards = store, shards
+
+    def unread(self) -> Iterator[pa.Table]:
+        return unread_in(self.store, self.shards)
 
     def all_rejected(self) -> Iterator[pa.Table]:
-        yield from unread_in(self.store, self._shards)
-        yield self.rejected.sort("row").drop("row").to_arrow().cast(REJECTED)
+        yield from self.unread()
+        for piece in in_order(self.rejected):
+            yield piece.drop("row").to_arrow().cast(REJECTED)
 
-    def with_columns(self, names: Sequence[str]) -> pl.DataFrame:
-        """The standing cases' ids, with more of their shards' columns."""
-        more = pl.concat([pl.DataFrame(read_shard(self.store, shard, names)) for shard in self._shards])
-        return self.cases.select("id").hstack(more[self.cases["row"]])
+    def where(self, condition: pl.Expr, names: Sequence[str]) -> pl.DataFrame:
+        """The ids of the few standing cases that meet a condition on these columns of their shards, with those."""
+
+        def met(number: int, name: str) -> pl.DataFrame:
+            rows = pl.DataFrame(read_shard(self.store, name, names)).with_row_index("place")
+            return rows.filter(condition).with_columns(shard=pl.lit(number, pl.UInt32))
+
+        found = pl.concat(starmap(met, enumerate(self.shards)))
+        cases = self.cases.collect(lambda piece: piece.join(found, on=("shard", "place")), "id", "shard", "place")
+        return cases.sort("shard", "place").drop("shard", "place")
 
     def check_some_left(self) -> None:
         """Name the reason that took most, and what to do about it."""
-        if self.cases.is_empty():
+        if not self.cases:
             counts = count_reasons(self.all_rejected())
             reason = next(iter(counts))
             tables = (pl.DataFrame(table).filter(reason=reason) for table in self.all_rejected())
@@ -116,5 +172,5 @@ _ADVICE = {
     "not_selected": "widen the selection",
     "not_sampled": "raise --share",
     "no_date": "drop --split date",
-    "no_split": "name the files train, valid and test, or drop --split source",
+    "no_split": "name the files train, valid and ground, or drop --split source",
 }

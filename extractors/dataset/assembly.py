@@ -1,7 +1,7 @@
 """Put finished bundles together as a dataset folder, and describe it in a manifest."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,33 +11,28 @@ import pyarrow as pa
 from extractors.corpus.cache import Cache
 from extractors.corpus.funnel import cause_of
 from extractors.corpus.rejections import write_rejected
+from extractors.corpus.spool import Spool
 from extractors.dataset.withholding import STAND_IN, Shown
-from extractors.dataset.writing import HASH_MODULUS, content_hash
+from extractors.dataset.writing import HASH_MODULUS, content_hash, profile_name
 from schemas.causes import PATH_JOINER
 from schemas.storage.dataset import CASES, SPLITS, data_name
 from schemas.storage.files import link_or_copy, read_json
 
-
-def planned_columns(cases: pl.DataFrame) -> pl.DataFrame:
-    """What the corpus-wide stages decided about each kept case."""
-    causes = pl.col("cause_paths").list.eval(cause_of(pl.element()))
-    return cases.select(
-        "shard",
-        "row",
-        "id",
-        "source",
-        "cause",
-        "group",
-        "split",
-        cause_path=pl.col("path").str.split(PATH_JOINER),
-        causes=causes,
-        cause_paths=pl.col("cause_paths").list.eval(pl.element().str.split(PATH_JOINER)),
-    )
+# What the corpus-wide stages decided about each kept case.
+PLANNED = (
+    "id",
+    "source",
+    "group",
+    "split",
+    cause_of(pl.col("path")).alias("cause"),
+    pl.col("path").str.split(PATH_JOINER).alias("cause_path"),
+    pl.col("cause_paths").list.eval(cause_of(pl.element())).alias("causes"),
+    pl.col("cause_paths").list.eval(pl.element().str.split(PATH_JOINER)),
+)
 
 
 def _counted(values: pl.Series) -> dict[str, int]:
-    counts = values.rename("value").value_counts().sort("count", "value", descending=[True, False])
-    return dict(counts.rows())
+    return dict(values.value_counts().rows())
 
 
 class _RejectedTally:
@@ -56,8 +51,14 @@ class _RejectedTally:
             yield table
 
 
-def _commonest(counts: Counter[str], most: int | None = None) -> dict[str, int]:
+def _commonest(counts: Mapping[str, int], most: int | None = None) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:most])
+
+
+def profiles_of(store: Cache, bundles: Iterable[str]) -> list[Path]:
+    """Where the profile of each of their files should lie."""
+    files = ((store.path("bundles", name), store.sealed("bundles", name)) for name in bundles)
+    return [folder / profile_name(split) for folder, names in files for split in SPLITS if split in names]
 
 
 def assemble(folder: Path, store: Cache, bundles: Sequence[str], shown: Shown, read: int) -> dict[str, Any]:
@@ -80,41 +81,72 @@ def assemble(folder: Path, store: Cache, bundles: Sequence[str], shown: Shown, r
     hashes["rejected"] = rejected.hash
 
     cases, reasons = shown.cases, _commonest(rejected.reasons)
-    in_train = pl.col("group").is_in(cases.filter(split="train")["group"].implode())
+    splits, paths, sums = cases.counts("split"), cases.counts("path"), _sums(cases)
     return {
         "columns": CASES.names,
         "counts": {
             "read": read,
             "kept": len(cases),
-            **{split: int((cases["split"] == split).sum()) for split in SPLITS},
+            **{split: splits.get(split, 0) for split in SPLITS},
             "rejected": sum(reasons.values()),
-            "causes": cases["path"].n_unique(),
+            "causes": len(paths),
         },
         "content_hashes": {name: f"{value % HASH_MODULUS:032x}" for name, value in hashes.items()},
         "rejected_by_reason": reasons,
         "unknown_causes": _commonest(rejected.unknown_causes, 20),
-        "cause_paths": _counted(cases["path"]),
-        "cause_sources": _counted(cases["cause_source"]),
+        "cause_paths": _commonest(paths),
+        "cause_sources": _commonest(cases.counts("cause_source")),
         "templates": dict(sorted(templates.items())),
         "lengths": _lengths(lengths),
         "personal_data": {
-            "cases_with_pseudonyms": int((cases["people_replaced"] > 0).sum()),
-            "people_replaced": int(cases["people_replaced"].sum()),
+            "cases_with_pseudonyms": sums["with_pseudonyms"],
+            "people_replaced": sums["people_replaced"],
             "numbers_starred": blanked,
-            "cases_that_lost_particulars": int(cases["lost_particulars"].sum()),
-            "ids_withheld": int((cases["id"] != cases["real_id"]).sum()),
-            "sources_withheld": int((cases["source"] != cases["real_source"]).sum()),
+            "cases_that_lost_particulars": sums["lost_particulars"],
+            "ids_withheld": sums["other_id"],
+            "sources_withheld": sums["other_source"],
         },
         "leakage": {
             "copies_removed": reasons.get("duplicate", 0),
-            "copies_kept": len(cases) - cases.select(pl.coalesce("original", "id")).n_unique(),
-            "cases_in_groups": len(cases.filter(pl.len().over("group") > 1)),
-            "largest_group": cases["group"].value_counts()["count"].max(),
-            "test_cases_grouped_with_train": len(cases.filter(in_train, split="test")),
-            "named_own_cause": int(cases["names_own_cause"].sum()),
-            "masked": int(cases["was_masked"].sum()),
+            **_relations(cases),
+            "named_own_cause": sums["names_own_cause"],
+            "masked": sums["was_masked"],
         },
     }
+
+
+def _sums(cases: Spool) -> dict[str, int]:
+    def summed(piece: pl.DataFrame) -> pl.DataFrame:
+        return piece.select(
+            "people_replaced",
+            "lost_particulars",
+            "names_own_cause",
+            "was_masked",
+            with_pseudonyms=pl.col("people_replaced") > 0,
+            other_id=pl.col("id") != pl.col("real_id"),
+            other_source=pl.col("source") != pl.col("real_source"),
+        ).sum()
+
+    return cases.collect(summed).sum().row(0, named=True)
+
+
+def _relations(cases: Spool) -> dict[str, int]:
+    """How far kept cases are copies of one another, or share a group."""
+
+    def measured(piece: pl.DataFrame) -> pl.DataFrame:
+        groups = piece.group_by("group").agg(
+            size=pl.len(), train=(pl.col("split") == "train").sum(), test=(pl.col("split") == "test").sum()
+        )
+        return groups.select(
+            copies_kept=len(piece) - piece.select(pl.coalesce("original", "real_id")).n_unique(),
+            cases_in_groups=pl.col("size").filter(pl.col("size") > 1).sum(),
+            largest_group=pl.max("size"),
+            test_cases_grouped_with_train=pl.col("test").filter(pl.col("train") > 0).sum(),
+        )
+
+    columns = ("group", "split", "original", "real_id")
+    pieces = cases.grouped("group", *columns).collect(measured, *columns)
+    return pieces.sum().with_columns(largest_group=pieces["largest_group"].max()).row(0, named=True)
 
 
 def _lengths(words: Counter[int], step: int = 50, most: int = 1000) -> dict[str, Any]:

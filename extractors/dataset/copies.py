@@ -1,129 +1,140 @@
-"""Find copies, and join cases that must share a split."""
+"""Find copies, and join cases that must share a split.
 
-from collections.abc import Iterator
+The fullest copy is the original, and content breaks ties, so the order of the input decides nothing. Only a few numbers
+for each case stay in memory.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 from numba import njit
 
-from extractors.corpus.sketches import CHARACTERS_AT, HASHES, MASKS, NUMBERS_AT, SKETCH_BYTES
+from extractors.corpus.sketches import CHARACTERS_AT, MASKS, NUMBERS_AT, SKETCH_BYTES
+from extractors.corpus.spool import Spool
+from extractors.dataset.likeness import BANDS, ENTRY, MIX, PAIR, Compared, compare_bands, flatten, join, records_in
 
-ALIKE = HASHES // 2  # equal hashes: an estimated Jaccard similarity of one half
-BAND = 3
-NEIGHBOURS = 24  # comparisons a case in one bucket, which keeps a mass suit of thousands linear
-NONE = -1
+CASES_A_TASK = 20_000  # the bands of fewer are not worth sharing out
+_SKETCH = np.dtype((np.uint8, SKETCH_BYTES))
+_NOT_STANDING = np.iinfo(np.uint32).max
 _MASKED = f"[{MASKS}＊ｘＸ]"
 
 
-@njit(inline="always")
-def _root(parents: np.ndarray, case: int) -> int:
-    while parents[case] != case:
-        parents[case] = parents[parents[case]]
-        case = parents[case]
-    return case
-
-
 @njit(cache=True)
-def _join(parents: np.ndarray, ones: np.ndarray, others: np.ndarray) -> None:
-    for i in range(len(ones)):
-        one, other = _root(parents, ones[i]), _root(parents, others[i])
-        parents[max(one, other)] = min(one, other)
-    for case in range(len(parents)):
-        parents[case] = parents[parents[case]]
-
-
-@njit(cache=True)
-def _measures(sketches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How much each sketch holds, and a hash of its numbers."""
-    fullness, numbers = np.zeros(len(sketches), np.int32), np.zeros(len(sketches), np.int64)
+def _hashed_numbers(sketches: np.ndarray) -> np.ndarray:
+    hashed = np.zeros(len(sketches), np.int64)
     for case in range(len(sketches)):
-        fullness[case] = sketches[case, CHARACTERS_AT:].sum()
-        for tally in sketches[case, NUMBERS_AT:]:
-            numbers[case] = numbers[case] * 0x2545F4914F6CDD1D + tally
-    return fullness, numbers
-
-
-@njit(cache=True)
-def _compare(
-    order: np.ndarray, buckets: np.ndarray, rows: np.ndarray, sketches: np.ndarray, numbers: np.ndarray,
-    parents: np.ndarray, originals: np.ndarray,
-) -> None:  # fmt: skip
-    signatures = sketches.view(np.uint16)
-    for i in range(len(order)):
-        for j in range(i - 1, max(i - NEIGHBOURS, 0) - 1, -1):
-            if buckets[order[i]] != buckets[order[j]]:
-                break
-            fuller, other = min(order[i], order[j]), max(order[i], order[j])
-            equal = 0
-            for k in range(HASHES):
-                equal += signatures[rows[fuller], k] == signatures[rows[other], k]
-            if equal < ALIKE:
-                continue
-            one, two = _root(parents, fuller), _root(parents, other)
-            parents[max(one, two)] = min(one, two)
-            if numbers[fuller] and numbers[other]:
-                is_copy = numbers[fuller] == numbers[other]
-            else:
-                is_copy = True
-                for k in range(CHARACTERS_AT, SKETCH_BYTES):
-                    is_copy &= sketches[rows[other], k] <= sketches[rows[fuller], k]
-            if is_copy and (originals[other] == NONE or fuller < originals[other]):
-                originals[other] = fuller
-
-
-@njit(cache=True)
-def _whole_signatures(signatures: np.ndarray) -> np.ndarray:
-    hashed = np.zeros(len(signatures), np.int64)
-    for case in range(len(signatures)):
-        for value in signatures[case, :HASHES]:
-            hashed[case] = hashed[case] * 0x2545F4914F6CDD1D + value
+        for k in range(NUMBERS_AT, SKETCH_BYTES):
+            hashed[case] = hashed[case] * MIX + sketches[case, k]
     return hashed
 
 
-def _buckets(sketches: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
-    signatures = sketches.view(np.uint16)
-    # All hashes at once. A copy with a masked sum sorts far from its original in a mass suit's crowded bands.
-    yield _whole_signatures(signatures)[rows]
-    for start in range(0, HASHES, BAND):
-        yield (signatures[:, start : start + BAND].astype(np.int64) @ (1 << 16 * np.arange(BAND)))[rows]
+def _spool_sketches(sketches: Iterable[np.ndarray], path: Path) -> np.ndarray:
+    """Return how much each holds."""
+    fullness = []
+    with path.open("wb") as file:
+        for block in sketches:
+            file.write(block.data)
+            fullness.append(block[:, CHARACTERS_AT:].sum(axis=1, dtype=np.int32))
+    return np.concatenate(fullness)
 
 
-def find_likeness(cases: pl.DataFrame, sketches: np.ndarray) -> pl.DataFrame:
-    """Add `original`, the id of the case that a row copies or null, and `group`.
+def _ranked(cases: Spool, fullness: np.ndarray) -> Spool:
+    """`rank` numbers the cases from the fullest."""
+    measured = cases.map(lambda piece: piece.with_columns(rank=-fullness[piece["row"].to_numpy()]))
+    ranked = Spool(cases.folder)
+    for piece in measured.ordered("rank").pieces():
+        piece = piece.sort("rank", "content_hash", "id", "source").drop("rank")
+        ranked.add(piece.with_row_index("rank", offset=len(ranked)))
+    return ranked
 
-    The fullest copy is the original, and content breaks ties, so the order of the input decides nothing.
-    """
-    fullness, sums = (values[cases["row"].to_numpy()] for values in _measures(sketches))
-    cases = cases.with_columns(fullness=fullness, sums=sums)
-    cases = cases.sort(-pl.col("fullness"), "content_hash", "id", "source").with_row_index("rank")
-    rows = cases["row"].to_numpy().astype(np.int64)
+
+def _write_entries(cases: Spool, compared: Compared) -> None:
     # Sources spell the court's part of a case number differently. Between cases that are alike, the rest is enough.
-    number = pl.col("case_number").str.replace(r"）.*?0*(\d+)号", "）${1}号").replace("", None)
-    number = pl.when(~number.str.contains(_MASKED)).then(number)  # one that is partly hidden tells nothing
-    numbers = cases.select(number.rank("dense").fill_null(0)).to_series().to_numpy().astype(np.int64)
-    parents, originals = np.arange(len(cases)), np.full(len(cases), NONE)
-    by_sums = np.argsort(cases["sums"].to_numpy(), kind="stable")  # copies lie side by side even in a large bucket
-    for buckets in chain([np.where(numbers > 0, numbers, -1 - parents)], _buckets(sketches, rows)):
-        order = by_sums[np.argsort(buckets[by_sums], kind="stable")]
-        _compare(order, buckets, rows, sketches, numbers, parents, originals)
+    number = pl.col("case_number").str.replace(r"）.*?0*(\d+)号", "）${1}号")
+    tells = (number != "") & ~number.str.contains(_MASKED)  # one that is partly hidden tells nothing
+    hashed = pl.when(tells).then(number.hash() | 1).otherwise(0).reinterpret(signed=True)
+    total = compared.sketches.stat().st_size // SKETCH_BYTES
+    ranks, numbers = np.full(total, _NOT_STANDING, np.uint32), np.zeros(total, np.int64)
+    for piece in cases.pieces("row", "rank", "case_number"):
+        rows = piece["row"].to_numpy()
+        ranks[rows], numbers[rows] = piece["rank"], piece.select(hashed).to_series()
+    with compared.entries.open("wb") as file:
+        start = 0
+        for sketches in records_in(compared.sketches, _SKETCH):
+            rows = np.arange(start, start + len(sketches))
+            entries = np.empty(len(sketches), ENTRY)
+            entries["row"], entries["rank"], entries["number"] = rows, ranks[rows], numbers[rows]
+            entries["sums"] = _hashed_numbers(sketches)
+            entries["signature"] = sketches[:, :CHARACTERS_AT].view(np.uint16)
+            file.write(entries[entries["rank"] != _NOT_STANDING].data)
+            start += len(sketches)
 
-    ranks = np.arange(len(cases))
-    same_input = cases.select(pl.col("rank").min().over("input_hash")).to_series().to_numpy().astype(np.int64)
-    originals = np.where(originals == NONE, ranks, originals)
-    while (originals != originals[originals]).any():
-        originals = originals[originals]
-    _join(parents, ranks, same_input)
-    _join(parents, *_same_dispute(cases))
+
+def _sharing(keyed: Spool) -> Iterator[pl.DataFrame]:
+    """Pairs of ranks that have one `key`."""
+    for piece in keyed.grouped("key").pieces():
+        yield piece.filter(pl.col("key").is_duplicated()).select("rank", first=pl.col("rank").min().over("key"))
+
+
+def _case_numbers(cases: pl.DataFrame) -> pl.DataFrame:
+    """Those that each case bears or cites."""
+    numbers = cases.select("rank", key=pl.concat_list("case_number", "related_numbers")).explode("key")
+    return numbers.filter(pl.col("key").str.ends_with("号"), ~pl.col("key").str.contains(_MASKED))
+
+
+def _labelled(cases: pl.DataFrame) -> pl.DataFrame:
+    """Ranks give way to ids and hashes. The piece holds whole groups."""
+    cases = cases.sort("rank")
+    originals, firsts = (cases["rank"].search_sorted(cases[name]) for name in ("original", "group"))
     return cases.with_columns(
-        original=pl.when(pl.Series(originals != ranks)).then(cases["id"].gather(originals)),
-        group=cases["content_hash"].gather(parents),
-    ).drop("rank", "fullness", "sums")
+        original=pl.when(pl.col("original") != pl.col("rank")).then(cases["id"].gather(originals)),
+        group=cases["content_hash"].gather(firsts),
+    ).drop("rank")
 
 
-def _same_dispute(cases: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of cases that bear or cite one case number."""
-    numbers = cases.select("rank", number=pl.concat_list("case_number", "related_numbers")).explode("number")
-    is_whole = pl.col("number").str.ends_with("号") & ~pl.col("number").str.contains(_MASKED)
-    pairs = numbers.filter(is_whole).select("rank", first=pl.col("rank").min().over("number"))
-    return pairs["rank"].to_numpy().astype(np.int64), pairs["first"].to_numpy().astype(np.int64)
+class CopyFinder:
+    """Run every one of `comparisons`, anywhere that sees `folder`, and then take the `result`."""
+
+    def __init__(self, cases: Spool, sketches: Iterable[np.ndarray], folder: Path) -> None:
+        """`sketches` are of every extracted document, by row."""
+        self._compared = Compared(folder / "entries", folder / "sketches")
+        self._cases = _ranked(cases, _spool_sketches(sketches, self._compared.sketches))
+        _write_entries(self._cases, self._compared)
+        tasks = min(-(-len(cases) // CASES_A_TASK), len(BANDS))
+        self._outputs = [folder / f"pairs-{number}" for number in range(tasks)]
+        self.comparisons: list[Callable[[], None]] = [
+            partial(compare_bands, self._compared, BANDS[number::tasks], out)
+            for number, out in enumerate(self._outputs)
+        ]
+
+    def _merged(self) -> tuple[np.ndarray, np.ndarray]:
+        """By rank, the first of each case's group and the case that it copies, which may be itself."""
+        groups, originals = (np.arange(len(self._cases), dtype=np.uint32) for _ in range(2))
+        for pairs in (pairs for path in self._outputs for pairs in records_in(path, PAIR)):
+            join(groups, pairs["case"], pairs["other"])
+            copies = pairs[pairs["is_copy"]]
+            np.minimum.at(originals, copies["case"], copies["other"])
+        inputs = self._cases.map(lambda piece: piece.rename({"input_hash": "key"}), "rank", "input_hash")
+        numbers = self._cases.map(_case_numbers, "rank", "case_number", "related_numbers")
+        for shared in chain(_sharing(inputs), _sharing(numbers)):
+            join(groups, shared["rank"].to_numpy(), shared["first"].to_numpy())
+        flatten(groups)
+        flatten(originals)
+        return groups, originals
+
+    def result(self) -> Spool:
+        """The cases with `original`, the id of the case that a row copies or null, and `group`, whole in one piece."""
+        groups, originals = self._merged()
+        for path in (*self._compared, *self._outputs):
+            path.unlink()
+
+        def with_ranks(piece: pl.DataFrame) -> pl.DataFrame:
+            ranks = piece["rank"].to_numpy()
+            piece = piece.drop("case_number", "related_numbers", "input_hash")
+            return piece.with_columns(group=groups[ranks], original=originals[ranks])
+
+        return self._cases.map(with_ranks).grouped("group").map(_labelled)

@@ -10,7 +10,7 @@ from extractors.people.finding import lists
 from schemas.causes import TREES, cause_tree
 
 _HEX = "[0-9a-fA-F]"
-_SHORT_NUMBER = "[0-9]{0,10}"  # too short for a mobile
+_SHORT_NUMBER = "[-_.0-9]{0,10}"  # too short for a mobile
 _SHORT_HASH = "|".join(f"[0-9]{{{i}}}[a-fA-F]{_HEX}{{{15 - i}}}" for i in range(16))  # 16 digits may be a bank card
 _UUID = f"{_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}"
 _BASE_64 = "[0-9A-Za-z+/]{40,}={0,2}"  # the courts' site's, in which a run of letters can chance to read as pinyin

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain, starmap
 from pathlib import Path
 
 import polars as pl
@@ -12,7 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from extractors.corpus.cache import make_private
-from extractors.corpus.funnel import Funnel
+from extractors.corpus.funnel import Funnel, in_order
+from extractors.corpus.spool import Spool
 from extractors.dataset.plainness import ORDINARY_ID, holds_personal_number, is_plain, is_plain_cause
 from extractors.text.redaction import without_particulars
 from schemas.storage.dataset import REJECTED
@@ -74,19 +76,23 @@ class Screen:
     def _unfit(self, ids: pl.Series) -> list[str]:
         return [name for name in ids.filter(~ids.str.contains(ORDINARY_ID)).unique() if not self._may_show(name)]
 
-    def ids(self, keys: pl.DataFrame) -> dict[str, str]:
-        """An extracted document that cannot show its id goes by its content's hash, as one without an id does."""
-        is_unfit = pl.col("id").is_in(pl.Series(self._unfit(keys["id"]), dtype=pl.String).implode())
-        unfit = keys.filter(is_unfit).select("id", "content_hash").unique().sort("id")
-        is_taken = pl.col("content_hash").is_in(keys["id"].implode())
-        is_shared = is_taken | (pl.len().over("content_hash") > 1)
-        numbered = pl.format("{}~c{}", "content_hash", pl.int_range(1, pl.len() + 1).over("content_hash"))
-        return dict(unfit.select("id", shown=pl.when(is_shared).then(numbered).otherwise("content_hash")).rows())
+    def ids(self, keys: Spool) -> Spool:
+        """Each `old` id that cannot be shown, and its `new` one: its content's hash, as if it had no id."""
 
-    def cases(self, cases: pl.DataFrame, ids: dict[str, str]) -> pl.DataFrame:
-        return cases.with_columns(
-            real_id="id", real_source="source", id=pl.col("id").replace(ids), source=self.sources(cases["source"])
-        )
+        def proposed(piece: pl.DataFrame) -> pl.DataFrame:
+            is_unfit = pl.col("id").is_in(pl.Series(self._unfit(piece["id"]), dtype=pl.String).implode())
+            return piece.select(old="id", new=pl.when(is_unfit).then("content_hash").otherwise("id"))
+
+        def settled(piece: pl.DataFrame) -> pl.DataFrame:
+            is_changed = pl.col("old") != pl.col("new")
+            piece = piece.unique().with_columns(is_shared=pl.len().over("new") > 1).filter(is_changed).sort("old")
+            numbered = pl.format("{}~c{}", "new", pl.int_range(1, pl.len() + 1).over("new"))
+            return piece.select("old", new=pl.when("is_shared").then(numbered).otherwise("new"))
+
+        proposals = keys.map(proposed, "id", "content_hash")
+        if not any((piece["old"] != piece["new"]).any() for piece in proposals.pieces()):
+            return Spool(keys.folder)
+        return proposals.grouped("new").map(settled)
 
     def detail(self, reason: str, detail: str) -> str:
         if reason in _CAUSE_REASONS or reason.startswith("clashes_with"):
@@ -111,32 +117,33 @@ class Withholder(Screen):
     def _keyed(self, scrap: str) -> str:
         return f"hidden-{hmac.digest(self._key, scrap.encode(), 'sha256').hex()[:12]}"
 
-    def rejected(self, rejected: pl.DataFrame, ids: dict[str, str]) -> pl.DataFrame:
+    def unread(self, unread: pl.DataFrame) -> pl.DataFrame:
         """A document that was never extracted has no hash of its content, so its id gets a stand-in."""
-        shown = {name: ids.get(name) or self._stand_in(name) for name in self._unfit(rejected["id"])}
-        pairs = rejected.select("reason", "detail").drop_nulls().unique().rows()
-        details = pl.DataFrame(
-            [(why, how, ids.get(how, how) if why == "duplicate" else self.detail(why, how)) for why, how in pairs],
-            dict.fromkeys(("reason", "detail", "shown"), pl.String),
-            orient="row",
-        )
-        return rejected.join(details, on=("reason", "detail"), how="left", maintain_order="left").select(
-            "reason",
-            id=pl.col("id").replace(shown),
-            source=self.sources(rejected["source"]),
-            detail="shown",
-            real_id="id",
-            real_source="source",
-            real_detail="detail",
+        shown = {name: self._stand_in(name) for name in self._unfit(unread["id"])}
+        return self.rejected(_with_real(unread, "id", "detail").with_columns(pl.col("id").replace(shown)))
+
+    def rejected(self, rejected: pl.DataFrame) -> pl.DataFrame:
+        """Ids, and so the details of copies, are already as they are shown."""
+        pairs = rejected.select("reason", "detail").filter(pl.col("reason") != "duplicate").drop_nulls().unique()
+        details = pairs.with_columns(shown=pl.Series(starmap(self.detail, pairs.rows()), dtype=pl.String))
+        return (
+            _with_real(rejected, "source")
+            .join(details, on=("reason", "detail"), how="left", maintain_order="left")
+            .with_columns(source=self.sources(rejected["source"]), detail=pl.coalesce("shown", "detail"))
         )
 
-    def write_look_up(self, cases: pl.DataFrame, rejected: Iterable[pl.DataFrame]) -> None:
+    def write_look_up(self, cases: Iterable[pl.DataFrame], rejected: Iterable[pl.DataFrame]) -> None:
         """Every kept case, and each rejected document of which something is withheld."""
         differs = pl.any_horizontal(pl.col(name) != pl.col(f"real_{name}") for name in ("id", "source", "detail"))
         with whole_file(self._folder / "sources.parquet") as partial, pq.ParquetWriter(partial, LOOK_UP) as writer:
-            writer.write_table(_as(cases.with_columns(real_detail=pl.lit("")), LOOK_UP))
+            for frame in cases:
+                writer.write_table(_as(frame.with_columns(real_detail=pl.lit("")), LOOK_UP))
             for frame in rejected:
                 writer.write_table(_as(frame.filter(differs), LOOK_UP))
+
+
+def _with_real(frame: pl.DataFrame, *names: str) -> pl.DataFrame:
+    return frame.with_columns(pl.col(*names).name.prefix("real_"))
 
 
 def _as(frame: pl.DataFrame, schema: pa.Schema) -> pa.Table:
@@ -149,17 +156,27 @@ class Shown:
     def __init__(self, funnel: Funnel, withholder: Withholder) -> None:
         self._funnel, self._withholder = funnel, withholder
         named = ("id", "content_hash")
-        self._ids = withholder.ids(pl.concat([funnel.keys.select(named), funnel.cases.select(named)]))
-        cases = funnel.cases.with_columns(pl.col("original").replace(self._ids))
-        self.cases = withholder.cases(cases, self._ids)
+        ids = withholder.ids(Spool(funnel.keys.folder, chain(funnel.keys.pieces(*named), funnel.cases.pieces(*named))))
+
+        def with_shown_source(cases: pl.DataFrame) -> pl.DataFrame:
+            return _with_real(cases, "id", "source").with_columns(source=withholder.sources(cases["source"]))
+
+        self.cases = funnel.cases.map(with_shown_source).replaced("id", ids)
+        # A row's own id stands in for a missing original, since a piece would otherwise gather all such rows.
+        original = pl.when(reason="duplicate").then("detail").otherwise("id")
+        rejected = funnel.rejected.map(lambda piece: _with_real(piece, "id", "detail").with_columns(original=original))
+        self._extracted = rejected.replaced("id", ids).replaced("original", ids)
 
     def _rejected(self) -> Iterator[pl.DataFrame]:
-        for table in self._funnel.all_rejected():
+        for table in self._funnel.unread():
             if table:
-                yield self._withholder.rejected(pl.DataFrame(table), self._ids)
+                yield self._withholder.unread(pl.DataFrame(table))
+        detail = pl.when(reason="duplicate").then("original").otherwise("detail")
+        for piece in in_order(self._extracted):
+            yield self._withholder.rejected(piece.with_columns(detail=detail))
 
     def all_rejected(self) -> Iterator[pa.Table]:
         return (_as(frame, REJECTED) for frame in self._rejected())
 
     def write_look_up(self) -> None:
-        self._withholder.write_look_up(self.cases, self._rejected())
+        self._withholder.write_look_up(self.cases.pieces("id", "source", "real_id", "real_source"), self._rejected())

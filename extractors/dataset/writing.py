@@ -13,6 +13,7 @@ import xxhash
 from extractors.corpus.bundles import planned_rows
 from extractors.corpus.cache import Cache
 from extractors.dataset.citations import with_bare_citations
+from extractors.dataset.profiles import profile_file
 from extractors.preparation import Preparer, preparer
 from schemas.buffers import string_buffers
 from schemas.records import Kept, fields_kept
@@ -50,6 +51,13 @@ def write_bundle(cache: Path, name: str, settings: TextSettings) -> None:
     store = Cache(cache)
     with store.writing("bundles", name) as folder:
         _write_splits(folder, planned_rows(store, name, _FROM_SHARD), preparer(settings))
+        for split in SPLITS:  # now, so that the gate need not read a bundle again that a later build reuses
+            if (folder / split).exists():
+                profile_file(folder / split, settings, CASES.names, folder / profile_name(split))
+
+
+def profile_name(split: str) -> str:
+    return f"{split}-profile"
 
 
 def _write_splits(folder: Path, batches: Iterable[pa.Table], text: Preparer) -> None:

@@ -15,9 +15,10 @@ import pyarrow as pa
 
 from extractors.corpus.funnel import Sieve, with_distinct_ids
 from extractors.corpus.parallel import Cores, mapped_records
+from extractors.corpus.spool import Spool, joined
 from extractors.dataset.withholding import Screen
 from extractors.readers.sources import SourceFile
-from extractors.table.tabulating import KEYS, Batch, Plan, Tabulator, Unread, schema_of
+from extractors.table.tabulating import Batch, Plan, Tabulator, Unread, schema_of
 from schemas.errors import UserError
 from schemas.options import Sampling
 
@@ -41,33 +42,34 @@ class Gathered:
         """A dataset's stand-ins need a secret key. Numbers need none, and are the same in every run."""
         return self._stand_ins.setdefault(name, f"hidden-{len(self._stand_ins) + 1}")
 
-    def fill(self, batches: Iterable[Batch], sampling: Sampling) -> None:
-        keys, unread = pa.BufferOutputStream(), csv.writer(self._unread)
-        with pa.ipc.new_stream(self._spool, self.schema) as row_writer, pa.ipc.new_stream(keys, KEYS) as key_writer:
-            for batch in batches:
-                row_writer.write_table(batch.rows)
-                key_writer.write_batch(batch.keys)
-                unread.writerows(batch.unread)
-                self.reasons.update(record.reason for record in batch.unread)
-                self.unselected += batch.unselected
-        documents = pl.DataFrame(pa.ipc.open_stream(keys.getvalue()).read_all().combine_chunks())
-        if documents.is_empty() and self.reasons and not self.unselected:
+    def fill(self, batches: Iterable[Batch], sampling: Sampling, folder: Path | None) -> None:
+        with pa.ipc.new_stream(self._spool, self.schema) as writer:
+            documents = Spool(folder, joined(self._keys_of(batches, writer)))
+        if not documents and self.reasons and not self.unselected:
             raise UserError(f"Nothing can be tabulated: {self.unread_summary()}.")
         self._choose(documents, sampling)
 
-    def _choose(self, documents: pl.DataFrame, sampling: Sampling) -> None:
-        rows = pl.col("rows").cast(pl.Int64)
-        placed = documents.with_columns(
-            row=rows.cum_sum() - rows, source=pl.lit(""), reason=pl.lit(""), detail=pl.lit("")
-        )
-        sieve = Sieve(with_distinct_ids(placed).filter(pl.col("document").is_first_distinct()))
+    def _keys_of(self, batches: Iterable[Batch], writer: pa.ipc.RecordBatchStreamWriter) -> Iterator[pl.DataFrame]:
+        """Spool the rows, and give each document's keys with the number of its first `row`."""
+        unread, rows, written = csv.writer(self._unread), pl.col("rows").cast(pl.Int64), 0
+        for batch in batches:
+            writer.write_table(batch.rows)
+            unread.writerows(batch.unread)
+            self.reasons.update(record.reason for record in batch.unread)
+            self.unselected += batch.unselected
+            yield pl.DataFrame(batch.keys).with_columns(rows, row=rows.cum_sum() - rows + written, source=pl.lit(""))
+            written += len(batch.rows)
+
+    def _choose(self, documents: Spool, sampling: Sampling) -> None:
+        by_document = with_distinct_ids(documents).grouped("document")
+        sieve = Sieve(by_document.map(lambda piece: piece.sort("row").filter(pl.col("document").is_first_distinct())))
         distinct = len(sieve.cases)
         sieve.sample(sampling)
         self.repeats = len(documents) - distinct
         self.unselected += distinct - len(sieve.cases)
-        own_rows = pl.int_ranges("row", pl.col("row") + rows)
-        shown_id = pl.col("id").replace(self._screen.ids(sieve.cases))
-        self._kept = sieve.cases.select(shown_id, row=own_rows).explode("row").sort("row")
+        shown = sieve.cases.replaced("id", self._screen.ids(sieve.cases))
+        own_rows = pl.int_ranges("row", pl.col("row") + pl.col("rows"))
+        self._kept = shown.collect(lambda piece: piece.select("id", row=own_rows).explode("row")).sort("row")
 
     def __len__(self) -> int:
         return len(self._kept)
@@ -120,5 +122,5 @@ def gathered(
     with TemporaryFile(dir=folder) as spool, TemporaryFile("w+", encoding="utf-8", newline="", dir=folder) as unread:
         table = Gathered(plan, spool, unread)
         with mapped_records(partial(Tabulator, plan), files, plan.extraction.text.rules, cores) as batches:
-            table.fill(batches, sampling)
+            table.fill(batches, sampling, folder)
         yield table

@@ -8,7 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from extractors.corpus.funnel import cause_of
 from extractors.corpus.shards import read_shard
+from extractors.corpus.spool import Spool
 from flows.reports import render
 from flows.reports.drops import explained_drops
 from flows.stages.extraction import Corpus
@@ -46,11 +48,15 @@ def _shortened(text: str) -> str:
     return text if len(text) <= LONGEST_PIECE else f"{text[:400]} […] {text[-200:]}"
 
 
-def _extractions(corpus: Corpus, cases: pl.DataFrame) -> Iterator[dict[str, Any]]:
+def _extractions(corpus: Corpus, cases: Spool) -> Iterator[dict[str, Any]]:
     """Only the text that the dataset publishes, and that the gate has seen. Of the other sections, their size."""
-    for case in cases.filter(~pl.col("is_erased")).bottom_k(SHOWN_EXTRACTIONS, by="content_hash").iter_rows(named=True):
-        shard = read_shard(corpus.store, corpus.shards[case["shard"]], ["content_hash", "claim", "fact", "sections"])
-        row = shard.slice(shard["content_hash"].index(case["content_hash"]).as_py(), 1).to_pylist()[0]
+
+    def drawn(rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.filter(~pl.col("is_erased")).bottom_k(SHOWN_EXTRACTIONS, by="content_hash")
+
+    for case in drawn(cases.collect(drawn)).with_columns(cause=cause_of(pl.col("path"))).iter_rows(named=True):
+        shard = read_shard(corpus.store, corpus.shards[case["shard"]], ["claim", "fact", "sections"])
+        row = shard.slice(case["place"], 1).to_pylist()[0]
         sections = load_sections(row["sections"] or "{}")
         found = [(name, sum(span.end - span.start for span in sections[name])) for name in SECTIONS if name in sections]
         yield case | {"claim": _shortened(row["claim"]), "fact": _shortened(row["fact"]), "found": found}
@@ -86,7 +92,7 @@ def _described(manifest: DatasetManifest, rejected: Path) -> dict[str, Any]:
     }
 
 
-def write_card_and_report(folder: Path, manifest: DatasetManifest, corpus: Corpus, cases: pl.DataFrame) -> None:
+def write_card_and_report(folder: Path, manifest: DatasetManifest, corpus: Corpus, cases: Spool) -> None:
     values = _described(manifest, folder / "rejected.parquet")
     (folder / "README.md").write_text(render("card.md", **values), encoding="utf-8")
     report = render("dataset.html", **values, extractions=list(_extractions(corpus, cases)))

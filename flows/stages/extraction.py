@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
-
 from extractors.corpus.cache import Cache
 from extractors.corpus.cutting import Extraction
 from extractors.corpus.funnel import read_keys
 from extractors.corpus.selection import Selector
 from extractors.corpus.shards import unread_in
+from extractors.corpus.spool import Spool
 from extractors.readers.sources import SourceFile
 from extractors.rulebook import user_rules
 from flows.runtime.running import say, step
@@ -29,7 +28,7 @@ class Corpus(NamedTuple):
     shards: list[str]
     reused: int
     read: int
-    keys: pl.DataFrame
+    keys: Spool
 
 
 def extraction_for(options: CorpusOptions, with_format_1_hashes: bool) -> Extraction:
@@ -64,9 +63,9 @@ def extract_corpus(files: Sequence[SourceFile], cache: Path, extraction: Extract
     return Corpus(files, store, extraction, shards, reused, read, keys)
 
 
-def restore_erased(corpus: Corpus, cases: pl.DataFrame, pool: Workers) -> None:
+def restore_erased(corpus: Corpus, cases: Spool, pool: Workers) -> None:
     """Extract again the shards from which any of these cases was erased, since their text is needed after all."""
-    numbers = cases.filter("is_erased")["shard"].unique()
+    numbers = cases.collect(lambda piece: piece.filter("is_erased"), "shard", "is_erased")["shard"].unique()
     if numbers.is_empty():
         return
     for number in numbers:

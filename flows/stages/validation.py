@@ -12,18 +12,20 @@ from flows.runtime.workers import Job, Workers
 from schemas.storage.manifests import Check, DatasetManifest
 
 
-def validate(
-    files: Sequence[Path], rejected: Path, manifest: DatasetManifest, pool: Workers, scratch: Path | None = None
-) -> list[Check]:
-    """`scratch` must be somewhere that every worker sees."""
-    with TemporaryDirectory(dir=scratch) as profiles:
-        outputs = [Path(profiles, file.name) for file in files]
+def validate(files: Sequence[Path], rejected: Path, manifest: DatasetManifest, pool: Workers) -> list[Check]:
+    """Profile a stored dataset's files, and run the gate on them."""
+    with TemporaryDirectory() as scratch:
+        profiles = [Path(scratch, file.name) for file in files]
         jobs = [
             Job(partial(profile_file, file, manifest.text, manifest.columns, out), file.stat().st_size)
-            for file, out in zip(files, outputs, strict=True)
+            for file, out in zip(files, profiles, strict=True)
         ]
         pool.run("profile file", sorted(jobs, key=lambda job: -job.size), sum(job.size for job in jobs), "B")
-        checks = step("validate", check_dataset, rejected, manifest, outputs)
+        return pass_gate(profiles, rejected, manifest, Path(scratch))
+
+
+def pass_gate(profiles: Sequence[Path], rejected: Path, manifest: DatasetManifest, scratch: Path) -> list[Check]:
+    checks = step("validate", check_dataset, rejected, manifest, profiles, scratch)
     show_table(
         "validation", "Great Expectations gate", [{"rule": check.rule, "passed": check.success} for check in checks]
     )

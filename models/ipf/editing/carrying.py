@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from extractors.corpus.funnel import Funnel
+from extractors.corpus.funnel import Funnel, Ground
 from models.ipf.editing.additions import read_again
 from models.ipf.editing.drafts import identified_overlay
 from models.ipf.editing.following import Candidate, follow
@@ -49,11 +49,12 @@ def _candidates(funnel: Funnel, sought: Sequence[Identity]) -> list[Candidate]:
     """The sources' cases that share a hash with one that is sought."""
     contents, texts = [case.content_hash for case in sought], [case.text_hash for case in sought]
     numbers = pl.Series([case.number_hash for case in sought if case.number_hash], dtype=pl.UInt64)
-    cases = funnel.with_columns(["content_hash", "text_hash", "number_hash", "format_1_hashes"]).filter(
+    is_sought = (
         pl.col("format_1_hashes").list.eval(pl.element().is_in(contents)).list.any()
         | pl.col("text_hash").is_in(texts)
         | pl.col("number_hash").is_in(numbers.implode())
     )
+    cases = funnel.where(is_sought, ["content_hash", "text_hash", "number_hash", "format_1_hashes"])
     return [Candidate(Identity(**row), row["format_1_hashes"] or ()) for row in cases.iter_rows(named=True)]
 
 
@@ -106,9 +107,11 @@ def carry_over(folder: Path, funnel: Funnel, settings: TextSettings) -> HandWork
 
     removed = [edit.case for edit in edits if edit.state == "removed" and edit.is_in_sources]
     removed += _new_copies(removed, candidates, pairs)
-    funnel.reject(pl.col("id").is_in([case.id for case in removed]), "removed_by_hand")
     stood_in_for = [case.id for case in found[len(edits) :] if case]
-    funnel.reject(pl.col("id").is_in(stood_in_for), "duplicate", "of a case added by hand")
+    funnel.reject(
+        Ground(pl.col("id").is_in([case.id for case in removed]), "removed_by_hand"),
+        Ground(pl.col("id").is_in(stood_in_for), "duplicate", "of a case added by hand"),
+    )
     return work
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 from extractors.corpus.cache import Cache
 from extractors.corpus.funnel import Funnel
 from extractors.corpus.rejections import write_rejected
+from extractors.corpus.spool import Spool
 from models.ipf.editing.additions import add_volume
 from models.ipf.editing.carrying import HandWork
 from models.ipf.editing.drafts import Draft
@@ -30,8 +31,15 @@ def _link_volumes(draft: Draft, store: Cache, bundles: Mapping[str, int]) -> Non
         draft.manifest.volumes.append(VolumeEntry(name=name, version=current_version("volume"), cases=cases))
 
 
-def _add_again(draft: Draft, work: HandWork, source_ids: pl.Series) -> None:
-    taken = set(source_ids) if work.added else set()
+def _rival_ids(work: HandWork, cases: Spool) -> set[str]:
+    """Those of the sources' ids that an added case has, or might be given in place of its own."""
+    added = [name for own, _ in work.added for name in own["id"].to_pylist()]
+    if not added:
+        return set()
+    return set(cases.collect(lambda piece: piece.filter(pl.col("id").str.contains_any(added)), "id")["id"])
+
+
+def _add_again(draft: Draft, work: HandWork, taken: set[str]) -> None:
     for cases, rules in work.added:
         ids = add_volume(draft, cases, taken, rules)
         taken.update(ids)
@@ -42,7 +50,8 @@ def _add_again(draft: Draft, work: HandWork, source_ids: pl.Series) -> None:
 
 def _left_out(funnel: Funnel) -> Iterator[pa.Table]:
     """A removed case, and any repeat of it, is listed by its id alone: a file's name may tell whose it was."""
-    is_removed = pl.col("id").is_in(funnel.rejected.filter(reason="removed_by_hand")["id"].implode())
+    removed = funnel.rejected.collect(lambda piece: piece.filter(reason="removed_by_hand"))
+    is_removed = pl.col("id").is_in(removed["id"].implode())
     source = pl.when(is_removed).then(pl.lit("")).otherwise("source")
     for table in funnel.all_rejected():
         yield pl.DataFrame(table).with_columns(source=source).to_arrow().cast(REJECTED)
@@ -70,7 +79,7 @@ def rebuild(
     with publishing(folder, CasebaseManifest) as generation:
         draft = Draft(generation, manifest, scheme, work.overlay)
         _link_volumes(draft, funnel.store, bundles)
-        _add_again(draft, work, funnel.cases["id"])
+        _add_again(draft, work, _rival_ids(work, funnel.cases))
         write_rejected(_left_out(funnel), generation.path("rejected.parquet"))
         if model:
             _copy_model(draft, model)
