@@ -1,4 +1,6 @@
+import cProfile
 import json
+import pstats
 
 import pandas as pd
 import pytest
@@ -256,3 +258,28 @@ def test_a_table_of_one_column():
 
 def test_a_line_above_an_array_costs_only_itself():
     assert outcomes("a.json", "// 导出\n" + dumped(ROWS, indent=1)) == ["broken_row", *TEXTS]
+
+
+def calls_in(function, *arguments):
+    """Of functions, Python's and C's: a measure of work that no clock disturbs."""
+    with cProfile.Profile() as profile:
+        function(*arguments)
+    return pstats.Stats(profile).total_calls
+
+
+GROWING = {
+    "texts.json": lambda count: dumped({f"a{i}": TEXT[:60] for i in range(count)}),
+    "objects.json": lambda count: dumped({f"a{i}": {"other": 1} for i in range(count)}),
+    "quotes.csv": lambda count: "id,cause,text\n" + "".join(f'{i},甲","乙。\n' for i in range(count)),
+}
+
+
+@pytest.mark.parametrize("name", GROWING)
+def test_work_grows_no_faster_than_the_input(name):
+    _, few, many = (calls_in(records, name, GROWING[name](count)) for count in (1, 200, 800))
+    assert many < 4.5 * few
+
+
+def test_rows_after_many_open_quotes_are_read():
+    found = outcomes("a.csv", GROWING["quotes.csv"](200) + as_csv(ROWS).partition("\n")[2])
+    assert found == ["broken_row"] * 200 + TEXTS

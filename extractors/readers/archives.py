@@ -84,7 +84,8 @@ def decompressed(stream: BinaryIO, compression: str) -> Iterator[bytes]:
 
 def tar_members(stream: BinaryIO) -> Iterator[Member]:
     with tarfile.open(fileobj=stream, mode="r|", encoding="utf-8", bufsize=SAMPLE_BYTES) as archive:
-        for member in archive:
+        while member := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # or it would keep every header
             if member.isfile():
                 name = member.name.removeprefix("./").encode(errors="surrogateescape")
                 yield name.decode(encoding_of(name), "replace"), _tar_contents(archive, member)

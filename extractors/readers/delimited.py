@@ -15,6 +15,7 @@ from schemas.records import Rejection
 from schemas.rules import Column
 
 TEXT_FIELDS: tuple[Column, ...] = ("text", "parts", "fact", "claim")
+_FAR = 50  # lines; were each of many open quotes followed further, reading would take the square of their number
 _PROSE = re.compile("[，。：；]")
 # 书记员 (the clerk) signs last, and is also named among those present: so near the end, or just after a date.
 _SIGNATURE = re.compile(r"书\s*记\s*员.{0,40}$|日.{0,20}书\s*记\s*员|审\s*判\s*[员长].{0,40}日$", re.DOTALL)
@@ -36,14 +37,28 @@ class _Lines:
         self._ahead, self._rest = deque(ahead), rest
         self.number = number
         self.row: list[str] = []
+        self._size = self._swallowed_to = 0
+
+    def start_row(self) -> None:
+        self.row, self._size = [], 0
+
+    def take(self) -> str:
+        line = self._ahead.popleft() if self._ahead else next(self._rest)
+        self.number += 1
+        self.row.append(line)
+        return line
 
     def __iter__(self) -> Iterator[str]:
         return self
 
     def __next__(self) -> str:
-        line = self._ahead.popleft() if self._ahead else next(self._rest)
-        self.number += 1
-        self.row.append(line)
+        """For the CSV reader, which asks for a row's later lines only from within a quoted cell."""
+        if self._size > MAX_ROW_CHARACTERS:
+            raise csv.Error("over the limit")
+        if self.number + _FAR < self._swallowed_to and self.row:  # it would run on as the row above did
+            raise csv.Error("not closed")
+        line = self.take()
+        self._size += len(line)
         return line
 
     def peek(self) -> str:
@@ -56,6 +71,11 @@ class _Lines:
         self._ahead.extendleft(reversed(self.row[1:]))
         self.number -= len(self.row) - 1
         del self.row[1:]
+
+    def reread_swallowed(self) -> None:
+        """Those that a quote swallowed."""
+        self._swallowed_to = max(self._swallowed_to, self.number)
+        self.reread_after_first()
 
 
 def csv_rows(text: TextIO, name: str, layouts: Layouts) -> Iterator[Item]:
@@ -105,7 +125,8 @@ class _Table:
     def rows(self, name: str) -> Iterator[Item]:
         lines, names = self._lines, tables.distinct(self._header)
         while lines.peek():
-            place, lines.row = f"{name}:{lines.number + 1}", []
+            place = f"{name}:{lines.number + 1}"
+            lines.start_row()
             found = self._row()
             if isinstance(found, Rejection):
                 yield Item(place, found)
@@ -152,7 +173,7 @@ class _Table:
             return Rejection("cut_short", "the file ends within this row")
         # A quote that was left open may have been closed by chance, some whole rows on.
         if any(self._is_plain_row(line) for line in self._lines.row[1:-1]):
-            self._lines.reread_after_first()
+            self._lines.reread_swallowed()
             self._is_in_debris = True
         return Rejection("broken_row", f"{len(cells)} cells where the header has {len(self._header)}")
 
@@ -165,7 +186,7 @@ class _Table:
         cells = self._with_quotes_as_text(lines.row[0])
         if not cells and "end of data" in error and not any(map(self._is_plain_row, lines.row[1:])):
             return Rejection("cut_short", "the file ends within a quoted cell")
-        lines.reread_after_first()
+        lines.reread_swallowed()
         if cells:
             return self._with_later_paragraphs(cells) if len(cells) - 1 in self._text_places else cells
         self._is_in_debris = True
@@ -199,7 +220,7 @@ class _Table:
         while (line := lines.peek()) and size <= MAX_ROW_CHARACTERS:
             if not self._goes_on(line, cells[0], paragraphs):
                 break
-            size += len(next(lines))
+            size += len(lines.take())
             if not line.isspace():
                 paragraphs.append(line.rstrip("\n"))
         text = "\n".join(paragraphs)
@@ -234,12 +255,12 @@ class _Table:
         if len(lines.row) > 1 or cells[-1].isascii():
             return []
         while (line := lines.peek()) and self._delimiter not in line and size <= MAX_ROW_CHARACTERS:
-            size += len(next(lines))
+            size += len(lines.take())
         last, *others = tables.split_lines([line], self._delimiter)[0] or [""]
         is_new_row = len(lines.row) == 1 and len(cells) > 1 and last.isascii() == cells[0].isascii()
         if len(cells) + len(others) != self._width or is_new_row or len(line) > tables.LONGEST_HEADER:
             lines.reread_after_first()
             return []
         text = "".join([cells[-1], "\n", *lines.row[1:], last])
-        next(lines)
+        lines.take()
         return [*cells[:-1], text, *others]

@@ -112,6 +112,11 @@ class _Held:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self.members: dict[str, int | list[int] | dict[str, int]] = {}
+        self.has_field = False
+
+    def put_field(self, key: str, value: Any) -> None:
+        """A member that is no column."""
+        self.members[key], self.has_field = self.put(value), True
 
     def put(self, value: Any) -> int:
         offset = self._file.seek(0, 2)
@@ -253,8 +258,9 @@ class _Walk:
         cursor = self._cursor
         if key == "data" and cursor.peek() == "[" and "columns" in held.members:  # pandas' split
             return self._split(held)
-        is_record_itself = self._layouts.mapping(tuple(held.members)) or "id" in held.members
-        if key.lower() not in WRAPPERS or is_record_itself:
+        if key.lower() not in WRAPPERS:
+            return None
+        if "id" in held.members or self._layouts.mapping(tuple(held.members)):  # it is a record itself
             return None
         if cursor.sees(_LIST_OF_RECORDS):
             return self._array()
@@ -265,7 +271,7 @@ class _Walk:
         inner = self._object(depth)
         opening = list(islice(inner, 2))
         if len(opening) == 1 and isinstance(opening[0], dict) and not self._is_record(opening[0]):
-            held.members[key] = held.put(opening[0])
+            held.put_field(key, opening[0])
         else:
             yield from chain(opening, inner)
 
@@ -282,7 +288,7 @@ class _Walk:
         if cursor.peek() == "[":
             held.members[key] = [held.put(cursor.value()) for _ in cursor.positions()]
         elif cursor.peek() != "{":
-            held.members[key] = held.put(cursor.value())
+            held.put_field(key, cursor.value())
         else:
             first_key = opening[1] if (opening := cursor.sees(_FIRST_KEY)) else ""
             try:
@@ -294,12 +300,15 @@ class _Walk:
                     raise
                 yield error.rejection
                 return
-            is_part = self._layouts.is_column(key) or any(isinstance(each, int) for each in held.members.values())
-            if self._layouts.mapping(tuple(cells)) and (not is_part or any(map(str.isdigit, key))):
+            if self._layouts.mapping(tuple(cells)) and not self._is_part(key, held):
                 yield self._labelled(held.get(cells), key)
                 held.forget(min(cells.values()))
             else:
                 held.members[key] = cells
+
+    def _is_part(self, key: str, held: _Held) -> bool:
+        """Whether the key names a part of one record or table. An id has digits."""
+        return not any(map(str.isdigit, key)) and (held.has_field or self._layouts.is_column(key))
 
     def _skip_to_record(self, first_key: str) -> bool:
         """To the next id whose object opens as the damaged one did."""
@@ -316,7 +325,7 @@ class _Walk:
                 yield self._labelled(row, label)
         elif not is_known and names and all(self._is_keyed(held, name) for name in names):
             yield from self._keyed(held)
-        elif not is_known and (pages := [name for name in names if self._holds_records(held, name)]):
+        elif not is_known and (pages := {name for name in names if self._holds_records(held, name)}):
             yield from self._pages(held, pages)
         else:
             yield {name: held.get(member) for name, member in held.members.items()}
@@ -338,7 +347,7 @@ class _Walk:
         member = held.members[name]
         return isinstance(member, list) and len(member) > 1 and self._is_record(held.get(member[0]))
 
-    def _pages(self, held: _Held, names: list[str]) -> Iterator[Found]:
+    def _pages(self, held: _Held, names: set[str]) -> Iterator[Found]:
         for name, member in held.members.items():
             if name in names and isinstance(member, list):
                 for value in map(held.get, member):

@@ -2,6 +2,7 @@
 
 import csv
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -73,7 +74,11 @@ def check_unpacked_size(stream: BinaryIO, limit: int) -> None:
 
 def distinct(header: Sequence[str]) -> list[str]:
     """A repeated name is numbered, as pandas does, so that its later column does not replace the first."""
-    return [f"{name}.{earlier}" if (earlier := header[:i].count(name)) else name for i, name in enumerate(header)]
+    names, earlier = [], Counter[str]()
+    for name in header:
+        names.append(f"{name}.{earlier[name]}" if earlier[name] else name)
+        earlier[name] += 1
+    return names
 
 
 def _with_merged_cells(sheet: "CalamineSheet") -> Iterator[list[Any]]:
