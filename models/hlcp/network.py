@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from models.hlcp.operations import Encoded, convolve_and_attend
+from models.hlcp.operations import Encoded, convolve_and_attend, usual_size
 from models.neural.network import Batch, Network, NeuralSettings
 from models.neural.vocabulary import PAD
 from models.predictor.labels import LabelTree
@@ -64,7 +64,9 @@ class Hlcp(Network):
 
     def _taps(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """Equation 2, and the products of equation 3, once for each distinct word."""
-        distinct, places = words.unique(return_inverse=True)
+        is_present = words.bincount() > 0  # quicker than `unique`, which sorts
+        distinct, places = torch.nonzero(is_present).squeeze(1), (is_present.cumsum(0) - 1)[words]
+        distinct = F.pad(distinct, (0, usual_size(len(distinct)) - len(distinct)), value=PAD)
         size = self.settings.size
         by_tap = self.convolution.weight.view(size, FILTER_WIDTH, -1).transpose(0, 1).flatten(0, 1)
         return F.linear(self.drop(self.embedding(distinct), self.settings.word_dropout), by_tap).view(

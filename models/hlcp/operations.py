@@ -12,6 +12,19 @@ from models.hlcp import kernels
 SATURATED = 20.0  # tanh is flat long before this, and exp(2x) stays finite in a product
 
 
+def usual_size(rows: int) -> int:
+    """At most an eighth more. oneDNN compiles a kernel for each new shape, which can take longer than the product."""
+    step = 1 << max(rows.bit_length() - 4, 0)
+    return -(-rows // step) * step
+
+
+def _per_word(words: Tensor, size: int) -> Tensor:
+    """Room for a row a word, and then rows of zeros up to a usual size."""
+    rows = torch.empty(usual_size(len(words)), size)
+    rows[len(words) :] = 0
+    return rows
+
+
 def _arrays(*tensors: Tensor) -> list[np.ndarray]:
     return [tensor.detach().numpy() for tensor in tensors]
 
@@ -21,7 +34,7 @@ def _exp_twice(x: Tensor) -> Tensor:
 
 
 def _convolve(taps: Tensor, bias: Tensor, words: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
-    values, peaks = torch.empty(len(words), len(bias)), torch.zeros(len(offsets) - 1, len(bias), dtype=torch.int32)
+    values, peaks = _per_word(words, len(bias)), torch.zeros(len(offsets) - 1, len(bias), dtype=torch.int32)
     kernels.convolve(*_arrays(taps, bias, words, offsets, values, peaks))
     return values, peaks.long()
 
@@ -51,16 +64,15 @@ class _ConvolveAndAttend(torch.autograd.Function):
     def backward(context: Any, to_pooled: Tensor, to_contexts: Tensor) -> tuple[Tensor | None, ...]:
         shape, key, words, peaks, attention = context.saved
         to_keys, queries, _, values, offsets, *_ = attention
-        to_values, to_queries, to_scorer = (
-            torch.empty_like(values),
-            torch.zeros_like(queries),
-            torch.zeros(len(to_pooled), len(key)),
-        )
+        to_values = _per_word(words, values.shape[1])
+        to_queries, to_scorer = torch.zeros_like(queries), torch.zeros(len(to_pooled), len(key))
+        to_keys[len(words) :] = 0
         kernels.attend_back(*_arrays(*attention, to_contexts.contiguous(), to_values, to_queries, to_scorer))
         to_values.addmm_(to_keys, key).scatter_add_(0, peaks, to_pooled)
         to_taps = torch.empty(shape)
         kernels.convolve_back(*_arrays(to_values, values, words, offsets, to_taps), torch.get_num_threads())
-        return to_taps, to_values.sum(0), to_keys.T @ values, to_queries, to_scorer.sum(0), None, None, None
+        to_bias = to_taps[:, shape[1] // 2].sum(0)  # each position passes its gradient to one middle tap
+        return to_taps, to_bias, to_keys.T @ values, to_queries, to_scorer.sum(0), None, None, None
 
 
 class Encoded:
