@@ -55,6 +55,7 @@ _NOT_SETTINGS = {
     "workers",
     "dask",
     "epochs",
+    "device",
     "scheme",
     "rules",
     "column",
@@ -165,9 +166,8 @@ def build(options: BuildOptions) -> dict[str, Any]:
             say("Rejected " + ", ".join(f"{count:,} {reason}" for reason, count in reasons.items()) + ".")
         made = {"dataset": str(out / "dataset")}
         if not options.only:
-            made |= run(
-                train, dataset=made["dataset"], out=str(out / "model"), epochs=options.epochs, seed=options.seed
-            )
+            training = options.model_dump(include={"epochs", "seed", "device"})
+            made |= run(train, dataset=made["dataset"], out=str(out / "model"), **training)
             if counts.test:
                 show_evaluation(Stored(out / "model", ModelManifest).json("evaluation.json"))
             made |= casebase_of_build(corpus, out, options)

@@ -1,40 +1,25 @@
 """The `hlcp` evaluation flow."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import orjson
-
-from flows.reports import render
+from flows.reports.evaluation import PREDICTIONS, headline, write_evaluation
 from flows.runtime.cancelling import stop_if_cancelled
 from flows.runtime.running import as_flow, say, show_table, step
 from schemas.options import EvaluateOptions
 from schemas.storage.dataset import Dataset
-from schemas.storage.files import write_json
 from schemas.storage.folders import kind_of
 from schemas.storage.manifests import EvaluationManifest
 from schemas.storage.publishing import check_replaceable, publishing
 
 if TYPE_CHECKING:
+    import torch
+
     from models.predictor.answers import Answers
     from models.predictor.model import Model
 
-PREDICTIONS = "predictions.jsonl"
 NAMES_KEPT = "This dataset has no pseudonyms, so {} will name people. To publish, build it again without --keep-names."
-HEADLINE = (
-    "accuracy",
-    "macro_precision",
-    "macro_recall",
-    "macro_f1",
-    "hierarchical_f1",
-    "top_3_accuracy",
-    "calibration_error",
-)
-
-
-def _headline(figures: dict[str, Any]) -> dict[str, float]:
-    """A file with no probabilities has no calibration, and one with no alternatives no top three."""
-    return {name: figures[name] for name in HEADLINE if figures[name] is not None}
 
 
 def show_evaluation(figures: dict[str, Any]) -> str:
@@ -42,7 +27,7 @@ def show_evaluation(figures: dict[str, Any]) -> str:
     caveat = " They are fictional, so this is not accuracy." if figures["fictional"] else ""
     if left_out := figures["left_out_as_trained_on"]:
         caveat += f" {left_out:,} that it trained on were left out."
-    rows = [{"measure": name, "per cent": round(100 * value, 1)} for name, value in _headline(figures).items()]
+    rows = [{"measure": name, "per cent": round(100 * value, 1)} for name, value in headline(figures).items()]
     show_table("evaluation", f"{figures['model']} on {figures['cases']:,} test cases.{caveat}", rows)
     scores = f"accuracy {figures['accuracy']:.3f}, macro-F1 {figures['macro_f1']:.3f}"
     return f"On {figures['cases']:,} test cases: {scores}.{caveat}"
@@ -58,40 +43,21 @@ def _say_comparison(against: dict[str, Any]) -> None:
         )
 
 
-def _write(
-    folder: Path, answers: "Answers", model: "Model | None", dataset: Dataset, other: "Answers | None" = None
-) -> None:
+def _predicted(model: "Model", dataset: Dataset, device_name: str) -> "Answers":
     from models.predictor import evaluation
 
-    figures = evaluation.evaluate(answers)
-    if other:
-        figures["against"] = step("compare", evaluation.compare, answers, other)
-    write_json(folder / "evaluation.json", figures)
-    with (folder / PREDICTIONS).open("wb") as file:
-        file.writelines(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in answers.lines())
-    history = model.manifest.history if model else []
-    curves = {name: [(epoch["epoch"], epoch[name]) for epoch in history] for name in ("loss", "macro_f1")}
-    curves["reliability"] = [(said, right) for said, right, _ in figures["reliability"]]
-    shown = step("draw attention", evaluation.illustrations, model, dataset) if model else []
-    report = render(
-        "evaluation.html", **figures, headline=_headline(figures), history=history, curves=curves, illustrations=shown
-    )
-    (folder / "report.html").write_text(report, encoding="utf-8")
+    predict = partial(step, "predict the test split", evaluation.answers, model, dataset)
+    network = model.network
+    if network is None:
+        return predict()
 
-    say(show_evaluation(figures))
-    if other:
-        _say_comparison(figures["against"])
+    from models.neural.devices import on_device
 
+    def predict_on(device: "torch.device") -> "Answers":
+        network.to(device)
+        return predict()
 
-def _predicted(model: "Model", dataset: Dataset) -> "Answers":
-    from models.predictor import evaluation
-
-    return step("predict the test split", evaluation.answers, model, dataset)
-
-
-def evaluate_into(folder: Path, model: "Model", dataset: Dataset) -> None:
-    """Write evaluation.json, report.html and predictions.jsonl."""
-    _write(folder, _predicted(model, dataset), model, dataset)
+    return on_device(device_name, say, predict_on)
 
 
 def _submitted(file: Path, dataset: Dataset) -> "Answers":
@@ -108,7 +74,7 @@ def _submitted(file: Path, dataset: Dataset) -> "Answers":
     return answers
 
 
-def _rival(path: Path, dataset: Dataset) -> "Answers":
+def _rival(path: Path, dataset: Dataset, device_name: str) -> "Answers":
     """The answers of a model, of an earlier evaluation or of a file."""
     from models.predictor.model import Model
 
@@ -117,7 +83,7 @@ def _rival(path: Path, dataset: Dataset) -> "Answers":
     if kind_of(path) == EvaluationManifest.KIND:
         answers = _submitted(path / PREDICTIONS, dataset)
     else:
-        answers = _predicted(Model.load(path), dataset)
+        answers = _predicted(Model.load(path), dataset, device_name)
     answers.name = path.name
     return answers
 
@@ -143,10 +109,13 @@ def evaluate(options: EvaluateOptions) -> dict[str, str]:
     if model and not dataset.manifest.text.pseudonyms:
         say(NAMES_KEPT.format("the report"))
     check_replaceable(out, EvaluationManifest)
-    answers = _predicted(model, dataset) if model else _submitted(scored, dataset)
-    other = _rival(Path(options.against).resolve(), dataset) if options.against else None
+    answers = _predicted(model, dataset, options.device) if model else _submitted(scored, dataset)
+    other = _rival(Path(options.against).resolve(), dataset, options.device) if options.against else None
     with publishing(out, EvaluationManifest) as generation:
-        _write(generation.folder, answers, model, dataset, other)
+        figures = step("score", write_evaluation, generation.folder, answers, model, dataset, other)
+        say(show_evaluation(figures))
+        if other:
+            _say_comparison(figures["against"])
         stop_if_cancelled()
         generation.publish(EvaluationManifest())
     return {"evaluation": str(out)}

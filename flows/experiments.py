@@ -6,6 +6,8 @@ from typing import Any
 from flows.runtime.cancelling import stop_if_cancelled
 from flows.runtime.running import as_flow, run, say, show_table
 from flows.train import train
+from models.baselines.statutes import statutes_hash
+from models.predictor.choices import check_trainable, model_name
 from models.predictor.experiments import as_markdown, paper_tables, train_arguments
 from schemas.errors import UserError
 from schemas.options import ExperimentOptions, TrainOptions
@@ -18,9 +20,6 @@ from schemas.storage.publishing import check_replaceable, publishing
 
 def _evaluation(name: str, dataset: Dataset, out: Path, **arguments: Any) -> dict[str, Any]:
     """A model that an earlier run finished, from the same inputs, is not trained again."""
-    from models.baselines.training import statutes_hash
-    from models.predictor.fitting import model_name
-
     options = TrainOptions.given(**arguments)
     folder = out / f"{name}-seed-{options.seed}"
     made = manifest_if_ours(folder, ModelManifest)
@@ -33,8 +32,6 @@ def _evaluation(name: str, dataset: Dataset, out: Path, **arguments: Any) -> dic
 @as_flow(ExperimentOptions, "hlcp")
 def experiments(options: ExperimentOptions) -> dict[str, str]:
     """Produce the paper's Tables 3 to 6 for a dataset."""
-    from models.baselines.training import check_trainable
-
     dataset = Dataset(options.dataset)
     if not dataset.manifest.counts.test:
         raise UserError(f"{dataset.folder} has no test split to compare models on; build it with one.")
@@ -45,7 +42,7 @@ def experiments(options: ExperimentOptions) -> dict[str, str]:
         check_trainable(dataset, TrainOptions.given(**arguments))
     runs = {
         name: [
-            _evaluation(name, dataset, out, seed=seed, epochs=options.epochs, **arguments)
+            _evaluation(name, dataset, out, seed=seed, epochs=options.epochs, device=options.device, **arguments)
             for seed in range(options.seeds)
         ]
         for name, arguments in models.items()

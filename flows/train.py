@@ -2,17 +2,20 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import flows.runtime  # noqa: F401 (first, since it names a file of the user's that hides a package)
 from extractors.corpus.cache import Cache
 from extractors.corpus.stages import TRAINING
-from flows.evaluate import NAMES_KEPT, evaluate_into
+from flows.evaluate import NAMES_KEPT, show_evaluation
 from flows.runtime.cancelling import stop_if_cancelled
+from flows.runtime.isolation import isolated
 from flows.runtime.progress import Progress
 from flows.runtime.running import as_flow, say, step
-from flows.runtime.workers import workers
-from flows.stages.validation import validate
+from flows.runtime.workers import SMALL_INPUT, workers
+from flows.stages.training import Trained, train_in
+from models.predictor.choices import check_trainable, model_name
 from schemas.errors import UserError
 from schemas.options import TrainOptions
 from schemas.storage.dataset import SPLITS, Dataset
@@ -28,20 +31,32 @@ def _work_folder(out: Path, dataset: Dataset, options: TrainOptions) -> Path:
     store = Cache(out.with_name(f".{out.name}.training"))
     files = [Path(name) for name in (options.embeddings, options.statutes) if name and Path(name).exists()]
     stamps = [str(path.stat().st_mtime_ns) for path in files]
-    settings = options.model_dump_json(exclude={"dataset", "out"})
+    settings = options.model_dump_json(exclude={"dataset", "out", "device"})
     name = TRAINING.key(json.dumps(dataset.manifest.content_hashes), settings, *stamps)
     store.keep_only("runs", [name])
     store.path("runs", name).mkdir(exist_ok=True)
     return store.path("runs", name)
 
 
+def _check(dataset: Dataset, files: list[Path], size: int) -> None:
+    """Run the gate, unless these very files have passed it."""
+    if dataset.is_as_validated():
+        return
+    from flows.stages.validation import validate  # Great Expectations takes seconds to load
+
+    with workers(None, None, size) as pool:
+        validate(files, dataset.stored.path("rejected.parquet"), dataset.manifest, pool)
+
+
+def _trained(work: Path, dataset: Dataset, options: TrainOptions, size: int) -> Trained:
+    """In a process of its own, since a build goes on afterwards and torch cannot be unloaded."""
+    job = partial(train_in, work, dataset, options)
+    return job(say, Progress) if size < SMALL_INPUT else isolated(job, say, Progress)
+
+
 @as_flow(TrainOptions, "hlcp")
 def train(options: TrainOptions) -> dict[str, str]:
     """Train a cause predictor on a dataset, and evaluate it on the test split."""
-    from models.baselines.training import check_trainable
-    from models.neural.training import Run
-    from models.predictor.fitting import fit_model, model_name
-
     default = next((folder for folder in DEFAULT_DATASETS if folder.exists()), DEFAULT_DATASETS[0])
     dataset, name = Dataset(options.dataset or default), model_name(options)
     check_trainable(dataset, options)
@@ -55,19 +70,20 @@ def train(options: TrainOptions) -> dict[str, str]:
     if not dataset.manifest.text.pseudonyms:
         say(NAMES_KEPT.format("the model's vocabulary and report"))
     files = [file for split in SPLITS for file in dataset.files(split)]
-    with workers(None, None, sum(file.stat().st_size for file in files)) as pool:
-        validate(files, dataset.stored.path("rejected.parquet"), dataset.manifest, pool)
+    size = sum(file.stat().st_size for file in files)
+    _check(dataset, files, size)
     with locked(out):
         work = _work_folder(out, dataset, options)
-        model = step(f"fit {name}", fit_model, dataset, options, Run(work, options.seed, options.epochs, say, Progress))
+        trained = step(f"fit {name}", _trained, work, dataset, options, size)
+        if trained.figures:
+            say(show_evaluation(trained.figures))
+        else:
+            say("The dataset has no test split, so the model is not evaluated.")
         with publishing(out, ModelManifest) as generation:
-            if dataset.manifest.counts.test:
-                evaluate_into(generation.folder, model, dataset)
-            else:
-                say("The dataset has no test split, so the model is not evaluated.")
-            model.save(generation.folder)
+            for file in trained.files:
+                shutil.move(file, generation.folder)
             stop_if_cancelled()
-            generation.publish(model.manifest)
+            generation.publish(trained.manifest)
         shutil.rmtree(work.parents[1], ignore_errors=True)
     return {"model": str(out)}
 

@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import sys
+import traceback
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -77,3 +78,13 @@ def system_failure(error: Exception) -> UserError | None:
     cause = os.strerror(number)
     sentence = "The system refused{} ({}); mend that and run the command again, which resumes."
     return UserError(sentence, Quoted(place) if place else "", cause)
+
+
+def plain_failure(error: Exception) -> UserError:
+    """Libraries quote the text that they trip on, so their errors are printed here and passed on by kind alone."""
+    if isinstance(error, UserError):
+        return error
+    if failure := system_failure(error):
+        return failure
+    traceback.print_exception(error)
+    return UserError(f"Causeway itself failed with {type(error).__name__}; run it again to resume.")

@@ -1,6 +1,7 @@
 """The arguments of the commands. Flags, flow parameters and settings files are all made from these."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -71,6 +72,17 @@ class Cored(Options):
     workers: int | None = option(None, "worker processes (default: one a core)", "N", ge=1)
 
 
+class Placed(Options):
+    device: str = option("auto", "cpu, cuda or cuda:1 for the network (default auto: a GPU if there is one)", "NAME")
+
+    @field_validator("device")
+    @classmethod
+    def _is_a_device(cls, name: str) -> str:
+        if not re.fullmatch("auto|cpu|cuda(:[1-9]?[0-9])?", name):
+            raise ValueError("give auto, cpu, cuda, or cuda:1 for the second GPU")
+        return name
+
+
 class Sampling(Cored, Selection, ReadingOptions):
     share: float = option(1.0, "extract only this seeded share of the documents, such as 0.01", "FRACTION", gt=0, le=1)
     sample: int | None = option(None, "keep a seeded sample of this many cases", "N", ge=1)
@@ -89,7 +101,7 @@ RECIPES: dict[str, tuple[str, int]] = {
 }  # fmt: skip
 
 
-class BuildOptions(CorpusOptions):
+class BuildOptions(CorpusOptions, Placed):
     case_type: Literal["civil", "criminal"] = option("civil", "which cases to keep", flag="1")
     sources: Strings = option([], "files, folders or zips (default: the bundled fictional sample)", "SOURCE", "*")
     out: str | None = option(None, "folder to build in (default data/civil or data/criminal)", "DIR")
@@ -134,7 +146,7 @@ class CasebaseOptions(CorpusOptions):
     model: str | None = option(None, "model that gives a new case its cause (default: its nearest cases do)", "MODEL")
 
 
-class TrainOptions(Options):
+class TrainOptions(Placed):
     dataset: str | None = option(None, "dataset folder (default data/civil/dataset)", "DATASET", "?")
     out: str | None = option(None, "model folder (default: beside the dataset)", "MODEL")
     model: Literal[MODELS] = option("hlcp", "what to train (default hlcp)")  # type: ignore[valid-type]
@@ -147,7 +159,7 @@ class TrainOptions(Options):
     seed: int = option(0, "random seed (default 0)", "N", ge=0, lt=1 << 31)
 
 
-class EvaluateOptions(Options):
+class EvaluateOptions(Placed):
     model: str = option("data/civil/model", "model folder", "MODEL", "?")
     dataset: str = option("data/civil/dataset", "dataset folder", "DATASET", "?")
     out: str | None = option(None, "folder for evaluation.json and report.html (default: beside the model)", "DIR")
@@ -164,7 +176,7 @@ class EvaluateOptions(Options):
         return self
 
 
-class ExperimentOptions(Options):
+class ExperimentOptions(Placed):
     dataset: str = option("data/civil/dataset", "dataset folder", "DATASET", "?")
     out: str | None = option(None, "folder for the tables (default: beside the dataset)", "DIR")
     statutes: str | None = option(None, "the law's text, which adds the fact-law model", "FILE")

@@ -7,8 +7,8 @@ import torch
 from models.baselines import fact_law
 from models.baselines.attributes import ATTRIBUTES, NOT_APPLICABLE, charge_attributes
 from models.baselines.statutes import read_statutes
-from models.baselines.training import check_trainable
 from models.neural.training import Run
+from models.predictor.choices import check_trainable
 from models.predictor.examples import TEXT, TOKENS
 from models.predictor.experiments import train_arguments
 from models.predictor.fitting import fit_model

@@ -9,6 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from schemas.storage.dataset import Dataset
 from tests import fiction
 from tests.conftest import manifest_of, write_lines
 from tests.files import as_csv
@@ -263,6 +264,22 @@ def test_the_gate_stops_training_on_a_corrupted_dataset(rule, sample, causeway, 
     CORRUPTIONS[rule](pl.read_parquet(train.read_bytes()), pl.read_parquet(test)).write_parquet(train)
     causeway("train", dataset, "--model", "svm", fails=rule)
     assert not (tmp_path / "model-svm").exists()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda manifest: manifest.validation.clear(),
+        lambda manifest: setattr(manifest.validation[0], "success", False),
+        lambda manifest: setattr(manifest.files["data/test-00000.parquet"], "checksum", None),
+        lambda manifest: setattr(manifest.files["rejected.parquet"], "checksum", "another"),
+    ],
+)
+def test_only_the_files_that_passed_the_gate_are_spared_it(change, crimes):
+    assert crimes.is_as_validated()
+    changed = Dataset(crimes.folder)
+    change(changed.manifest)
+    assert not changed.is_as_validated()
 
 
 def test_the_gate_stops_publication(build, causeway, tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from flows.cli import main
 from models.ngrams.counting import Rows
 from models.ngrams.solver import set_centres
+from models.ngrams.storing import StoredRows
 from models.predictor.examples import Cited
 from models.predictor.joining import joined_rows
 from models.predictor.ragged import Ragged
@@ -112,8 +113,9 @@ def test_decoding(chances, expected):
     assert decode(np.arange(4), np.array(chances), classes) == expected
 
 
-def test_joined_rows_and_centres_are_sums_at_a_set_length():
-    rows = Rows(np.array([0, 2, 3]), np.array([0, 1, 1], np.int32), np.array([0.6, 0.8, 1], np.float32))
+def test_joined_rows_and_centres_are_sums_at_a_set_length(tmp_path):
+    rows = StoredRows(tmp_path / "rows")
+    rows.append(Rows(np.array([0, 2, 3]), np.array([0, 1, 1], np.int32), np.array([0.6, 0.8, 1], np.float32)))
     both = np.array([0.6, 1.8]) / math.hypot(0.6, 1.8)
     joined = joined_rows(rows, np.array([[0, 1], [1, 1]]))
     assert (joined.offsets.tolist(), joined.columns.tolist()) == ([0, 2, 3], [0, 1, 1])

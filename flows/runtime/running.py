@@ -3,7 +3,6 @@
 import inspect
 import logging
 import sys
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -24,7 +23,7 @@ from prefect.utilities.callables import ParameterSchema
 from flows.runtime.abandoned import claim
 from flows.runtime.cancelling import RunCancelledError, cancellable, this_run
 from flows.runtime.form import chosen_in, form_of, in_parameters
-from schemas.errors import UserError, system_failure
+from schemas.errors import UserError, plain_failure
 from schemas.options import Options
 
 Given = TypeVar("Given", bound=Options)
@@ -79,16 +78,10 @@ def say(message: str) -> None:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """Libraries quote the text that they trip on, so their errors are printed here and passed on by kind alone."""
     try:
         yield
-    except UserError as error:
-        raise _unquoted(error) from None
     except Exception as error:
-        if failure := system_failure(error):
-            raise _unquoted(failure) from None
-        traceback.print_exc()
-        raise UserError(f"Causeway itself failed with {type(error).__name__}; run it again to resume.") from None
+        raise _unquoted(plain_failure(error)) from None
 
 
 def reports_in(made: Made) -> dict[str, str]:

@@ -3,12 +3,15 @@
 import re
 from pathlib import Path
 
+import xxhash
+
 from extractors.judgment.provisions import read_provisions
 from extractors.judgment.statutes import spelt
 from extractors.readers import read_records
 from extractors.text.citations import NUMERAL
 from schemas.errors import UserError
 from schemas.rules import Rules
+from schemas.storage.dataset import Dataset
 
 # A whole line, so not a sentence that names a law, nor a numbered entry of an annex.
 _TITLE = re.compile(r"《?((?:中华人民共和国|最高人民)[^，。：；]{1,80}?)》?")
@@ -42,3 +45,26 @@ def read_statutes(path: str) -> dict[str, str]:
     if not any(articles.values()):
         raise UserError(f"{path} has no line that starts an article, such as 第一条; give a statute's whole text.")
     return {name: text for name, text in articles.items() if text}
+
+
+def statutes_hash(path: str | None) -> str | None:
+    return xxhash.xxh3_64_hexdigest(repr(read_statutes(path)).encode()) if path else None
+
+
+def cited_articles(dataset: Dataset, statutes: str | None) -> dict[str, str]:
+    """The text of each article that is in the file and that some training case cites."""
+    if not statutes:
+        raise UserError("The fact-law model reads the law's text; give it with --statutes FILE.")
+    batches = dataset.batches("train", ["articles"])
+    cited = {name for batch in batches for name in batch["articles"].flatten().unique().to_pylist()}
+    if not cited:
+        raise UserError(
+            f"No training case of {dataset.folder} cites an article, which fact-law learns from; choose another model."
+        )
+    articles = {name: text for name, text in read_statutes(statutes).items() if name in cited}
+    if not articles:
+        raise UserError(
+            f"{statutes} holds none of the articles that the dataset cites, such as {min(cited)}; "
+            "give that statute, with its title on the first line."
+        )
+    return articles

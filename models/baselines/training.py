@@ -1,61 +1,24 @@
-"""Train a baseline, or say why it cannot be trained on a dataset."""
+"""Train a baseline."""
 
 from functools import partial
 
 import numpy as np
-import xxhash
 
 from extractors.preparation import preparer
 from models.baselines.fact_law import ARTICLE_WORDS, NO_ARTICLE, FactLaw
-from models.baselines.statutes import read_statutes
+from models.baselines.statutes import cited_articles
 from models.neural.lessons import Split
 from models.neural.network import Network, NeuralSettings
 from models.neural.scorer import NetworkScorer
 from models.neural.training import Run
 from models.predictor.examples import Examples
 from models.predictor.scorers import Scorer
-from schemas.errors import UserError
 from schemas.options import TrainOptions
-from schemas.storage.dataset import Dataset
 
 MOST_EXTRACTOR_CASES = 50_000
 _SIZES = {"fact-law": 150, "attribute": 100}  # as in their own papers
 
 History = list[dict[str, float]]
-
-
-def statutes_hash(path: str | None) -> str | None:
-    return xxhash.xxh3_64_hexdigest(repr(read_statutes(path)).encode()) if path else None
-
-
-def _cited_articles(dataset: Dataset, statutes: str | None) -> dict[str, str]:
-    """The text of each article that is in the file and that some training case cites."""
-    if not statutes:
-        raise UserError("The fact-law model reads the law's text; give it with --statutes FILE.")
-    batches = dataset.batches("train", ["articles"])
-    cited = {name for batch in batches for name in batch["articles"].flatten().unique().to_pylist()}
-    if not cited:
-        raise UserError(
-            f"No training case of {dataset.folder} cites an article, which fact-law learns from; choose another model."
-        )
-    articles = {name: text for name, text in read_statutes(statutes).items() if name in cited}
-    if not articles:
-        raise UserError(
-            f"{statutes} holds none of the articles that the dataset cites, such as {min(cited)}; "
-            "give that statute, with its title on the first line."
-        )
-    return articles
-
-
-def check_trainable(dataset: Dataset, options: TrainOptions) -> None:
-    if options.model == "attribute" and dataset.manifest.settings.case_type != "criminal":
-        raise UserError(f"The attribute model knows only charges, and {dataset.folder} is civil; choose another model.")
-    if options.model == "hlcp" and options.fact_only:
-        raise UserError("--fact-only is for the baselines; HLCP reads the fact alone with --preset paper.")
-    if options.model == "fact-law":
-        _cited_articles(dataset, options.statutes)
-    elif options.statutes:
-        raise UserError(f"--statutes is for --model fact-law; leave it out with --model {options.model}.")
 
 
 def _citations(examples: Examples, articles: list[str]) -> np.ndarray:
@@ -102,7 +65,7 @@ def _charge_model(examples: Examples, options: TrainOptions, run: Run) -> tuple[
     )
     if options.model == "attribute":
         return NetworkScorer.trained(options.model, settings, examples, run, options.embeddings)
-    articles = _cited_articles(examples.dataset, options.statutes)
+    articles = cited_articles(examples.dataset, options.statutes)
     run.say(f"Reading the {len(articles):,} articles of the statute file that the training cases cite.")
     cut = preparer(examples.dataset.manifest.text).segmenter.cut
     return NetworkScorer.trained(

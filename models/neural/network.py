@@ -75,10 +75,6 @@ class Batch(NamedTuple):
         return nn.utils.rnn.pad_sequence(list(self.words.split(self.offsets.diff().tolist())), True, PAD)
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
 class Network(nn.Module):
     def __init__(self, settings: NeuralSettings, words: int) -> None:
         super().__init__()

@@ -11,7 +11,7 @@ from models.baselines.attributes import AttributeCharge
 from models.baselines.fact_law import FactLaw
 from models.baselines.neural import TextCnn, TextLstm
 from models.hlcp.network import Hlcp
-from models.neural.network import Network, NeuralSettings, best_device
+from models.neural.network import Network, NeuralSettings
 from models.neural.vocabulary import ROOT, SPECIAL, Vocabulary
 from models.predictor.labels import LabelTree
 from models.predictor.scorers import Saved
@@ -41,7 +41,6 @@ class NetworkScorer:
             self.network = AttributeCharge(settings, words, labels)
         else:
             self.network = {"cnn": TextCnn, "lstm": TextLstm}[name](settings, words, len(labels.classes))
-        self.network.to(best_device())
 
     def scores(self, cases: pa.Table | pa.RecordBatch) -> np.ndarray:
         return self.network.score_all(self.vocabulary.encode(self.network.settings.reading.of(cases)))
@@ -117,6 +116,7 @@ class NetworkScorer:
                 )
                 table = evened(table, run.seed) if settings.evens_vectors else table
             scorer.network.embedding.weight.data.copy_(torch.from_numpy(table))
+        scorer.network.to(run.device)
         if supervise:
             train = supervise(scorer.network, train)
         return scorer, fit(scorer.network, train, order, validation, run)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from models.neural.devices import CPU
 from models.neural.lessons import Split
 from models.neural.network import Network
 from models.predictor.metrics import summary
@@ -29,6 +30,7 @@ class Run(NamedTuple):
     say: Callable[[str], None] = lambda _: None
     progress: Callable[[str, float, str], AbstractContextManager[Any]] = lambda *_: nullcontext()
     """Gives something with `advance`, or None."""
+    device: torch.device = CPU
 
 
 @contextmanager
@@ -52,7 +54,9 @@ class Trainer:
             torch.optim.Adam(dense, rate, fused=True),
             torch.optim.SparseAdam([network.embedding.weight], rate),
         )
-        self.average = copy.deepcopy(network) if network.settings.averaging else network
+        # A copy's LSTM weights lie apart, and moving it puts them together again, as cuDNN wants.
+        device = network.embedding.weight.device
+        self.average = copy.deepcopy(network).to(device) if network.settings.averaging else network
         self.steps = 0
 
     def step(self, split: Split, rows: np.ndarray) -> float:

@@ -1,6 +1,5 @@
 """The default model's sparse term: a class-balanced linear SVM over character n-grams, trained from disk."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -10,10 +9,11 @@ from numba import njit
 
 from models.ngrams.counting import BUCKET_BITS, Rows, count_ngrams
 from models.ngrams.solver import COST, fit_labels, margins, set_centres
+from models.ngrams.storing import StoredRows
 from models.predictor.conduct import conduct_by_charge
 from models.predictor.joining import joined_causes, joined_rows, pairs_to_join
 from models.predictor.labels import LabelTree
-from models.predictor.ragged import Ragged, RaggedFile, mapped
+from models.predictor.ragged import Ragged
 from models.predictor.scorers import Saved
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ CENTRE_WEIGHT = 3.0
 JOINED_SHARE = 0.7  # made-up cases of two offences, for each short real one
 TELLING_WEIGHT = 0.02
 LEAST_PROBABILITY = 1e-4
+_READ = ("fact", "claim")
 
 
 @njit(cache=True, fastmath=True, nogil=True)
@@ -51,23 +52,26 @@ def _weigh(grams: Rows, features: np.ndarray, idf: np.ndarray) -> Rows:
     return Rows(offsets, columns[:size], values[:size])
 
 
+@njit(cache=True, nogil=True)
+def _tally(buckets: np.ndarray, frequency: np.ndarray) -> None:
+    """As `np.add.at`, which would keep the network's thread waiting for the interpreter."""
+    for bucket in buckets:
+        frequency[bucket] += 1
+
+
 def _grams(cases: pa.Table | pa.RecordBatch) -> Rows:
     texts = pc.binary_join_element_wise(cases["claim"], cases["fact"], "\n")
     return count_ngrams(texts, REACH)
 
 
-def training_rows(work: Path) -> Rows:
-    """The train split's features and then any joined cases', as `NgramScorer.trained` left them on disk."""
-    offsets = np.load(work / "offsets.npy")
-    return Rows(offsets, mapped(work / "grams", np.int32), mapped(work / "weights", np.float32))
-
-
-def _add_training_rows(work: Path, rows: Rows) -> None:
-    offsets = np.load(work / "offsets.npy")
-    np.save(work / "offsets.npy", np.append(offsets, offsets[-1] + rows.offsets[1:]))
-    for name, values in (("grams", rows.columns), ("weights", rows.values)):
-        with (work / name).open("ab") as file:
-            file.write(values.data)
+def _commonest(examples: "Examples", most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The buckets that most training cases have, and how many have each."""
+    frequency = np.zeros(1 << BUCKET_BITS, np.int32)
+    for batch in examples.batches("train", _READ):
+        _tally(_grams(batch).columns, frequency)
+    buckets = np.flatnonzero(frequency >= min(2, len(examples.order)))
+    buckets = buckets[np.argsort(-frequency[buckets], kind="stable")[:most]]
+    return buckets, frequency[buckets]
 
 
 class NgramScorer:
@@ -114,32 +118,26 @@ class NgramScorer:
         return cls(**saved.arrays)
 
     @classmethod
-    def trained(cls, examples: "Examples", run: "Run") -> Self:
-        columns, classes, size = ("fact", "claim"), examples.classes["train"], len(examples.labels.classes)
-        frequency = np.zeros(1 << BUCKET_BITS, np.int32)
-        for batch in examples.batches("train", columns):
-            np.add.at(frequency, _grams(batch).columns, np.int32(1))
-        buckets = np.flatnonzero(frequency >= min(2, len(classes)))
-        buckets = buckets[np.argsort(-frequency[buckets], kind="stable")[: min(MOST_FEATURES, MOST_WEIGHTS // size)]]
-        idf = (1 + np.log(len(classes) / frequency[buckets])).astype(np.float32)
+    def trained(cls, examples: "Examples", run: "Run") -> tuple[Self, StoredRows]:
+        """Also the features of the train split and then of any joined cases, which the other targets learn from."""
+        classes, size = examples.classes["train"], len(examples.labels.classes)
+        buckets, frequency = _commonest(examples, min(MOST_FEATURES, MOST_WEIGHTS // size))
+        idf = (1 + np.log(len(classes) / frequency)).astype(np.float32)
         scorer = cls(buckets.astype(np.int32), idf, np.zeros((len(buckets) + 1, size), np.float32))
 
-        with RaggedFile(run.work / "grams", np.int32) as grams, RaggedFile(run.work / "weights", np.float32) as values:
-            for rows in map(scorer.rows, examples.batches("train", columns)):
-                grams.append(Ragged(rows.offsets, rows.columns))
-                values.append(Ragged(rows.offsets, rows.values))
-        np.save(run.work / "offsets.npy", grams.mapped().offsets)
+        rows, causes = StoredRows(run.work / "grams"), examples.causes["train"]
+        for batch in examples.batches("train", _READ):
+            rows.append(scorer.rows(batch))
         pairs = pairs_to_join(examples, "train", JOINED_SHARE, run.seed)
-        _add_training_rows(run.work, joined_rows(training_rows(run.work), pairs))
-        rows, causes = training_rows(run.work), examples.causes["train"]
+        rows.append(joined_rows(rows, pairs))
         causes = Ragged.joined([causes, joined_causes(causes, pairs)])
         scorer._start(examples, rows)
         order = np.append(examples.order, np.arange(len(classes), causes.rows))
         costs = COST * np.maximum(len(classes) / size / examples.counts, LEAST_BALANCE)
         fit_labels(rows, order, causes, costs, scorer._weights, run.work, run.seed)
-        return scorer
+        return scorer, rows
 
-    def _start(self, examples: "Examples", rows: Rows) -> None:
+    def _start(self, examples: "Examples", rows: StoredRows) -> None:
         """Training holds the weights near their start, which is most of what a rare cause has."""
         labels = examples.labels
         if examples.dataset.manifest.settings.case_type == "criminal":

@@ -1,33 +1,31 @@
 """What each value of --model and --preset trains."""
 
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
 import numpy as np
 
-from models.baselines.training import statutes_hash, trained_baseline
+from models.baselines.statutes import statutes_hash
+from models.baselines.training import trained_baseline
 from models.lay.fitting import fit_lay_term
+from models.lay.term import LayTerm
 from models.neural.network import MOST_EPOCHS, NeuralSettings
 from models.neural.scorer import NetworkScorer
 from models.neural.training import Run
 from models.ngrams.scorer import NgramScorer
+from models.predictor.choices import model_name
 from models.predictor.examples import TEXT, TOKENS, Examples
 from models.predictor.mixture import fit_mixture
 from models.predictor.model import Model
 from models.predictor.scorers import Scorer
-from models.predictor.targets.fitting import fit_targets
-from schemas.errors import UserError
+from models.predictor.targets.fitting import calibrate_targets, fit_targets
+from models.predictor.targets.predicting import Targets
 from schemas.options import TrainOptions
 from schemas.storage.dataset import Dataset
 from schemas.storage.manifests import ModelManifest
 
 CLAIM_WORDS = 150
 ENOUGH_EPOCHS, ENOUGH_STEPS = 5, 1500  # past both, the network still gains a little but the blend does not
-
-
-def model_name(options: TrainOptions) -> str:
-    if options.model != "hlcp" and (options.preset or options.without):
-        raise UserError(f"--preset and --without are for HLCP; leave them out with --model {options.model}.")
-    if options.fact_only:
-        return f"{options.model}-fact-only"
-    return f"paper-without-{options.without}" if options.without else options.preset or options.model
 
 
 def default_settings(cases: int) -> NeuralSettings:
@@ -53,22 +51,46 @@ def default_settings(cases: int) -> NeuralSettings:
     )
 
 
-def _scorers(examples: Examples, options: TrainOptions, run: Run) -> tuple[list[Scorer], list[dict[str, float]]]:
-    if options.model != "hlcp":
-        baseline, history = trained_baseline(examples, options, run, CLAIM_WORDS)
-        return [baseline], history
-    is_default = model_name(options) == "hlcp"
-    settings = default_settings(len(examples.order)) if is_default else NeuralSettings(without=options.without)
-    network, history = NetworkScorer.trained(options.model, settings, examples, run, options.embeddings)
-    if not is_default:
-        return [network], history
-    run.say("Fitting the character n-gram term.")
-    return [network, NgramScorer.trained(examples, run)], history
+class _Parts(NamedTuple):
+    scorers: list[Scorer]
+    history: list[dict[str, float]]
+    lay: LayTerm | None = None
+    targets: Targets | None = None
+
+
+def _linear_parts(examples: Examples, run: Run) -> tuple[LayTerm, NgramScorer, Targets]:
+    lay = fit_lay_term(examples, run.seed)
+    grams, rows = NgramScorer.trained(examples, run)
+    return lay, grams, fit_targets(examples, rows, grams.size, run)
+
+
+def _default_parts(examples: Examples, options: TrainOptions, run: Run) -> _Parts:
+    """The linear parts need nothing of the network, so they take the core that its word vectors leave idle."""
+    settings = default_settings(len(examples.order))
+    with ThreadPoolExecutor(1) as beside:
+        linear = beside.submit(_linear_parts, examples, run)
+        network, history = NetworkScorer.trained("hlcp", settings, examples, run, options.embeddings)
+        if not linear.done():
+            run.say("Fitting the character n-gram term.")
+        lay, grams, targets = linear.result()
+    return _Parts([network, grams], history, lay, targets)
+
+
+def _parts(examples: Examples, options: TrainOptions, run: Run) -> _Parts:
+    if model_name(options) == "hlcp":
+        return _default_parts(examples, options, run)
+    scorer: Scorer
+    if options.model == "hlcp":
+        settings = NeuralSettings(without=options.without)
+        scorer, history = NetworkScorer.trained("hlcp", settings, examples, run, options.embeddings)
+    else:
+        scorer, history = trained_baseline(examples, options, run, CLAIM_WORDS)
+    return _Parts([scorer], history)
 
 
 def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
     examples = Examples(dataset)
-    scorers, history = _scorers(examples, options, run)
+    scorers, history, lay, targets = _parts(examples, options, run)
     order = examples.order_of("validation")
     scores = [
         np.concatenate([s.scores(batch) for batch in examples.batches("validation", (*TEXT, *TOKENS))])[order]
@@ -87,7 +109,7 @@ def fit_model(dataset: Dataset, options: TrainOptions, run: Run) -> Model:
         statutes_hash=statutes_hash(options.statutes),
         history=history,
     )
-    lay = fit_lay_term(examples, run.seed) if manifest.name == "hlcp" else None
     model = Model(examples.labels, scorers, mixture, examples.seen(), manifest, lay=lay)
-    model.targets = fit_targets(model, examples, run)
+    if targets:
+        model.targets = calibrate_targets(targets, model, examples, run.seed)
     return model

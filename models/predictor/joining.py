@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from models.ngrams.counting import Rows
-from models.predictor.ragged import Ragged, spread
+from models.ngrams.storing import StoredRows
+from models.predictor.ragged import Ragged
 
 if TYPE_CHECKING:
     from models.predictor.examples import Examples
@@ -53,13 +54,12 @@ def joined_cases(examples: "Examples", split: str, pairs: np.ndarray, columns: S
     return pa.Table.from_pylist(joined, ones.schema)
 
 
-def joined_rows(rows: Rows, pairs: np.ndarray) -> Rows:
+def joined_rows(rows: StoredRows, pairs: np.ndarray) -> Rows:
     """Each pair's sum at unit length, so that the shorter story counts as much as the longer."""
-    offsets, columns, values = [0], [rows.columns[:0]], [rows.values[:0]]
-    for pair in pairs:
-        entries = spread(rows.offsets[pair], rows.offsets[pair + 1] - rows.offsets[pair])
-        distinct, places = np.unique(rows.columns[entries], return_inverse=True)
-        sums = np.bincount(places, rows.values[entries])
+    offsets, columns, values = [0], [np.empty(0, np.int32)], [np.empty(0, np.float32)]
+    for both in map(rows.take, pairs):
+        distinct, places = np.unique(both.columns, return_inverse=True)
+        sums = np.bincount(places, both.values)
         offsets.append(offsets[-1] + len(distinct))
         columns.append(distinct)
         values.append((sums / np.linalg.norm(sums)).astype(np.float32))

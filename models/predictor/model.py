@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file, save_file
 
 from models.lay.term import LayTerm
 from models.ngrams.scorer import NgramScorer
@@ -21,6 +21,9 @@ from schemas.rules import TextSettings
 from schemas.storage.files import write_json
 from schemas.storage.folders import Stored, read_whole
 from schemas.storage.manifests import ModelManifest
+
+if TYPE_CHECKING:
+    from models.neural.network import Network
 
 
 @dataclass
@@ -55,6 +58,11 @@ class Model:
     def grams(self) -> NgramScorer | None:
         return next((scorer for scorer in self.scorers if isinstance(scorer, NgramScorer)), None)
 
+    @property
+    def network(self) -> "Network | None":
+        """It is on the CPU when a model is loaded, wherever it was trained."""
+        return getattr(self.scorers[0], "network", None)
+
     def further(self, cases: pa.Table | pa.RecordBatch, probabilities: np.ndarray) -> list[dict[str, Any]]:
         """For each case, the paths of all its `causes`, and the fields of any other target that the model has."""
         if self.targets and self.grams:
@@ -77,7 +85,7 @@ class Model:
             arrays |= self.lay.arrays()
         if self.targets:
             arrays |= self.targets.arrays()
-        (folder / "weights.safetensors").write_bytes(save({**arrays, "seen": self.seen}))
+        save_file({**arrays, "seen": self.seen}, folder / "weights.safetensors")
         write_json(folder / "vocabulary.json", [scorer.vocabulary for scorer in saved])
         write_json(folder / "causes.json", self.labels.classes)
         scorers = [{"kind": scorer.kind, "settings": scorer.settings} for scorer in saved]

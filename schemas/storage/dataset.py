@@ -86,6 +86,12 @@ class Dataset:
             self._files[split] = [self.stored.path(name) for name in names]
         return self._files[split]
 
+    def is_as_validated(self) -> bool:
+        """Whether its files are the very ones that passed the gate. Format 1 has no checksums to show that."""
+        checks, names = self.manifest.validation, [*self.stored.names("data/"), *self.stored.names("rejected")]
+        has_passed = bool(checks) and all(check.success for check in checks)
+        return has_passed and all(self.manifest.files[name].checksum and self.stored.is_intact(name) for name in names)
+
     def batches(self, split: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
         for path in self.files(split):
             with pq.ParquetFile(path) as file:

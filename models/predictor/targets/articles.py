@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from models.ngrams.counting import Rows
 from models.ngrams.solver import COST, fit_labels, margins
+from models.ngrams.storing import StoredRows
 from models.predictor.examples import Cited, Examples
 from models.predictor.ragged import Ragged
 from models.predictor.targets.choosing import chances_from, fit_chances, how_many, log_odds, stacked
@@ -77,7 +77,7 @@ class Articles(NamedTuple):
         return chosen
 
     @classmethod
-    def fitted(cls, examples: Examples, rows: Rows, features: int, run: "Run") -> Self:
+    def fitted(cls, examples: Examples, rows: StoredRows, features: int, run: "Run") -> Self:
         cited, size = examples.cited("train"), len(examples.articles.names)
         rates = citing_rates(examples.causes["train"], cited, (len(examples.labels.classes), size))
         read = np.sort(np.argsort(-np.bincount(cited.articles.values), kind="stable")[:MOST_READ])

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from models.ngrams.scorer import training_rows
+from models.ngrams.storing import StoredRows
 from models.predictor.examples import TEXT, TOKENS, Cited, Examples
 from models.predictor.joining import joined_cases, joined_causes, pairs_to_join
 from models.predictor.model import Model
@@ -22,36 +22,44 @@ MOST_CASES = 3000  # of validation, which fit a few weights for each target
 JOINED_SHARE = 0.5
 
 
-def fit_targets(model: Model, examples: Examples, run: "Run") -> Targets | None:
+def fit_targets(examples: Examples, rows: StoredRows, features: int, run: "Run") -> Targets:
+    """What the train split teaches. They cannot predict until they are calibrated."""
+    targets = Targets(article_names=examples.articles.names)
+    if targets.article_names:
+        targets.articles = Articles.fitted(examples, rows, features, run)
+    is_criminal = examples.dataset.manifest.settings.case_type == "criminal"
+    if is_criminal and np.isfinite(terms := examples.terms("train")).any():
+        targets.term = Term.fitted(examples, terms, rows, features, run)
+    return targets
+
+
+def calibrate_targets(fitted: Targets, model: Model, examples: Examples, seed: int) -> Targets:
+    """On what the model says of validation cases."""
     grams = model.grams
-    if grams is None:
-        return None
+    assert grams
     sample = examples.order_of("validation")[:MOST_CASES]
     cases = examples.take("validation", sample, (*TEXT, *TOKENS))
 
     def evidence(cases: Cases) -> Evidence:
         return Evidence.of(cases, model.probabilities(cases), model.labels, grams)
 
-    validation, rows = evidence(cases), training_rows(run.work)
-    targets = Targets(article_names=examples.articles.names)
+    validation, targets = evidence(cases), Targets(article_names=fitted.article_names)
     counts_for = np.ones(len(sample))
     if examples.has_several_causes:
         truth = examples.causes["validation"].take(sample)
         lessons, counts_for = [(validation, truth)], rarity(truth, examples.counts)
-        pairs = pairs_to_join(examples, "validation", JOINED_SHARE, run.seed)[: int(JOINED_SHARE * MOST_CASES)]
+        pairs = pairs_to_join(examples, "validation", JOINED_SHARE, seed)[: int(JOINED_SHARE * MOST_CASES)]
         if len(pairs):
             joined = joined_cases(examples, "validation", pairs, (*TEXT, *TOKENS))
             lessons.append((evidence(joined), joined_causes(examples.causes["validation"], pairs)))
         targets.causes = CauseSets.fitted(examples.causes["train"], *lessons)
     _, causes = targets.chosen_causes(validation)
 
-    if targets.article_names:
+    if fitted.articles:
         cited = examples.cited("validation")
-        articles = Articles.fitted(examples, rows, grams.size, run)
-        targets.articles = articles.calibrated(
+        targets.articles = fitted.articles.calibrated(
             validation, causes, Cited(cited.articles.take(sample), cited.taught[sample]), counts_for
         )
-    if model.case_type == "criminal" and np.isfinite(terms := examples.terms("train")).any():
-        term = Term.fitted(examples, terms, rows, grams.size, run)
-        targets.term = term.calibrated(validation, causes, examples.terms("validation")[sample])
+    if fitted.term:
+        targets.term = fitted.term.calibrated(validation, causes, examples.terms("validation")[sample])
     return targets

@@ -8,9 +8,10 @@ import numpy as np
 
 from models.ngrams.counting import Rows
 from models.ngrams.solver import COST, fit_labels, fit_values, margins
+from models.ngrams.storing import StoredRows
 from models.predictor.examples import Examples
 from models.predictor.labels import LabelTree
-from models.predictor.ragged import Ragged, RaggedFile
+from models.predictor.ragged import Ragged
 from models.predictor.targets.choosing import chances_from, fit_chances, stacked
 from models.predictor.targets.evidence import Evidence
 from models.predictor.targets.metrics import COVERAGE
@@ -81,16 +82,13 @@ class Term(NamedTuple):
         return Sentences(months, low, high, chances_from(gravity, self.calibration))
 
     @classmethod
-    def fitted(cls, examples: Examples, terms: np.ndarray, rows: Rows, features: int, run: "Run") -> Self:
+    def fitted(cls, examples: Examples, terms: np.ndarray, rows: StoredRows, features: int, run: "Run") -> Self:
         causes, size = examples.causes["train"], len(examples.labels.classes)
-        with RaggedFile(run.work / "graded", np.int32) as columns, RaggedFile(run.work / "sums", np.float32) as values:
-            done = 0
-            for batch in examples.batches("train", ["fact"]):
-                own = causes.take(np.arange(done, done + len(batch)))
-                graded, done = _graded(batch["fact"].to_pylist(), own.marks(size), examples.labels), done + len(batch)
-                columns.append(Ragged(graded.offsets, graded.columns))
-                values.append(Ragged(graded.offsets, graded.values))
-        graded = Rows(*columns.mapped(), values.mapped().values)
+        graded, done = StoredRows(run.work / "graded"), 0
+        for batch in examples.batches("train", ["fact"]):
+            own = causes.take(np.arange(done, done + len(batch)))
+            graded.append(_graded(batch["fact"].to_pylist(), own.marks(size), examples.labels))
+            done += len(batch)
 
         fixed, logs = examples.order[np.isfinite(terms[examples.order])], np.log1p(terms)
         text, amounts, gravest = (
