@@ -5,6 +5,7 @@ import pytest
 
 from extractors.corpus import bundles
 from extractors.corpus.spool import RunningTotal, Spool
+from extractors.dataset import splits
 from tests import fiction
 from tests.conftest import manifest_of, write_lines
 from tests.test_dataset import read, sibling
@@ -92,3 +93,27 @@ def test_a_source_put_before_the_others_moves_only_the_bundles_near_it(monkeypat
     before, after = runs(ids), runs(["new-1", "new-2", "new-3", *ids])
     assert len(before) > 40
     assert len(before - after) <= 5
+
+
+def test_cases_that_more_data_moves_to_another_split_are_the_marginal_ones(monkeypatch, tmp_path):
+    monkeypatch.setattr(splits, "FEW_CASES", 1)
+
+    def split(count):
+        cases = pl.DataFrame({"group": map(str, range(count)), "path": [f"cause-{own % 10}" for own in range(count)]})
+        return pl.concat(splits.stratified(Spool(tmp_path, [cases]), 0, "group").pieces())
+
+    both = split(10_000).join(split(11_000), on="group")
+    moved = both.filter(pl.col("split") != pl.col("split_right"))
+    assert len(moved) > 20
+    assert moved["is_marginal"].all()
+    assert 0.15 < both["is_marginal"].mean() < 0.25
+
+
+def test_marginal_cases_have_files_of_their_own_and_change_no_hash(sources, causeway, tmp_path, monkeypatch):
+    def built():
+        causeway("build", "civil", sources, "--out", tmp_path, "--only", "dataset")
+        return manifest_of(tmp_path / "dataset")["content_hashes"], len(list(tmp_path.glob("dataset/data/*")))
+
+    hashes, files = built()
+    monkeypatch.setattr(splits, "FEW_CASES", 1)
+    assert built() == (hashes, 2 * files)

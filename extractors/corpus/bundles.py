@@ -35,11 +35,15 @@ def _runs(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 def plan_bundles(
     store: Cache, stage: Stage, shards: Sequence[str], cases: Spool, columns: Sequence[str | pl.Expr], settings: str
 ) -> dict[str, int]:
-    """Spool the list of cases for each bundle, with these columns, and return how many each has, by its name."""
-    pieces = (piece.sort("row").select("shard", "place", *columns) for piece in cases.ordered("shard").pieces())
+    """Spool the list of cases for each bundle, with these columns, and return how many each has, by its name.
+
+    If the cases have a column `is_marginal`, those that it marks get bundles of their own.
+    """
+    planned = ("shard", "place", *columns, pl.coalesce("^is_marginal$", False).alias("is_marginal"))
+    pieces = (piece.sort("row").select(planned) for piece in cases.ordered("shard").pieces())
     shard_names, sizes = pl.Series("shard", shards), {}
-    for run in _runs(pieces):
-        for piece in run.iter_slices(BUNDLE_CASES):
+    for part in (part for run in _runs(pieces) for part in run.partition_by("is_marginal", include_key=False)):
+        for piece in part.iter_slices(BUNDLE_CASES):
             plan = piece.with_columns(shard_names.gather(piece["shard"]))
             name = stage.key(settings, plan.write_ndjson())
             sizes[name] = len(plan)

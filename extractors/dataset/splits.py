@@ -4,11 +4,14 @@ from itertools import accumulate
 
 import polars as pl
 
-from extractors.corpus.lots import lots
+from extractors.corpus.lots import LOTS, lots
 from extractors.corpus.spool import RunningTotal, Spool
 from schemas.errors import UserError
 
 HELD_OUT = 0.1  # each of validation and test
+# As cases are added, a cause's splits end at other lots, but nearly always between these.
+MARGIN = (0.06, 0.26)
+FEW_CASES = 100_000  # whose files are soon written again, so that the margin need not be kept apart
 
 
 def _groups(cases: pl.DataFrame) -> pl.DataFrame:
@@ -35,13 +38,17 @@ def _with_every_cause_trained(cases: Spool, unit: str) -> Spool:
 
 
 def stratified(cases: Spool, seed: int, unit: str) -> Spool:
-    """Within a cause, groups fill test and then validation. The column `unit` says which cases are a group."""
+    """Within a cause, groups fill test and then validation. The column `unit` says which cases are a group.
+
+    `is_marginal` marks the cases that a larger corpus may move. With files of their own, they leave the rest unchanged.
+    """
     cases = cases.map(lambda piece: piece.with_columns(lots(piece[unit], seed))).ordered("lot")
     groups = cases.map(_groups, "lot", "path")
     quota = pl.col("path").replace_strict(_quotas(groups))
     # A mass suit that would swamp its cause's test cases is for training.
     fits = pl.col("size") <= (quota / 4).ceil()
     held_out = RunningTotal(pl.when(fits).then("size").otherwise(0), pl.col("path"))
+    is_marginal = (pl.col("lot") / float(LOTS)).is_between(*MARGIN) & (len(cases) > FEW_CASES)
 
     def with_splits(piece: pl.DataFrame, own_groups: pl.DataFrame) -> pl.DataFrame:
         before = pl.lit(held_out.through(own_groups)) - pl.col("size")
@@ -52,7 +59,7 @@ def stratified(cases: Spool, seed: int, unit: str) -> Spool:
             .then(pl.lit("validation"))
             .otherwise(pl.lit("train"))
         )
-        return piece.join(own_groups.select("lot", split=split), on="lot").drop("lot")
+        return piece.join(own_groups.select("lot", split=split, is_marginal=is_marginal), on="lot").drop("lot")
 
     return _with_every_cause_trained(Spool(cases.folder, map(with_splits, cases.pieces(), groups.pieces())), unit)
 
