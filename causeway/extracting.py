@@ -10,7 +10,7 @@ from causeway.calls import Names, Place, Sources, public_call, public_steps, som
 from causeway.cores import start_worker
 from causeway.results import CodedElement, Judgment, Quotation, SectionSpan, json_line
 from extractors.corpus.parallel import Cores, Work, mapped_records
-from extractors.judgment.coding import Coder
+from extractors.judgment.coding import Case, Coder
 from extractors.preparation import Prepared, preparer
 from extractors.readers.sources import find_files
 from extractors.rulebook import read_scheme, user_rules
@@ -31,7 +31,7 @@ class _Reader:
     def judgments(self, read: list[records.Record]) -> list[Judgment]:
         judgments = self._text.understand_all(read)
         prepared = [self._text.prepare(judgment) for judgment in judgments]
-        evidence = [self._coder.evidence_in(judgment) for judgment in judgments]
+        evidence = list(self._coder.code_all(map(Case.of, judgments)))
         return list(map(_given_out, judgments, prepared, evidence))
 
     def lines(self, read: list[records.Record]) -> bytes:

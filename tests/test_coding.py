@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from extractors.judgment.coding import Coder
+from extractors.judgment.coding import Case, Coder
 from extractors.judgment.holdings import Holdings
 from extractors.judgment.phrase_index import PhraseIndex
 from extractors.preparation import preparer
 from extractors.readers import read_records
 from extractors.rulebook import DATA, built_in_scheme, read_scheme
-from schemas.elements import Scheme
+from schemas.elements import Element, Evidence, Scheme
 from schemas.errors import UserError
 from schemas.rules import Rules, TextSettings
 from schemas.textfiles import read_toml
@@ -260,3 +260,11 @@ def test_a_phrase_is_tried_only_where_the_sentence_has_its_words(text, is_tried)
     scheme = Scheme.model_validate({"feature": {"交钥匙": {"match": ["交付…钥匙"]}}})
     _, leads = PhraseIndex(scheme, "civil", is_decided=True).scan(text, [], by_sentence=True)
     assert bool(leads.rules) == is_tried
+
+
+def test_cases_coded_together_each_get_their_own_evidence():
+    by_hand = [Evidence(Element("issue", "自定"), by="hand")]
+    cases = [Case.of(understood()), Case.of(understood())._replace(by_hand=by_hand), Case.of(understood(CRIMINAL))]
+    alone = [CODER.evidence_in(understood()), by_hand, CODER.evidence_in(understood(CRIMINAL))]
+    assert alone[0] != alone[2]
+    assert list(CODER.code_all(cases * 12)) == alone * 12

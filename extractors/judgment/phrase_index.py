@@ -71,6 +71,11 @@ class Leads(NamedTuple):
     rules: list[Rule]
 
 
+class Scan(NamedTuple):
+    domains: set[str]
+    leads: Leads
+
+
 def _rules_in(scheme: Scheme, domains: Collection[str], is_decided: bool) -> Iterator[Rule]:
     for element, definition in scheme.definitions():
         if not definition.domain or definition.domain in domains:
@@ -126,7 +131,7 @@ class PhraseIndex:
                 rules[word].append(rule)
         return rules
 
-    def _domains_of(self, words: np.ndarray, causes: Sequence[CausePath]) -> set[str]:
+    def _cued_by(self, words: np.ndarray, causes: Sequence[CausePath]) -> set[str]:
         times = np.bincount(words, minlength=len(self._words))[self._cues]
         cued = zip(self._domains, np.bincount(self._cued, times).tolist(), strict=False)
         return self._always.union(
@@ -134,11 +139,14 @@ class PhraseIndex:
             *[self._by_cause.get(name, ()) for path in causes for name in path],
         )
 
-    def scan(self, text: str, causes: Sequence[CausePath], by_sentence: bool = False) -> tuple[set[str], Leads]:
-        """The text's domains and leads. `by_sentence` says that all parts of a phrase must stand in one sentence."""
+    def domains_of(self, text: str, causes: Sequence[CausePath]) -> set[str]:
+        return self._cued_by(self._literals.find_as_rows(text)[0], causes)
+
+    def scan(self, text: str, causes: Sequence[CausePath], by_sentence: bool = False) -> Scan:
+        """`by_sentence` says that all parts of a phrase must stand in one sentence."""
         hits = self._literals.find_as_rows(text)
-        domains = self._domains_of(hits[0], causes)
+        domains = self._cued_by(hits[0], causes)
         is_live = np.array([name in domains for name in self._domains])[self._rule_domains]
         found = self._sieve(is_live, hits, len(text), REACH if by_sentence else 0, NEGATIVE_REACH)
         starts, ends, rules = found.tolist()
-        return domains, Leads(starts, ends, [self._rules[rule] for rule in rules])
+        return Scan(domains, Leads(starts, ends, [self._rules[rule] for rule in rules]))

@@ -5,9 +5,9 @@ from collections import Counter
 
 import xxhash
 
-from extractors.judgment.coding import Coder
+from extractors.judgment.coding import Case, Coder
 from extractors.table.columns import Column
-from schemas.elements import FEATURE, ISSUE, PRO_CLAIMANT, PRO_RESPONDENT, Element, Scheme
+from schemas.elements import FEATURE, ISSUE, PRO_CLAIMANT, PRO_RESPONDENT, Element, Evidence, Scheme
 from schemas.records import Judgment
 
 LONGEST_NAME = 32  # in Stata
@@ -55,13 +55,15 @@ class ElementReader:
                 looked_for = self._by_domain.setdefault(definition.domain, {})
                 looked_for.update((own.key, False) for own in element.with_parent())
 
-    def read(self, judgment: Judgment) -> dict[str, bool]:
-        """By key, whether the case has each element that was looked for."""
+    def read(self, judgments: list[Judgment]) -> list[dict[str, bool]]:
+        """By key, whether each case has each element that was looked for."""
+        return list(map(self._answers, judgments, self._coder.code_all(map(Case.of, judgments))))
+
+    def _answers(self, judgment: Judgment, found: list[Evidence]) -> dict[str, bool]:
         elements: dict[str, bool] = {}
         if judgment.record.is_hand_coded:
             elements |= self._all
         elif judgment.sections:
             for domain in ("", *self._coder.domains_of(judgment.folded, judgment.cause_paths, judgment.case_type)):
                 elements |= self._by_domain.get(domain, {})
-        found = [evidence.element for evidence in self._coder.evidence_in(judgment)]
-        return elements | {own.key: True for element in found for own in (element, element.turned)}
+        return elements | {own.key: True for element, *_ in found for own in (element, element.turned)}

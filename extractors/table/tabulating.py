@@ -105,7 +105,9 @@ class Tabulator:
             else:
                 readable.append(judgment)
         rows, keys = [], []
-        for case in map(self._row, self._selected(readable)):
+        selected = self._selected(readable)
+        elements = self._elements.read(selected) if self._elements else [{} for _ in selected]
+        for case in map(self._row, selected, elements):
             own = case.for_each_defendant() if self._plan.per == "defendant" else [case]
             rows += own
             keys.append(_key(case, len(own)))
@@ -125,7 +127,7 @@ class Tabulator:
         passes = frame.select(pl.all_horizontal(self._tests)).to_series()
         return [judgment for judgment, is_kept in zip(judgments, passes, strict=True) if is_kept]
 
-    def _row(self, judgment: Judgment) -> Row:
+    def _row(self, judgment: Judgment, elements: dict[str, bool]) -> Row:
         is_hidden = self._text.settings.pseudonyms
         names = HiddenNames(judgment, self._text.prepare(judgment)) if is_hidden else Names()
-        return case_row(judgment, names, self._elements.read(judgment) if self._elements else {})
+        return case_row(judgment, names, elements)

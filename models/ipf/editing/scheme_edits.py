@@ -21,8 +21,8 @@ def _code_more(draft: Draft, volume: Volume, coder: Coder, element: Element) -> 
         return 0
     known = {own: set(volume.rows_with(own.key).tolist()) for own in element.with_parent()}
     found = (
-        (row, [evidence for evidence in coded(case, coder) if row not in known.get(evidence.element, (row,))])
-        for row, case in zip(rows, volume.whole(rows), strict=True)
+        (row, [evidence for evidence in own if row not in known.get(evidence.element, (row,))])
+        for row, own in zip(rows, coded(volume.whole(rows), coder), strict=True)
     )
     write_elements(
         pa.concat_tables([volume.all_elements(), element_table(found)]), folder_for(volume, draft.generation)

@@ -1,7 +1,7 @@
 """Write a volume's files. Each is written once, into a new generation; none is changed in place."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
 
-from extractors.judgment.coding import Coder
+from extractors.judgment.coding import Case, Coder
 from extractors.text.cleaning import fold
 from models.ipf.store.blocks import write_block
 from models.ipf.store.volume import CASES, ELEMENTS, Volume
@@ -35,14 +35,15 @@ def _write(table: pa.Table, path: Path) -> None:
         writer.write_table(table.combine_chunks())
 
 
-def coded(case: dict[str, Any], coder: Coder) -> list[Evidence]:
+def _as_coded(case: dict[str, Any]) -> Case:
+    text, causes = fold(case["text"]), list(map(load_path, case["cause_paths"]))
+    by_hand = hand_coded(json.loads(case["coding"])) if case["coding"] else ()
+    return Case(text, load_sections(case["sections"]), causes, case["case_type"], case["articles"] or (), by_hand)
+
+
+def coded(cases: Iterable[dict[str, Any]], coder: Coder) -> Iterator[list[Evidence]]:
     """A hand-coded case keeps its own coding, and no rule adds to it."""
-    if case["coding"]:
-        return hand_coded(json.loads(case["coding"]))
-    causes = list(map(load_path, case["cause_paths"]))
-    return coder.code(
-        fold(case["text"]), load_sections(case["sections"]), causes, case["case_type"], case["articles"] or ()
-    )
+    return coder.code_all(map(_as_coded, cases))
 
 
 def element_table(cases: Iterable[tuple[int, Sequence[Evidence]]]) -> pa.Table:
@@ -98,7 +99,7 @@ def write_volume(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, sett
         records = batch["record"] if "record" in batch.column_names else pa.nulls(len(batch), pa.string())
         write_block(folder / "blocks" / str(number), batch.select(["title", *TEXTS]).append_column("record", records))
         cases = batch.select([*TEXTS, "cause_paths", "case_type", "articles"]).to_pylist()
-        elements.append(element_table(enumerate((coded(case, coder) for case in cases), first)))
+        elements.append(element_table(enumerate(coded(cases, coder), first)))
         told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n")
         words.append(count_terms(segmenter.cut_array(told), first))
         reasoning.append(Characters.of(map(_reasoning, cases)))
