@@ -13,7 +13,8 @@ from flows.runtime.cancelling import stop_if_cancelled
 from flows.runtime.isolation import isolated
 from flows.runtime.progress import Progress
 from flows.runtime.running import as_flow, say, step
-from flows.runtime.workers import SMALL_INPUT, workers
+from flows.runtime.standby import SMALL_INPUT
+from flows.runtime.workers import workers
 from flows.stages.training import Trained, train_in
 from models.predictor.choices import check_trainable, model_name
 from schemas.errors import UserError

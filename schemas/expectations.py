@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import great_expectations as gx
-import polars as pl
+import pandas as pd
 from great_expectations import expectations as expect
 from great_expectations.data_context.types.base import DataContextConfig, InMemoryStoreBackendDefaults
 
 from schemas.storage.manifests import Check
+
+Columns = dict[str, list[Any]]
 
 
 def _suites(valid_paths: Sequence[str], min_frequency: int) -> dict[str, dict[str, Any]]:
@@ -39,7 +41,7 @@ def _suites(valid_paths: Sequence[str], min_frequency: int) -> dict[str, dict[st
 
 
 def run_gate(
-    frames: dict[str, pl.DataFrame], valid_paths: Sequence[str], min_frequency: int, waived: Sequence[str] = ()
+    frames: dict[str, Columns], valid_paths: Sequence[str], min_frequency: int, waived: Sequence[str] = ()
 ) -> list[Check]:
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
@@ -50,7 +52,7 @@ def run_gate(
     checks = []
     for name, rules in _suites(valid_paths, min_frequency).items():
         whole = source.add_dataframe_asset(name).add_batch_definition_whole_dataframe(name)
-        batch = whole.get_batch({"dataframe": frames[name].to_pandas()})
+        batch = whole.get_batch({"dataframe": pd.DataFrame(frames[name])})
         for rule, expectation in rules.items():
             if rule not in waived:
                 result = batch.validate(

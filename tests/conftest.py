@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,6 +73,7 @@ def prefect_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server():
     running = Server()
+    import_module("schemas.expectations")  # once, or each build would load it in a new process
     os.environ["PREFECT_API_URL"] = running.url()
     yield
     running.stop()

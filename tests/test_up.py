@@ -13,6 +13,7 @@ import httpx
 import psutil
 import pytest
 
+from flows.runtime.launch import SERVER_STOPPED
 from flows.runtime.loopback import listen
 from tests import fiction
 from tests.conftest import CAUSEWAY, manifest_of, write_lines
@@ -99,6 +100,19 @@ def waiting_run(api, cluster):
     return run
 
 
+@contextmanager
+def waiting_command(api, cluster, folder, environment):
+    words = [*CAUSEWAY, "build", "civil", "--out", "typed", "--dask", cluster.scheduler_address]
+    reporting = environment | {"PREFECT_API_URL": str(api.http.base_url).rstrip("/")}
+    with psutil.Popen(words, cwd=folder, env=reporting, stderr=subprocess.PIPE, text=True) as command:
+        try:
+            next(line for line in command.stderr if "has no workers" in line)
+            yield command
+        finally:
+            if command.poll() is None:
+                command.kill()
+
+
 def test_deployments_run_and_however_up_stops_no_process_or_false_state_is_left(folder, environment):
     with empty_cluster() as cluster:
         with started(folder, environment) as (up, api, command):
@@ -111,12 +125,16 @@ def test_deployments_run_and_however_up_stops_no_process_or_false_state_is_left(
             check_no_submission_is_refused(api)
             killed = waiting_run(api, cluster)
             check_it_is_private(up, api)
-            family = up.children(recursive=True)
-            up.kill()
+            with waiting_command(api, cluster, folder, environment) as typed:
+                family = up.children(recursive=True) + typed.children(recursive=True)
+                orphaned = api.named("build typed")
+                up.kill()
+                assert typed.wait(30) == 1
+                assert typed.stderr.read() == SERVER_STOPPED + "\n"
             wait_for(lambda: are_gone(family))
 
         with started(folder, environment) as (up, api, _):
-            assert api.state(killed) == "CRASHED"
+            assert api.state(killed) == api.state(orphaned) == "CRASHED"
             stopped = waiting_run(api, cluster)
             family = up.children(recursive=True)
             up.send_signal(signal.SIGINT)

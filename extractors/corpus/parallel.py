@@ -6,9 +6,7 @@ The calling process is one of the workers: it takes a batch whenever the result 
 import multiprocessing
 import os
 import pickle
-import signal
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,6 +17,7 @@ from itertools import chain, islice
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from extractors.corpus.lifeline import NO_RECYCLING, ONE_THREAD
+from extractors.corpus.processes import start_now
 from extractors.readers.containers import scan
 from extractors.readers.items import Item
 from extractors.readers.layouts import Layouts
@@ -107,20 +106,6 @@ def _process_count(cores: Cores, batches_seen: int) -> int:
 
 
 @contextmanager
-def _ignoring_ctrl_c() -> Iterator[None]:
-    """Processes started meanwhile inherit this, or Ctrl-C would show a traceback from each that is still loading."""
-    handler = signal.getsignal(signal.SIGINT)
-    if handler is None or threading.current_thread() is not threading.main_thread():  # it could not be put back
-        yield
-        return
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
-@contextmanager
 def _quick_turns() -> Iterator[None]:
     """A result comes through a pipe in many pieces. The thread that reads it waits its turn for each, 5 ms by default,
     and the worker waits with it."""
@@ -139,7 +124,7 @@ class _Task:
 
 
 class _Team:
-    """This process and some others. Loky does not run the caller's script again in those, so it needs no guard."""
+    """This process and some others."""
 
     def __init__(self, own: _Worker, recipe: bytes, others: int, cores: Cores) -> None:
         import loky
@@ -154,8 +139,7 @@ class _Team:
         self._most_tasks = max(AHEAD, AHEAD_FOR_EACH * others)
 
     def start(self, batches: Iterator[list[Item]]) -> None:
-        with _ignoring_ctrl_c():
-            self._pool.submit(os.getpid)  # the first task starts every worker
+        start_now(self._pool)
         self._offer(batches)
 
     def _offer(self, batches: Iterator[list[Item]]) -> None:

@@ -8,10 +8,10 @@ import pyarrow.parquet as pq
 
 from extractors.corpus.funnel import cause_of
 from extractors.corpus.spool import Spool, joined
+from extractors.dataset.expecting import run_gate
 from extractors.dataset.profiles import PROFILE, has_schema
 from schemas.causes import cause_tree, dump_path
 from schemas.errors import UserError
-from schemas.expectations import run_gate
 from schemas.storage.dataset import REJECTED
 from schemas.storage.manifests import Check, DatasetManifest
 

@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -93,7 +94,7 @@ def _run(words: Sequence[str]) -> None:
 
     from flows.runtime.launch import launch
 
-    for kind, path in launch(name, values).items():
+    for kind, path in launch(name, values, partial(print, file=sys.stderr, flush=True)).items():
         print(f"{kind}: {path}")
 
 

@@ -18,6 +18,13 @@ from flows.runtime.loopback import HOST, OwnOriginOnly, Scope, listen
 from schemas.errors import UserError
 
 DEFAULT_PORT = 4200
+SECONDS_TO_RETURN = 4  # for a server that has stopped
+# A temporary server only records. Registering blocks would import every integration that is installed.
+_ONLY_RECORDING = {
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
+}
 # Ctrl-C must reach only the parent, which stops its children in order. Each system ignores the other's setting.
 OWN_GROUP: dict[str, Any] = {
     "start_new_session": True,
@@ -35,6 +42,34 @@ def is_up(url: str) -> bool:
             return response.read() == b"true"
     except (OSError, ValueError, HTTPException):
         return False
+
+
+def _is_gone(url: str) -> bool:
+    """A server that is only slow, or behind a network that is down, may yet answer."""
+    try:
+        urlopen(f"{url}/health", timeout=5).close()
+    except (OSError, HTTPException) as error:
+        return isinstance(getattr(error, "reason", error), ConnectionRefusedError)
+    return False
+
+
+@contextmanager
+def _watching(url: str, if_lost: Callable[[], None]) -> Iterator[None]:
+    ended = threading.Event()
+
+    def watch() -> None:
+        last_there = time.monotonic()
+        while not ended.wait(1):
+            if not _is_gone(url):
+                last_there = time.monotonic()
+            elif time.monotonic() - last_there > SECONDS_TO_RETURN and not ended.is_set():
+                if_lost()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
 
 
 class Server:
@@ -61,10 +96,11 @@ class Server:
 
 
 @contextmanager
-def reporting() -> Iterator[Callable[[], None]]:
+def reporting(if_lost: Callable[[], None]) -> Iterator[Callable[[], None]]:
     """Point Prefect at the server that is up, or at a temporary one that records to the same database.
 
     Import the flows first and then call what this yields, so that they load while a temporary server starts.
+    `if_lost` is called, from another thread, if the server then stops.
     """
     url = os.environ.get("PREFECT_API_URL") or api_url(DEFAULT_PORT)
     with ExitStack() as stack:
@@ -81,7 +117,9 @@ def reporting() -> Iterator[Callable[[], None]]:
                 for handler in getattr(logger, "handlers", ()):
                     if isinstance(handler, PrefectConsoleHandler):
                         handler.setLevel(logging.CRITICAL)
-            stack.enter_context(temporary_settings({PREFECT_API_URL: server.url() if server else url}))
+            address = server.url() if server else url
+            stack.enter_context(temporary_settings({PREFECT_API_URL: address}))
+            stack.enter_context(_watching(address, if_lost))
             stack.callback(_flush)
 
         yield connect
@@ -102,6 +140,8 @@ def _serve(port: int) -> None:
     url = api_url(listener.getsockname()[1])
     os.environ.update(PREFECT_UI_API_URL="/api", PREFECT_SERVER_CORS_ALLOWED_ORIGINS=url.removesuffix("/api"))
     os.environ.setdefault("PREFECT_SERVER_LOGGING_LEVEL", "CRITICAL")
+    if port == 0:
+        os.environ.update(_ONLY_RECORDING)
 
     import uvicorn
     from filelock import FileLock
@@ -112,6 +152,7 @@ def _serve(port: int) -> None:
 
     from flows.runtime.database import REQUESTED_PATH, lock_before_reading
 
+    gc.freeze()  # or Prefect, and each full collection after it, would walk through them all
     lock_before_reading()
     prefect = create_app(ephemeral=port == 0, final=True)
 

@@ -14,18 +14,16 @@ import loky
 from loky.process_executor import ShutdownExecutorError
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
-from extractors.corpus.lifeline import NO_RECYCLING, ONE_THREAD, end_with
 from flows.runtime import NO_TELEMETRY
 from flows.runtime.progress import Progress
 from flows.runtime.running import named_task, say
+from flows.runtime.standby import SMALL_INPUT, worker_pool
 from schemas.errors import UserError
 
 ATTEMPTS = 3
 NO_WORKERS = "The Dask scheduler has no workers, so the run is waiting; start one with `dask worker`, or drop --dask."
 KEEPS_DYING = "A worker keeps being killed, most likely for memory; run again with fewer --workers."
-SMALL_INPUT = 1 << 20  # bytes, which this process is through before another could have started
 LONG_STAGE = 15  # seconds, after which starting the workers again costs little beside it
-_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep the freed memory of each of tantivy's short-lived threads
 
 
 class Job(NamedTuple):
@@ -39,12 +37,7 @@ class _Processes:
 
     def __init__(self, count: int) -> None:
         self._count, self._lock = count, threading.Lock()
-        self._pool = self._start()
-
-    def _start(self) -> loky.ProcessPoolExecutor:
-        return loky.ProcessPoolExecutor(
-            self._count, initializer=end_with, initargs=(os.getpid(),), env=ONE_THREAD | _ONE_HEAP | NO_RECYCLING
-        )
+        self._pool = worker_pool(self._count)
 
     def call(self, function: Callable[[], None]) -> None:
         for _ in range(ATTEMPTS):
@@ -55,7 +48,7 @@ class _Processes:
                 raise UserError("The run ended before this task did.") from None
             except loky.BrokenProcessPool:
                 with self._lock:
-                    self._pool = self._start() if pool is self._pool else self._pool
+                    self._pool = worker_pool(self._count) if pool is self._pool else self._pool
         raise UserError(KEEPS_DYING)
 
     def stop(self) -> None:
@@ -64,7 +57,7 @@ class _Processes:
     def renew(self) -> None:
         """Give the workers' memory back. New ones start when there is work."""
         self.stop()
-        self._pool = self._start()
+        self._pool = worker_pool(self._count)
 
 
 class Workers:
