@@ -1,10 +1,12 @@
 """`build --only dataset` beside a plain script, and at ten times the size.
 
     python -m benchmarks.building [DOCUMENTS ...]
+    python -m benchmarks.building --dask [DOCUMENTS ...]    one Dask worker against two
 
 Each build starts with nothing cached and no server. The plain script is timed on a sample, after its models load.
 """
 
+import json
 import multiprocessing
 import shutil
 import sys
@@ -40,20 +42,50 @@ def plain_rate():
     return PLAIN_SAMPLE / max(seconds.get(), seconds.get())
 
 
+def built_afresh(source, *flags):
+    out = WORK / "build"
+    shutil.rmtree(out, ignore_errors=True)
+    return measure(CAUSEWAY, "build", "civil", source, "--only", "dataset", "--out", out, *flags)
+
+
 def main(sizes):
     sources = [zipped_csv(WORK / f"{size}.zip", size) for size in sizes]
     baseline = plain_rate()
     print(f"plain script: {baseline:.0f} documents a second")
     for (size, source), share in product(zip(sizes, sources, strict=True), (1, 0.01)):
-        out = WORK / "build"
-        shutil.rmtree(out, ignore_errors=True)
-        built = measure(
-            CAUSEWAY, "build", "civil", source, "--only", "dataset", "--out", out, "--workers", 2, "--share", share
-        )
+        built = built_afresh(source, "--workers", 2, "--share", share)
         rate = size / built.seconds
         speed = f"{rate:.0f} a second, {rate / baseline:.1f} times plain" if share == 1 else f"--share {share}"
         print(f"{size:,}: {built.seconds:.0f} s, {speed}, {built.megabytes:.0f} MB", flush=True)
 
 
+def on_dask(source, count):
+    """The seconds and content hashes of a build on a new cluster, which is up before the clock starts."""
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=count,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    ) as cluster:
+        seconds = built_afresh(source, "--dask", cluster.scheduler_address).seconds
+    return seconds, json.loads((WORK / "build/dataset/manifest.json").read_bytes())["content_hashes"]
+
+
+def compare_dask(sizes):
+    for size in sizes:
+        source = zipped_csv(WORK / f"{size}.zip", size)
+        (one, expected), (two, hashes) = on_dask(source, 1), on_dask(source, 2)
+        print(f"{size:,}: one worker {one:.0f} s, two {two:.0f} s, {one / two:.2f} times as fast", flush=True)
+        if hashes != expected:
+            raise SystemExit("The two datasets differ.")
+
+
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [60_000, 100_000, 600_000])
+    given = [int(word) for word in sys.argv[1:] if word != "--dask"]
+    if "--dask" in sys.argv:
+        compare_dask(given or [600_000])
+    else:
+        main(given or [60_000, 100_000, 600_000])
