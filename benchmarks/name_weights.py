@@ -23,7 +23,7 @@ from extractors.people import kernels
 from extractors.people.finding import WEIGHTS, character_classes, han_names, lists
 from extractors.preparation import preparer
 from extractors.readers import read_records
-from extractors.text.characters import Literals, utf16
+from extractors.text.characters import Literals, utf32
 from extractors.text.cleaning import clean, fold
 from extractors.text.spelling import normalise
 from schemas.records import Record
@@ -131,24 +131,23 @@ class Examples:
                 pieces[i] = new.setdefault(piece, piece if is_left_masked else self.made_up())
                 marks += [(position, len(pieces[i]))] if pieces[i] != piece else []
             position += len(pieces[i])
-        padded = kernels.padded(np.frombuffer(utf16("".join(pieces)), np.uint16))
+        padded = kernels.padded(np.frombuffer(utf32("".join(pieces)), np.uint32))
         labels = np.zeros(len(padded), np.int8)
         for start, length in marks:
             labels[start + kernels.MARGIN] = length
-        return padded.astype(np.uint16), labels
+        return padded, labels
 
 
 @njit
-def descend(characters, labels, classes, weights, squares):
+def descend(text, labels, classes, weights, squares):
     """One pass of AdaGrad on the logistic loss."""
-    text, slots = characters.astype(np.int64), np.empty(kernels.FEATURES, np.int64)
     for start in range(kernels.MARGIN, len(text) - kernels.MARGIN):
         longest = kernels.longest_at(text, classes, start)
         if labels[start] < 0 or longest < 2:
             continue
-        kernels.opening_slots(text, start, slots)
+        opening = kernels.opening_slots(text, start)
         for length in range(2, longest + 1):
-            kernels.closing_slots(text, classes, start, length, slots)
+            slots = opening + kernels.closing_slots(text, classes, start, length)
             total = 0.0
             for slot in slots:
                 total += weights[slot]
@@ -189,7 +188,7 @@ def fit(examples, texts, known, doubted, prior, passes):
 
 def dictionary_prior(names):
     """Goods and places (纤维素, 石板滩) stand where names do, and most are too rare to be learned from judgments."""
-    weights, slots = np.zeros(1 << kernels.BITS, np.float32), np.empty(kernels.FEATURES, np.int64)
+    weights = np.zeros(1 << kernels.BITS, np.float32)
     for line in (Path(find_spec("jieba").origin).parent / "dict.txt").read_text("utf-8").splitlines():
         word, frequency, kind = line.split()
         if len(word) not in WHOLE_WORD or word in names or kind.startswith("nr"):
@@ -197,8 +196,9 @@ def dictionary_prior(names):
         is_like_a_name = word[0] in lists()["surnames"][:30] and word[-1] not in lists()["body_endings"]
         least = 50 if is_like_a_name else 0 if word[0] in lists()["surnames"] else 20
         if int(frequency) >= least:
-            text = kernels.padded(np.frombuffer(utf16(word), np.uint16))
-            kernels.closing_slots(text, character_classes(), kernels.MARGIN, len(word), slots)
+            text = kernels.padded(np.frombuffer(utf32(word), np.uint32))
+            slots = kernels.opening_slots(text, kernels.MARGIN)
+            slots += kernels.closing_slots(text, character_classes(), kernels.MARGIN, len(word))
             weights[slots[WHOLE_WORD[len(word)]]] = -WORD_PENALTY
     return weights
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from extractors.judgment.understanding import Understander
 from extractors.people.listing import people_listed
-from extractors.people.pseudonyms import Pseudonyms, pseudonymised
+from extractors.people.pseudonyms import Document, Pseudonymised, Pseudonyms, pseudonymised
 from extractors.text.masking import Masker
 from extractors.text.redaction import without_particulars
 from extractors.text.spelling import normalise
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     from extractors.segmentation import Segmenter
 
+AT_A_TIME = 64  # judgments that go through a step together
+
 
 class Prepared(NamedTuple):
     fact: str
@@ -26,6 +28,24 @@ class Prepared(NamedTuple):
     was_masked: bool
     pseudonyms: Pseudonyms
     lost_particulars: bool
+
+
+class _Masked(NamedTuple):
+    claim_and_fact: tuple[str, str]
+    names_own_cause: bool
+    was_masked: bool
+
+
+class _Finisher:
+    """Takes the particulars out of one judgment's texts, if they are to go, and remembers whether any had some."""
+
+    def __init__(self, date: str, drops_particulars: bool) -> None:
+        self._date, self._drops_particulars, self.has_dropped = date, drops_particulars, False
+
+    def finish(self, text: str) -> str:
+        bare = without_particulars(text, self._date) if self._drops_particulars else text
+        self.has_dropped |= bare != text
+        return bare
 
 
 def _is_bare(judgment: Judgment) -> bool:
@@ -63,26 +83,40 @@ class Preparer:
     def understand_text(self, text: str) -> Judgment:
         return self.understand_new(Record("text", "text", text=text.encode(errors="replace").decode()))
 
-    def prepare(self, judgment: Judgment) -> Prepared:
+    def _masked(self, judgment: Judgment) -> _Masked:
         fact, claim = normalise(judgment.fact), normalise(judgment.claim)
         (masked_fact, in_fact), (masked_claim, in_claim) = self.masker.mask(fact), self.masker.mask(claim)
-        named = any(path in in_fact or path in in_claim for path in judgment.cause_paths)
-        was_masked = self.settings.mask and (masked_fact, masked_claim) != (fact, claim)
-        if self.settings.mask:
-            fact, claim = masked_fact, masked_claim
-        lost_particulars = False
+        named = any(path in judgment.cause_paths for path in (*in_fact, *in_claim))
+        kept = (masked_claim, masked_fact) if self.settings.mask else (claim, fact)
+        return _Masked(kept, named, kept != (claim, fact))
 
-        def finish(text: str) -> str:
-            nonlocal lost_particulars
-            bare = without_particulars(text, judgment.date) if self.settings.drop_particulars else text
-            lost_particulars |= bare != text
-            return bare
+    def prepare(self, judgment: Judgment) -> Prepared:
+        return self._prepared([judgment])[0]
 
+    def prepare_all(self, judgments: Sequence[Judgment]) -> list[Prepared]:
+        """The same, and quicker."""
+        starts = range(0, len(judgments), AT_A_TIME)
+        return [prepared for start in starts for prepared in self._prepared(judgments[start : start + AT_A_TIME])]
+
+    def _prepared(self, judgments: Sequence[Judgment]) -> list[Prepared]:
+        masked = list(map(self._masked, judgments))
+        finishers = [_Finisher(judgment.date, self.settings.drop_particulars) for judgment in judgments]
         if self.settings.pseudonyms:
-            (claim, fact), pseudonyms = pseudonymised([claim, fact], *people_listed(judgment), finish)
+            done = pseudonymised(
+                [
+                    Document(own.claim_and_fact, *people_listed(judgment), finisher.finish)
+                    for judgment, own, finisher in zip(judgments, masked, finishers, strict=True)
+                ]
+            )
         else:
-            claim, fact, pseudonyms = finish(claim), finish(fact), Pseudonyms()
-        return Prepared(fact, claim, named, was_masked, pseudonyms, lost_particulars)
+            done = [
+                Pseudonymised(list(map(finisher.finish, own.claim_and_fact)), Pseudonyms())
+                for own, finisher in zip(masked, finishers, strict=True)
+            ]
+        return [
+            Prepared(fact, claim, own.names_own_cause, own.was_masked, pseudonyms, finisher.has_dropped)
+            for own, finisher, ((claim, fact), pseudonyms) in zip(masked, finishers, done, strict=True)
+        ]
 
     def with_words(self, cases: "pa.Table") -> "pa.Table":
         """Add `tokens` and `claim_tokens` to a table of prepared `fact` and `claim`."""
@@ -94,7 +128,7 @@ class Preparer:
         """The columns that a model reads, exactly as a dataset would hold them."""
         import pyarrow as pa
 
-        prepared = [self.prepare(judgment) for judgment in judgments]
+        prepared = self.prepare_all(judgments)
         columns = {"fact": [case.fact for case in prepared], "claim": [case.claim for case in prepared]}
         return self.with_words(pa.table({name: pa.array(texts, pa.string()) for name, texts in columns.items()}))
 

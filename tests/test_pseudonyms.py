@@ -3,7 +3,7 @@
 import pytest
 
 from extractors.people.finding import is_personal_name, names_in
-from extractors.people.pseudonyms import Pseudonyms, pseudonymised
+from extractors.people.pseudonyms import Document, Pseudonyms, pseudonymised
 from extractors.preparation import preparer
 from schemas.records import Record
 from schemas.rules import TextSettings
@@ -86,7 +86,8 @@ def test_a_name_that_only_the_verdict_shows_to_be_one_goes_from_the_fact():
 
 
 def test_a_name_that_the_last_changes_lay_bare_takes_no_one_elses_pseudonym():
-    (text,), _ = pseudonymised(["被告人王建国与证人王#志#强争吵。"], finish=lambda text: text.replace("#", ""))
+    document = Document(["被告人王建国与证人王#志#强争吵。"], finish=lambda text: text.replace("#", ""))
+    (text,) = pseudonymised([document])[0].texts
     assert text == "被告人王某与证人王某甲争吵。"
 
 
@@ -96,9 +97,13 @@ def test_many_people_of_one_surname_stay_apart():
 
 
 def test_nothing_is_left_to_find_and_a_second_pass_changes_nothing():
-    (once,), _ = pseudonymised(["被告人唐见山、唐见海、宋知微与韩叙（另案处理）共谋，由韩叙望风。"])
+    (once,) = pseudonymised([Document(["被告人唐见山、唐见海、宋知微与韩叙（另案处理）共谋，由韩叙望风。"])])[0].texts
     assert not names_in(once)
-    assert pseudonymised([once])[0] == [once] == ["被告人唐某甲、唐某乙、宋某与韩某（另案处理）共谋，由韩某望风。"]
+    assert (
+        pseudonymised([Document([once])])[0].texts
+        == [once]
+        == ["被告人唐某甲、唐某乙、宋某与韩某（另案处理）共谋，由韩某望风。"]
+    )
 
 
 @pytest.mark.parametrize(

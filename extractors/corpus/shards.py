@@ -17,7 +17,7 @@ from extractors.corpus.results import UNREAD_RESULT, unread_result
 from extractors.corpus.sketches import SKETCH_BYTES, sketch
 from extractors.judgment.identity import number_hash
 from extractors.preparation import Prepared, preparer
-from extractors.text.characters import place_of
+from extractors.text.characters import first_places
 from schemas.columns import STRINGS, columns_kept, stored_fields
 from schemas.records import SECTIONS, Judgment, Record, dump_sections
 from schemas.rules import TextSettings
@@ -76,7 +76,7 @@ def _row(judgment: Judgment, prepared: Prepared, sketched: bytes) -> dict[str, A
         "templates": [f"{name}: {sections[name][0].template}" for name in SECTIONS if name in sections],
         "is_hand_coded": record.is_hand_coded,
         "is_erased": False,
-        "people_replaced": sum(place_of(own, published) >= 0 for own in prepared.pseudonyms.of.values()),
+        "people_replaced": sum(place >= 0 for place in first_places([*prepared.pseudonyms.of.values()], published)),
         "defendant_count": len(judgment.defendants),
         "text_hash": judgment.text_hash,
         "number_hash": number_hash(judgment.case_number, judgment.court, judgment.date),
@@ -99,7 +99,7 @@ def extracted(
     rows: list[dict[str, Any]] = []
     while batch := list(islice(records, AT_A_TIME)):
         judgments = text.outline_all(batch)
-        made = list(map(_row, judgments, list(map(text.prepare, judgments)), list(map(_sketch, judgments))))
+        made = list(map(_row, judgments, text.prepare_all(judgments), list(map(_sketch, judgments))))
         if with_texts:
             for row, judgment in zip(made, judgments, strict=True):
                 row["text"], row[UNREAD_RESULT] = judgment.text.encode(), unread_result(judgment)

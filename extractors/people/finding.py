@@ -1,17 +1,19 @@
 """Find the full names of people in running text."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from extractors.rulebook import DATA, read_data
-from extractors.text.characters import place_of, utf16
+from extractors.text.characters import utf32
 
 LEAST_ODDS = 0.3
 COMMON_SURNAMES = 80
 WEIGHTS = DATA / "name-weights.npz"
+_PREPOSITIONS = "向和于经从同"
 _DOTS = "·•・"
 DOT = f"[{_DOTS}]"
 # 绰号“黄毛”, or “黄毛”的男子. A bare 叫“…” is as often said of a drug or a shop.
@@ -61,13 +63,20 @@ def _weights() -> np.ndarray:
     return np.load(WEIGHTS)["weights"]
 
 
-def han_names(text: str, weights: np.ndarray | None = None, least: float = LEAST_ODDS) -> list[str]:
-    """Names of two to four characters, in normalised text."""
+@cache
+def _search() -> Callable[[bytes, np.ndarray, np.ndarray, float], list[tuple[int, int]]]:
     from extractors.people import kernels
 
-    characters = np.frombuffer(utf16(text), np.uint16)
-    found = kernels.names(characters, character_classes(), _weights() if weights is None else weights, least)
-    return [text[start:end] for start, end in found]
+    return kernels.names
+
+
+def _han_spans(text: str, weights: np.ndarray, least: float) -> list[tuple[int, int]]:
+    return _search()(utf32(text), character_classes(), weights, float(least))
+
+
+def han_names(text: str, weights: np.ndarray, least: float) -> list[str]:
+    """Names of two to four characters in normalised text, by these weights alone."""
+    return [text[start:end] for start, end in _han_spans(text, weights, least)]
 
 
 @cache
@@ -79,9 +88,7 @@ def _transliterated() -> re.Pattern[str]:
 
 def _without_preposition(name: str) -> str:
     """向, 和 and 于 are surnames too, but before a common surname they mean to, and, at."""
-    if len(name) > 2 and name[0] in "向和于经从同" and name[1] in lists()["surnames"][:COMMON_SURNAMES]:
-        return name[1:]
-    return name
+    return name[1:] if len(name) > 2 and name[1] in lists()["surnames"][:COMMON_SURNAMES] else name
 
 
 @cache
@@ -89,19 +96,23 @@ def _apps() -> frozenset[str]:
     return frozenset(lists()["no_names"].split())
 
 
-def _is_no_full_name(name: str, text: str) -> bool:
-    """An app, a court's own mask such as 张甲, or a name that stands only within a brand's."""
-    if name in _apps() or name[1:] in ("甲", "乙", "丙"):
-        return True
-    if not text.startswith(_TRADE, place_of(name, text) + len(name)):
-        return False
-    return all(after.startswith(_TRADE) for after in text.split(name)[1:])
+def _full_names(text: str, least: float) -> list[str]:
+    """Not an app, a court's own mask such as 张甲, or a name that stands only within a brand's."""
+    names = []
+    for start, end in _han_spans(text, _weights(), least):
+        name = text[start:end]
+        if name in _apps() or name[1:] in ("甲", "乙", "丙"):
+            continue
+        if text.startswith(_TRADE, end) and all(after.startswith(_TRADE) for after in text.split(name)[1:]):
+            continue
+        names.append(_without_preposition(name) if name[0] in _PREPOSITIONS else name)
+    return names
 
 
 def names_in(text: str, least: float = LEAST_ODDS) -> list[str]:
     """Every full name and alias in a normalised text, once."""
-    names = [_without_preposition(name) for name in han_names(text, least=least) if not _is_no_full_name(name, text)]
-    if any(dot in text for dot in _DOTS):
+    names = _full_names(text, least)
+    if any(map(text.__contains__, _DOTS)):
         dotted = [name for name in _transliterated().findall(text) if len(name) > 4]
         names = [name for name in names if not any(name in whole for whole in dotted)] + dotted
     if "“" in text:

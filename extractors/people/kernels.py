@@ -3,9 +3,11 @@
 import numpy as np
 from numba import njit
 
+from extractors.instructions import either, unsigned
+
 BITS = 24  # of a feature's hash
 CHECK_BITS = 4  # of those, which are stored beside a weight, so that a feature without one does not borrow another's
-FEATURES = 22
+SHORTEST, LONGEST = 2, 4
 MARGIN = 12  # blank characters on each side of a text, so that no feature reads past its ends
 SURNAME, OPENS_DOUBLE_SURNAME, HAN, ENDS_BODY, LEADS_TO_NAME, ENDS_ROLE = 1, 2, 4, 8, 16, 32  # a character's class
 PROMISING = -2.0
@@ -19,167 +21,193 @@ _ROLES = (
     "其妻 其夫 其子 其女 其父 其母 其兄 其姐 其弟 其妹 其孙 之妻 之夫 之子 之女 之父 之母 长子 "
     "次子 长女 次女 孙子 孙女 外孙 祖父 祖母 继父 继母 儿媳 女婿 侄子 侄女 外甥 "
 )
-_ROLE_CODES = np.array(sorted(ord(role[0]) << 16 | ord(role[1]) for role in _ROLES.split()))
+_ROLE_CODES = np.array(sorted(ord(role[0]) << 16 | ord(role[1]) for role in _ROLES.split()), np.uint32)
 ROLE_ENDINGS = "".join(role[1] for role in _ROLES.split())
-ROLE_BONUS = round(2 / SCALE)
+ROLE_BONUS = 2.0
+_PAIRS = 1024  # places in a filter of names' first two characters
 _MIX = 0x2545F4914F6CDD1D
 
 
-@njit(inline="always")
+@njit(forceinline=True)
 def _slot(template: int, first: int, second: int, third: int) -> int:
-    packed = np.uint64(template << 48 | first << 32 | second << 16 | third)
+    packed = np.uint64(template << 48 | np.int64(first) << 32 | np.int64(second) << 16 | np.int64(third))
     return np.int64((packed ^ packed >> np.uint64(29)) * np.uint64(_MIX) >> np.uint64(64 - BITS))
 
 
-@njit(inline="always")
-def _weight(table: np.ndarray, slot: int) -> int:
-    entry = np.int64(table[slot >> CHECK_BITS])
-    return entry >> CHECK_BITS if (entry ^ slot) & ((1 << CHECK_BITS) - 1) == 0 else 0
+@njit(forceinline=True)
+def _total(table: np.ndarray, slots: tuple[int, ...]) -> int:
+    total = 0
+    for k in range(len(slots)):
+        entry = np.int64(table[unsigned(slots[k] >> CHECK_BITS)])
+        total += either((entry ^ slots[k]) & ((1 << CHECK_BITS) - 1) == 0, entry >> CHECK_BITS, 0)
+    return total
 
 
 @njit(cache=True, nogil=True)
 def padded(characters: np.ndarray) -> np.ndarray:
-    """All digits read alike."""
-    text = np.zeros(len(characters) + 2 * MARGIN, np.int64)
+    """All digits read alike, and so do the rare characters that need more than 16 bits."""
+    text = np.zeros(len(characters) + 2 * MARGIN, np.uint16)
     for i in range(len(characters)):
-        text[i + MARGIN] = 48 if 48 <= characters[i] <= 57 else characters[i]
+        text[i + MARGIN] = 48 if 48 <= characters[i] <= 57 else min(characters[i], 0xFFFF)
     return text
 
 
-@njit(inline="always")
+@njit(forceinline=True)
+def _may_open(before: int, own: int) -> bool:
+    """Given the classes of two characters, whether the second can open a name."""
+    return (own & SURNAME != 0) | ((before & LEADS_TO_NAME != 0) & (own & HAN != 0))
+
+
+@njit(forceinline=True)
 def longest_at(text: np.ndarray, classes: np.ndarray, start: int) -> int:
     """How long a name that starts here could be. Under 2 means that none can."""
-    own, is_led_to = classes[text[start]], classes[text[start - 1]] & LEADS_TO_NAME
-    if not (own & SURNAME or (is_led_to and own & HAN)):
+    before, own = classes[text[start - 1]], classes[text[start]]
+    if not _may_open(before, own):
         return 0
-    most, length = 4 if is_led_to or own & OPENS_DOUBLE_SURNAME else 3, 1
+    most, length = LONGEST if before & LEADS_TO_NAME or own & OPENS_DOUBLE_SURNAME else LONGEST - 1, 1
     while length < most and classes[text[start + length]] & HAN:
         length += 1
     return length
 
 
-@njit(inline="always")
-def opening_slots(text: np.ndarray, start: int, slots: np.ndarray) -> None:
-    """The first OPENING features, which do not depend on where the name ends."""
-    third, second, before, surname, given = (
-        text[start - 3],
-        text[start - 2],
-        text[start - 1],
-        text[start],
-        text[start + 1],
+@njit(forceinline=True)
+def opening_slots(text: np.ndarray, start: int) -> tuple[int, ...]:
+    """The features that do not depend on where the name ends."""
+    third, second, before = text[unsigned(start - 3)], text[unsigned(start - 2)], text[unsigned(start - 1)]
+    surname, given = text[unsigned(start)], text[unsigned(start + 1)]
+    return (
+        _slot(0, surname, 0, 0),
+        _slot(1, before, 0, 0),
+        _slot(2, second, before, 0),
+        _slot(3, third, second, before),
+        _slot(4, before, surname, 0),
+        _slot(5, surname, given, 0),
+        _slot(6, given, 0, 0),
+        _slot(7, second, before, surname),
+        _slot(8, before, surname, given),
     )
-    slots[0] = _slot(0, surname, 0, 0)
-    slots[1] = _slot(1, before, 0, 0)
-    slots[2] = _slot(2, second, before, 0)
-    slots[3] = _slot(3, third, second, before)
-    slots[4] = _slot(4, before, surname, 0)
-    slots[5] = _slot(5, surname, given, 0)
-    slots[6] = _slot(6, given, 0, 0)
-    slots[7] = _slot(7, second, before, surname)
-    slots[8] = _slot(8, before, surname, given)
 
 
-OPENING = 9
-
-
-@njit(inline="always")
-def closing_slots(text: np.ndarray, classes: np.ndarray, start: int, length: int, slots: np.ndarray) -> None:
+@njit(forceinline=True)
+def closing_slots(text: np.ndarray, classes: np.ndarray, start: int, length: int) -> tuple[int, ...]:
     end = start + length
     last, after, second, third = text[end - 1], text[end], text[end + 1], text[end + 2]
     # 金鑫建材有限公司 and 张家湾村 open like names, and end a few characters on as a body or a place does.
     reach = 0
     while reach < MARGIN - 4 and classes[text[end + reach]] & (HAN | ENDS_BODY) == HAN:
         reach += 1
-    slots[9] = _slot(9, length, last, 0)
-    slots[10] = _slot(10, length, text[end - 2], last)
-    slots[11] = _slot(11, length, after, 0)
-    slots[12] = _slot(12, after, second, 0)
-    slots[13] = _slot(13, after, second, third)
-    slots[14] = _slot(14, last, after, 0)
-    slots[15] = _slot(15, last, after, second)
-    slots[16] = _slot(16, text[start - 1], after, 0)
-    slots[17] = _slot(17, text[start], text[start + 1], text[start + 2])
-    slots[18] = _slot(18, reach, text[end + reach], 0)
-    slots[19] = _slot(19, second, third, 0)
-    slots[20] = _slot(20, length, text[start + 1], 0)
-    slots[21] = _slot(21, length, text[start], 0)
+    return (
+        _slot(9, length, last, 0),
+        _slot(10, length, text[end - 2], last),
+        _slot(11, length, after, 0),
+        _slot(12, after, second, 0),
+        _slot(13, after, second, third),
+        _slot(14, last, after, 0),
+        _slot(15, last, after, second),
+        _slot(16, text[start - 1], after, 0),
+        _slot(17, text[start], text[start + 1], text[start + 2]),
+        _slot(18, reach, text[end + reach], 0),
+        _slot(19, second, third, 0),
+        _slot(20, length, text[start + 1], 0),
+        _slot(21, length, text[start], 0),
+    )
 
 
-@njit(inline="always")
+@njit(forceinline=True)
 def _follows_role(text: np.ndarray, classes: np.ndarray, start: int) -> bool:
-    if not (classes[text[start - 1]] & ENDS_ROLE and classes[text[start]] & SURNAME):
+    if (classes[text[unsigned(start - 1)]] & ENDS_ROLE == 0) | (classes[text[unsigned(start)]] & SURNAME == 0):
         return False
-    return (text[start - 2] << 16 | text[start - 1]) in _ROLE_CODES
+    code, matches = np.uint32(text[start - 2] << 16 | text[start - 1]), 0
+    for k in range(len(_ROLE_CODES)):
+        matches += _ROLE_CODES[k] == code
+    return matches > 0
 
 
 @njit(cache=True, nogil=True)
-def mentions(text: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Where each possible name starts, its length, and its log odds of being one."""
-    starts, lengths = np.empty(3 * len(text), np.int32), np.empty(3 * len(text), np.int32)
-    scores, slots, count = np.empty(3 * len(text), np.float32), np.empty(FEATURES, np.int64), 0
-    for start in range(MARGIN, len(text) - MARGIN):
-        longest = longest_at(text, classes, start)
-        if longest < 2:
-            continue
-        opening_slots(text, start, slots)
-        opening = ROLE_BONUS if _follows_role(text, classes, start) else 0
-        for k in range(OPENING):
-            opening += _weight(weights, slots[k])
-        for length in range(2, longest + 1):
-            score = opening * SCALE + USUAL_CLOSING
-            if opening * SCALE > HOPELESS:
-                closing_slots(text, classes, start, length, slots)
-                total = opening
-                for k in range(OPENING, FEATURES):
-                    total += _weight(weights, slots[k])
-                score = total * SCALE
-            starts[count], lengths[count], scores[count] = start, length, score
-            count += 1
-    return starts[:count], lengths[:count], scores[:count]
+def _starts(text: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Each place where a name could start. It takes no branch, since a processor cannot guess the surnames."""
+    starts, count = np.empty(len(text), np.int32), 0
+    before, own = classes[0], classes[text[MARGIN]]
+    for i in range(len(text) - 2 * MARGIN):
+        following = classes[text[i + MARGIN + 1]]
+        starts[unsigned(count)] = i + MARGIN
+        count += _may_open(before, own) & (following & HAN != 0)
+        before, own = own, following
+    return starts[:count]
 
 
-@njit(inline="always")
+@njit(forceinline=True)
 def _spelling(text: np.ndarray, start: int, length: int) -> int:
     key = 0
     for i in range(start, start + length):
-        key = key * 65_521 + text[i] & 0xFFFFFFFFFFFF
+        key = key << 16 | np.int64(text[i])
     return key
 
 
+@njit(forceinline=True)
+def _pair(text: np.ndarray, start: int) -> int:
+    return unsigned((text[unsigned(start)] * 31 + text[unsigned(start + 1)]) % _PAIRS)
+
+
 @njit(cache=True, nogil=True)
-def names(characters: np.ndarray, classes: np.ndarray, weights: np.ndarray, least: float) -> list[tuple[int, int]]:
-    """Where each name first stands. All its mentions count, and of two that overlap only the likelier is a name."""
-    text = padded(characters)
-    starts, lengths, scores = mentions(text, classes, weights)
-    numbers, is_wanted = {0: -1}, np.zeros(len(classes) >> 6, np.bool_)
+def _scores(
+    text: np.ndarray, classes: np.ndarray, weights: np.ndarray, starts: np.ndarray
+) -> tuple[np.ndarray, list[tuple[int, int]]]:
+    """The log odds of a name of each length at each start, and the start and length of those that are promising."""
+    openings, scores = np.empty(len(starts), np.float32), np.empty((len(starts), LONGEST + 1), np.float32)
     for i in range(len(starts)):
-        if scores[i] > PROMISING:
-            numbers.setdefault(_spelling(text, starts[i], lengths[i]), len(numbers) - 1)
-            is_wanted[(text[starts[i]] * 31 + text[starts[i] + 1]) % len(is_wanted)] = True
+        openings[i] = _total(weights, opening_slots(text, starts[i])) * SCALE
+    promising = []
+    for i in range(len(starts)):
+        start = starts[i]
+        opening = openings[i] + ROLE_BONUS if _follows_role(text, classes, start) else openings[i]
+        for length in range(SHORTEST, LONGEST + 1):
+            scores[i, length] = opening + USUAL_CLOSING
+        if opening > HOPELESS:
+            for length in range(SHORTEST, longest_at(text, classes, start) + 1):
+                scores[i, length] = opening + _total(weights, closing_slots(text, classes, start, length)) * SCALE
+                if scores[i, length] > PROMISING:
+                    promising.append((start, length))
+    return scores, promising
+
+
+@njit(cache=True, nogil=True)
+def names(data: bytes, classes: np.ndarray, weights: np.ndarray, least: float) -> list[tuple[int, int]]:
+    """Where each name first stands. All its mentions count, and of two that overlap only the likelier is a name."""
+    text = padded(np.frombuffer(data, np.uint32))
+    starts = _starts(text, classes)
+    scores, promising = _scores(text, classes, weights, starts)
+    found = [(0, 0) for _ in range(0)]  # an empty list whose type the compiler knows
+    if not promising:
+        return found
+    numbers, is_wanted = {0: -1}, np.zeros(_PAIRS, np.bool_)
+    for start, length in promising:
+        numbers.setdefault(_spelling(text, start, length), len(numbers) - 1)
+        is_wanted[_pair(text, start)] = True
     size = len(numbers) - 1
     counts, totals, best = np.zeros(size), np.zeros(size), np.full(size, -np.inf)
-    latest, earlier = np.full(size, -1), np.empty(len(starts), np.int64)  # a chain through each name's mentions
+    mentions, latest = [], np.full(size, -1)  # each mention leads to the one before it of the same name
     for i in range(len(starts)):
-        if is_wanted[(text[starts[i]] * 31 + text[starts[i] + 1]) % len(is_wanted)]:
-            spelling = _spelling(text, starts[i], lengths[i])
-            if spelling in numbers:
-                number = numbers[spelling]
-                counts[number] += 1
-                totals[number] += scores[i]
-                best[number] = max(best[number], scores[i])
-                earlier[i], latest[number] = latest[number], i
-    odds = (totals / counts + best) / 2 + 0.5 * np.log(counts)
-    taken, found = np.zeros(len(text), np.bool_), []
+        if is_wanted[_pair(text, starts[i])]:
+            for length in range(SHORTEST, longest_at(text, classes, starts[i]) + 1):
+                spelling = _spelling(text, starts[i], length)
+                if spelling in numbers:
+                    number = numbers[spelling]
+                    counts[number] += 1
+                    totals[number] += scores[i, length]
+                    best[number] = max(best[number], scores[i, length])
+                    mentions.append((starts[i], starts[i] + length, scores[i, length], latest[number]))
+                    latest[number] = len(mentions) - 1
+    odds, taken = (totals / counts + best) / 2 + 0.5 * np.log(counts), np.zeros(len(text), np.bool_)
     for number in np.argsort(-odds, kind="mergesort"):
         if odds[number] < least:
             break
-        i, first = latest[number], -1
-        while i >= 0:
-            own = taken[starts[i] : starts[i] + lengths[i]]
-            if not own.any():
-                own[:] = True
-                first = i if scores[i] > PROMISING else first
-            i = earlier[i]
-        if first >= 0:
-            found.append((starts[first] - MARGIN, starts[first] + lengths[first] - MARGIN))
+        mention, first = latest[number], (0, 0)
+        while mention >= 0:
+            start, end, score, mention = mentions[mention]
+            if not taken[start:end].any():
+                taken[start:end] = True
+                first = (start - MARGIN, end - MARGIN) if score > PROMISING else first
+        if first[1]:
+            found.append(first)
     return found

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from extractors.segmentation.instructions import unsigned
+from extractors.instructions import unsigned
 
 BEGIN, END, SINGLE, MIDDLE = 1, 2, 4, 8  # one bit a tag, in the model's order
 ANY = BEGIN | END | SINGLE | MIDDLE

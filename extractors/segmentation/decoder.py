@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from extractors.instructions import add_four, either, prefetch, unsigned
 from extractors.segmentation.constraints import ANY, SPACE, STOP, class_of, constrain
 from extractors.segmentation.dictionaries import REACH, Dictionaries, merge
 from extractors.segmentation.hashing import Table, slot_of, value_at
-from extractors.segmentation.instructions import add_four, prefetch, unsigned
 
 TAGS = 4
 B, E, S, M = range(TAGS)  # begin, end, single, middle
@@ -124,7 +124,7 @@ def _read_line(data: np.ndarray, position: int, end: int, line: np.ndarray) -> t
     return size, position + 1
 
 
-@njit
+@njit(forceinline=True)
 def _write_character(character: int, out: np.ndarray, position: int) -> int:
     if 0x800 <= character < 0x10000:
         out[unsigned(position)] = 0xE0 | character >> 12
@@ -164,7 +164,7 @@ def _write_words(
         # Written after every character and kept after a word's last, since no processor can guess which that is.
         written = _write_character(text[i], out, written)
         out[unsigned(written)] = 32
-        written += gap if closes else 0
+        written += either(closes != 0, gap, 0)
         word_offsets[unsigned(words + 1)] = written
         words += closes
     return words

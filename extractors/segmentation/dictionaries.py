@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from extractors.instructions import either, unsigned
 from extractors.segmentation.hashing import EMPTY, Table, look_up
-from extractors.segmentation.instructions import unsigned
 
 REACH = 4  # characters of an entry's opening
 FILTER_BITS = 16  # of the number of a 64-bit word in the filter
@@ -59,10 +59,8 @@ def _find_openers(text: np.ndarray, size: int, opens: np.ndarray, openings: np.n
     count = 0
     for word in range(words - 2):
         start, length = starts[word], starts[word + 2] - starts[word]
-        third, fourth = np.int64(text[start + 2]), np.int64(text[start + 3])
-        place, bits = _mark(
-            np.int64(text[start]), np.int64(text[start + 1]), third if length > 2 else 0, fourth if length > 3 else 0
-        )
+        third, fourth = either(length > 2, text[start + 2], 0), either(length > 3, text[start + 3], 0)
+        place, bits = _mark(np.int64(text[start]), np.int64(text[start + 1]), third, fourth)
         starts[unsigned(count)] = start
         count += openings[place] & bits == bits
     return count

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from extractors.instructions import either
+
 VALUE_BITS = 22
 CHARACTER_BITS = 21
 EMPTY = -1
@@ -38,20 +40,20 @@ def _key(first: int, character: int) -> int:
     return np.int64(first) << CHARACTER_BITS | np.int64(character)
 
 
-@njit
+@njit(forceinline=True)
 def slot_of(table: Table, first: int, character: int) -> int:
     """Where (first, character) is, if the table has it. `first` is a character or a trie node."""
     key = _key(first, character)
     return _slot(key, table.pilots[_place(key, len(table.pilots))], len(table.slots))
 
 
-@njit
+@njit(forceinline=True)
 def value_at(table: Table, slot: int, first: int, character: int) -> int:
     entry = table.slots[slot]
-    return entry & ((1 << VALUE_BITS) - 1) if entry >> VALUE_BITS == _key(first, character) else EMPTY
+    return either(entry >> VALUE_BITS == _key(first, character), entry & ((1 << VALUE_BITS) - 1), EMPTY)
 
 
-@njit
+@njit(forceinline=True)
 def look_up(table: Table, first: int, character: int) -> int:
     """The value under (first, character), or EMPTY."""
     return value_at(table, slot_of(table, first, character), first, character)

@@ -1,7 +1,6 @@
 """Look a text over in one quick pass, so that a pattern runs only where it could match."""
 
-from codecs import utf_16_le_encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -21,21 +20,9 @@ def utf32(text: str) -> bytes:
     return np.array(text).tobytes() if text else b""
 
 
-def utf16(text: str) -> bytes:
-    """Two bytes a character, so that offsets carry over. The rare character that needs four stands as one unknown."""
-    data, _ = utf_16_le_encode(text)  # `str.encode` would look the codec up each time
-    if len(data) == 2 * len(text):
-        return data
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32).clip(max=0xFFFF).astype(np.uint16).tobytes()
-
-
-def place_of(word: str, text: str) -> int:
-    """As `text.find(word)`, but quicker for a rare word: one character is looked for many times faster than two."""
-    first = text.find(word[:1])
-    if first < 0:
-        return first
-    second = text.find(word[1:2], first + 1)
-    return second if second < 0 else text.find(word, second - 1)
+def first_places(words: Sequence[str], text: str) -> list[int]:
+    """As `text.find` for each word, in one pass. No word is empty or holds a NUL."""
+    return _kernels().first_places(utf32("\0".join(words) + "\0"), utf32(text)) if words else []
 
 
 class Classifier:

@@ -11,6 +11,7 @@ _KEYS, _LITERALS, _PAIRS = 0, 1, 2
 _NONE = -1
 _LAST = 0xFFFF  # stands for every character beyond it too
 _LEAST_SLOTS = 4096
+_CHAINS = 2048
 _MIX = 0x9E3779B  # small enough that no product overflows
 
 
@@ -120,3 +121,32 @@ def flags_in(flags: np.ndarray, data: bytes) -> int:
     for i in range(len(characters)):
         held |= flags[min(characters[i], _LAST)]
     return held
+
+
+@njit(cache=True)
+def first_places(ended: bytes, data: bytes) -> list[int]:
+    """Each of the `ended` words ends in a NUL. Those not yet found wait in chains, by their first characters."""
+    spelling, characters = np.frombuffer(ended, np.uint32), np.frombuffer(data, np.uint32)
+    starts = [0] + [i + 1 for i in range(len(spelling)) if not spelling[i]]
+    places = [_NONE] * (len(starts) - 1)
+    chains, following = np.full(_CHAINS, _NONE, np.int32), np.empty(len(places), np.int32)
+    for word in range(len(places)):
+        chain = spelling[starts[word]] % _CHAINS
+        following[word], chains[chain] = chains[chain], word
+    for i in range(len(characters)):
+        chain = np.uint32(characters[i] % _CHAINS)
+        before, word = _NONE, chains[chain]
+        while word != _NONE:
+            start, same = starts[word], 0
+            while (
+                spelling[start + same] and i + same < len(characters) and spelling[start + same] == characters[i + same]
+            ):
+                same += 1
+            if spelling[start + same]:
+                before = word
+            elif before == _NONE:
+                places[word], chains[chain] = i, following[word]
+            else:
+                places[word], following[before] = i, following[word]
+            word = following[word]
+    return places

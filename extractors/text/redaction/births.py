@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from extractors.text.numerals import number_in
 from extractors.text.redaction.edits import Edit
+from extractors.text.shapes import Sites
 
 ADULT, VERY_OLD = 18, 75  # the ages at which the Criminal Law begins and ends to treat people alike
 Day = tuple[int, int, int]
@@ -27,26 +28,32 @@ _CHILD = (
     "|小孩|孩子|[双龙][胞凤]|婚生|[原被]告)"
 )
 # 生 is mostly part of another word: to occur, a student, to take effect, maternity insurance, a birth certificate.
+_MAY_BE_BORN = "(?<![发产学医卫先终陌考招民])生"
 _BORN = (
-    "生(?<![发产学医卫先终陌考招民]生)(?<!计划生)"
+    "生(?<!计划生)"
     f"(?:于|(?<=出生)(?!医学|证|地)|育(?!保|险|津|证|费|服务|政策|能力|医|待遇|指标|手术)"
     f"|下(?![车班楼午落去来到达降])|[有养](?={_CHILD}|[\\d四五六七八])|日(?=[为是：]?\\d)"
     f"|(?<=日生)(?=了|.某)"
     f"|(?={_CHILD})|(?<=[\\d日号月一二三四五六七八九十）]生)(?=[，。；、）（人的]|[男汉现系住]|$))"
 )
-_BIRTH_WORDS = (
-    ("生", re.compile(_BORN)),
-    ("产", re.compile("产(?:(?<![房财资破生遗地]产)下|(?<=[顺宫腹早]产)|(?=一名?[子女男]))")),
-    ("育", re.compile(f"育(?<![生抚养教]育)有?(?={_CHILD})")),
-    ("娩", re.compile("娩")),
-    ("诞", re.compile("诞[下生]")),
-    ("次", re.compile("次(?<=日次)[子女]")),
-    ("喜", re.compile("喜得")),
+# Each word is tried where one of its shapes starts. Of two that tell of one date, the later in this list counts.
+_BIRTH_WORDS = {
+    "生": ([_MAY_BE_BORN], re.compile(_BORN)),
+    "产": (
+        ["产(?=[下一])", "(?<=[顺宫腹早])产"],
+        re.compile("产(?:(?<![房财资破生遗地]产)下|(?<=[顺宫腹早]产)|(?=一名?[子女男]))"),
+    ),
+    "育": (["(?<![生抚养教])育"], re.compile(f"育有?(?={_CHILD})")),
+    "娩": (["娩"], re.compile("娩")),
+    "诞": (["诞"], re.compile("诞[下生]")),
+    "次": (["(?<=日)次"], re.compile("次[子女]")),
+    "喜": (["喜"], re.compile("喜得")),
     # A person's details may leave out the word: 男，某日，汉族 (male, that day, Han).
-    ("男", re.compile("男，(?<=[，（]男，)")),
-    ("女", re.compile("女，(?<=[，（]女，)")),
-    ("族", re.compile("族(?<=[\\d日]，.族)")),
-)
+    "男": (["(?<=[，（])男，"], re.compile("男，")),
+    "女": (["(?<=[，（])女，"], re.compile("女，")),
+    "族": (["(?<=，.)族"], re.compile("族(?<=[\\d日]，.族)")),
+}
+BIRTH_SHAPES = {character: shapes for character, (shapes, _) in _BIRTH_WORDS.items()}
 # Between a date and the birth stand only who and where. Any of these means that the date is another event's.
 _OTHER_EVENT = (
     "婚(?!生|$)|[后前起至因未没不并时称，。；：（）]|同居|认识|相识|登记|离|死|去世|怀孕|办理|签|出具|起诉|判|入院|住院"
@@ -159,12 +166,14 @@ def _edits(text: str, date: re.Match[str], word: re.Match[str], judged: Day | No
     return [Edit(start, end, "某年" if is_plainly_adult else f"{born[0]}年")]
 
 
-def birth_edits(text: str, judged_on: str) -> Iterator[Edit]:
+def birth_edits(text: str, sites: Sites, judged_on: str) -> Iterator[Edit]:
+    """`sites` are where the text has BIRTH_SHAPES."""
     found = {
         date.start(): (date, word)
-        for character, words in _BIRTH_WORDS
-        if character in text
-        for word in words.finditer(text)
+        for character, (_, pattern) in _BIRTH_WORDS.items()
+        if character in sites
+        for start, _ in sorted(sites[character])
+        if (word := pattern.match(text, start))
         for date in _dates_of(text, word)
     }
     if not found:

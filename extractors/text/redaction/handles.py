@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from extractors.text.redaction.numbers import DIGIT, GAP, GAP_OR_DOT, UNIT, WRAP
+from extractors.text.shapes import Sites, Spans
 
 _ALNUM = "0-9A-Za-z０-９Ａ-Ｚａ-ｚ"
 _IS = '(?:分别|均)?[为是叫系：:（(“"‘「 \\n]{0,5}+'
@@ -46,12 +47,8 @@ _LONGEST_CUE = 16
 
 _PASSWORD_TEXT = f"[{_ALNUM}][!#-'*+\\-./?@_~{_ALNUM}]{{2,39}}+(?:{WRAP}{DIGIT}{{1,6}}+(?![、.．]))?"
 _PASSWORD_IS = f"(?:[都也就]|[修更]?改|设[置定]?|重置)?成?{_IS}({_PASSWORD_TEXT}){_NO_FIGURE}"
-# Each starts with a literal, which the engine finds quickest.
-_PASSWORDS = {
-    "码": re.compile(f"码(?:(?<=密码)|(?<=验证码)){_PASSWORD_IS}"),
-    "令": re.compile(f"令(?<=口令){_PASSWORD_IS}"),
-}
-_QUOTED = re.compile("“(?<=[称名字号为是叫：:]“)([^“”。]{1,24})”")
+_PASSWORD = re.compile(f"(?:(?<=密)码|(?<=验证)码|(?<=口)令){_PASSWORD_IS}")
+_QUOTED = re.compile("“([^“”。]{1,24})”")
 _UNQUOTED = re.compile('昵称[为是叫：:]{1,2}+([^，,。；;、（(）)“"的]{1,10})(?=[，,。；;、（(）)的])')
 _NAME_CUE = re.compile(f"(?:[昵呢]称|网名|用户名|(?:{_SERVICE})(?:名[称字]?|号))[为是叫：:]{{0,2}}$")
 
@@ -63,7 +60,13 @@ _MAILBOX = re.compile(f"{_LOCAL_PIECE}(?:(?:\\n *|(?<={DIGIT}) | (?={DIGIT})){_L
 # After a full stop or a space only a known ending counts, since the next sentence may begin with a letter.
 _ENDING = f"{_GAP}[.．。点]{_GAP}(?i:c{_GAP}o{_GAP}m|c{_GAP}n|net|org|edu|gov|hk|tw)(?![A-Za-z])"
 _DOMAIN = re.compile(f"[@＠]{_GAP}{_LABEL}(?:{WRAP}{_LABEL})??(?:{_ENDING}|[.．]{_LABEL}){{1,5}}")
-_AT = re.compile("[@＠]")
+
+CUE_SHAPES = {
+    "at": ["[@＠]"],
+    "password": ["(?<=[密证])码", "(?<=口)令"],
+    "nickname": ["昵称"],
+    "quoted": ["(?<=[称名字号为是叫：:])“"],
+}
 
 
 def cued_handles(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -82,26 +85,35 @@ def cued_handles(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
                 position = more.end()
 
 
-def passwords(text: str) -> Iterator[tuple[int, int]]:
-    for character, pattern in _PASSWORDS.items():
-        if character in text:
-            yield from (password.span(1) for password in pattern.finditer(text))
+def _password(text: str, start: int) -> tuple[int, int] | None:
+    password = _PASSWORD.match(text, start)
+    return password.span(1) if password else None
 
 
-def screen_names(text: str) -> Iterator[tuple[int, int]]:
-    if "昵" in text:
-        yield from (name.span(1) for name in _UNQUOTED.finditer(text) if name[1].strip("×*某"))
-    if "“" not in text:
-        return
-    for name in _QUOTED.finditer(text):
-        if name[1].strip("×*某") and _NAME_CUE.search(text, max(name.start() - 8, 0), name.start()):
-            yield name.span(1)
+def _unquoted_name(text: str, start: int) -> tuple[int, int] | None:
+    name = _UNQUOTED.match(text, start)
+    return name.span(1) if name and name[1].strip("×*某") else None
 
 
-def email_addresses(text: str) -> Iterator[tuple[int, int]]:
-    if "@" not in text and "＠" not in text:
-        return
-    for at in _AT.finditer(text):
-        domain = _DOMAIN.match(text, at.start())
-        if domain and (mailbox := _MAILBOX.search(text, max(at.start() - 80, 0), at.start())):
-            yield mailbox.start(), domain.end()
+def _quoted_name(text: str, start: int) -> tuple[int, int] | None:
+    name = _QUOTED.match(text, start)
+    return name.span(1) if name and name[1].strip("×*某") and _NAME_CUE.search(text, max(start - 8, 0), start) else None
+
+
+def _email_address(text: str, at: int) -> tuple[int, int] | None:
+    domain = _DOMAIN.match(text, at)
+    if domain and (mailbox := _MAILBOX.search(text, max(at - 80, 0), at)):
+        return mailbox.start(), domain.end()
+    return None
+
+
+_AT_CUE = {"at": _email_address, "password": _password, "nickname": _unquoted_name, "quoted": _quoted_name}
+
+
+def cued_secrets(text: str, sites: Sites) -> Spans:
+    """E-mail addresses, passwords and screen names. `sites` are where the text has CUE_SHAPES."""
+    spans = []
+    for cue in sites:
+        if find := _AT_CUE.get(cue):
+            spans += [span for start, _ in sites[cue] if (span := find(text, start))]
+    return spans

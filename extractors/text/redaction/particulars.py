@@ -3,43 +3,56 @@
 import re
 from string import ascii_letters, digits
 
-from extractors.text.characters import Classifier
-from extractors.text.redaction.births import birth_edits
+from extractors.text.redaction.births import BIRTH_SHAPES, birth_edits
 from extractors.text.redaction.doors import NUMERALS, UNIT_STARTS, door_edits
 from extractors.text.redaction.edits import Edit, edited
 from extractors.text.redaction.registrations import registration_edits
-from extractors.text.redaction.starring import redact
+from extractors.text.redaction.starring import PERSONAL_SHAPES, starred
+from extractors.text.shapes import Shapes, Sites, one_of
 
-_CLASSES = Classifier(d=f"{digits}{ascii_letters}*·•.—- ", x="×", n=NUMERALS, u=UNIT_STARTS, m="年元万余")
-_UNIT = re.compile(b"u(?<=[dn]u)")
-_RUN = re.compile(b"dddd++(?!m)")  # not a sum or a year
-_DASH = re.compile("-(?<=\\d-)(?=\\d{1,4}-)")
+_IN_NUMBER = f"{digits}{ascii_letters}*·•.—- "
+_SHAPES = Shapes(
+    {
+        **PERSONAL_SHAPES,
+        **BIRTH_SHAPES,
+        "registration": [f"{one_of(_IN_NUMBER + '×')}{{4,}}+(?![年元万余])"],  # not a sum or a year
+        "unit": [f"(?<={one_of(_IN_NUMBER + NUMERALS)})[{UNIT_STARTS}]"],
+        "dash": ["(?<=\\d)-"],
+    }
+)
+_SECOND_DASH = re.compile("\\d{1,4}-")
 
 
-def particular_edits(text: str, date: str) -> list[Edit]:
-    classes = _CLASSES(text)
-    edits = list(birth_edits(text, date))
-    units = [unit.start() for unit in _UNIT.finditer(classes)]
-    if "-" in text:
-        units = sorted(units + [dash.start() for dash in _DASH.finditer(text)])
-    edits += registration_edits(text, [run.span() for run in _RUN.finditer(classes.replace(b"x", b"d"))])
-    edits += door_edits(text, units)
+def _edits_at(text: str, sites: Sites, date: str) -> list[Edit]:
+    edits = [] if sites.keys().isdisjoint(BIRTH_SHAPES) else list(birth_edits(text, sites, date))
+    if "registration" in sites:
+        edits += registration_edits(text, sites["registration"])
+    if "unit" in sites or "dash" in sites:
+        units = [start for start, _ in sites.get("unit", ())]
+        dashes = [start for start, end in sites.get("dash", ()) if _SECOND_DASH.match(text, end)]
+        edits += door_edits(text, sorted(units + dashes))
     return edits
 
 
+def particular_edits(text: str, date: str) -> list[Edit]:
+    return _edits_at(text, _SHAPES.find(text), date)
+
+
 def _once(text: str, date: str) -> str:
-    text = redact(text)
-    edits = particular_edits(text, date)
-    return edited(text, edits) if edits else text
+    if not (sites := _SHAPES.find(text)):
+        return text
+    redacted = starred(text, sites)
+    edits = _edits_at(text, sites, date) if redacted == text else particular_edits(redacted, date)
+    return edited(redacted, edits) if edits else redacted
 
 
 def without_particulars(text: str, date: str = "") -> str:
     """`date` is the judgment's, as ISO, and tells ages."""
     while text and (published := _once(text, date)) != text:
         # Taking one thing out can bring a cue and a number together, though only in the same sentence.
-        changed = set(published.split("。")).difference(text.split("。"))
+        changed = [new for new, old in zip(published.split("。"), text.split("。"), strict=False) if new != old]
         text = published
-        if not holds_identifier("。".join(sorted(changed))):
+        if not holds_identifier("。".join(changed)):
             break
     return text
 

@@ -31,6 +31,18 @@ def prefetch(_: Any, table: Any, element: Any) -> Any:
 
 
 @intrinsic
+def either(_: Any, condition: Any, first: Any, second: Any) -> Any:
+    """`first if condition else second`, where a processor cannot guess the condition and so must not branch on it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.select(*arguments)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+@intrinsic
 def add_four(_: Any, sums: Any, place: Any, table: Any, element: Any) -> Any:
     """`sums[place : place + 4] += table[element : element + 4]`, for contiguous arrays of signed integers."""
 
