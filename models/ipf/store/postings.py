@@ -1,6 +1,6 @@
 """BM25 over postings. Statistics are summed over volumes at query time, so any division ranks alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from models.tallies import place_of
 from schemas.buffers import string_buffers
 
 MOST_TERMS = 256  # of a long query, the most telling
+_ENTRY = np.dtype([("count", "<u2"), ("row", "<u2"), ("term", "<u4")])  # as one number, it sorts by term and row
 
 
 class Scoring(NamedTuple):
@@ -72,16 +73,29 @@ def count_terms(words: pa.ListArray, first_row: int = 0) -> Counts:
     return Counts(*_count(*string_buffers(words.values), np.array(words.offsets), first_row))
 
 
-def invert(pieces: Sequence[Counts], cases: int) -> Postings:
-    rows, terms, counts = map(np.concatenate, zip(*pieces, strict=True))
-    lengths = np.bincount(rows, counts, cases).astype(np.float32)
-    packed = terms.astype(np.uint64) << 32 | rows.astype(np.uint64) << 8 | counts
-    packed.sort()
-    terms = (packed >> 32).astype(np.uint32)
-    starts = np.flatnonzero(np.diff(terms, prepend=terms[:1] + 1))
-    return Postings(
-        terms[starts], np.append(starts, len(terms)), (packed >> 8).astype(np.uint16), packed.astype(np.uint8), lengths
-    )
+@njit(cache=True, nogil=True)
+def _lengths(rows: np.ndarray, counts: np.ndarray, cases: int) -> np.ndarray:
+    """NumPy's `bincount` would first widen both to eight bytes an entry."""
+    lengths = np.zeros(cases, np.int64)
+    for k in range(len(rows)):
+        lengths[rows[k]] += counts[k]
+    return lengths.astype(np.float32)
+
+
+def invert(pieces: Iterable[Counts], cases: int) -> Postings:
+    """A volume has ten million entries, so they are gathered once and sorted in place."""
+    gathered = bytearray()  # which grows without a copy
+    for piece in pieces:
+        entries = np.empty(len(piece.terms), _ENTRY)
+        entries["term"], entries["row"], entries["count"] = piece.terms, piece.rows, piece.counts
+        gathered += entries.data
+    entries = np.frombuffer(gathered, _ENTRY)
+    entries.view("<u8").sort()
+    terms, rows, counts = entries["term"], entries["row"].copy(), entries["count"].astype(np.uint8)
+    is_first = np.ones(len(terms), bool)
+    np.not_equal(terms[1:], terms[:-1], is_first[1:])
+    starts = np.flatnonzero(is_first)
+    return Postings(terms[starts], np.append(starts, len(terms)), rows, counts, _lengths(rows, counts, cases))
 
 
 def without(postings: Postings, kept: np.ndarray, new_rows: np.ndarray) -> Postings:

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from models.ipf.store.postings import Counts
+from models.ipf.store.postings import Counts, Postings, invert
 from models.tallies import place_of
 
 GAP, STOP = 0, 1  # in place of what is not a Chinese character, and of what ends a passage
+TEXTS_AT_ONCE = 1024
 PASSAGE_ENDS = "。；;"
 _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
 _SPREAD = 0x9E3779B1  # Knuth's multiplicative hash
@@ -55,6 +56,14 @@ class Characters(NamedTuple):
         """Each text's distinct terms."""
         return Counts(*_count(self.codes, self.offsets))
 
+    def postings(self) -> Postings:
+        cases = len(self.offsets) - 1
+        return invert(map(self._counted_from, range(0, cases, TEXTS_AT_ONCE)), cases)
+
+    def _counted_from(self, first: int) -> Counts:
+        counts = self._replace(offsets=self.offsets[first : first + TEXTS_AT_ONCE + 1]).counted()
+        return counts._replace(rows=counts.rows + np.uint16(first))
+
     def find(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which text has which of these distinct pairs, as a row and an index for each that does."""
         return _find(self.codes, self.offsets, pairs)
@@ -83,7 +92,7 @@ def _home(term: np.int64) -> np.int64:
 
 @njit(cache=True, nogil=True)
 def _count(codes: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    room, size = 2 * len(codes), 0
+    room, size = 2 * (offsets[-1] - offsets[0]), 0
     rows, terms, counts = np.empty(room, np.uint16), np.empty(room, np.uint32), np.empty(room, np.uint8)
     longest = np.diff(offsets).max() if len(offsets) > 1 else 0
     places = np.full(8 << int(np.log2(longest + 1)), -1, np.int64)

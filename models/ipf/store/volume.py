@@ -164,10 +164,10 @@ class Volume:
 
     @cached_property
     def reasoning_postings(self) -> "Postings":
-        from models.ipf.store.postings import Postings, invert
+        from models.ipf.store.postings import Postings
 
         if not self.indexes_reasoning:
-            return invert([self.reasoning.counted()], self.entry.cases)
+            return self.reasoning.postings()
         return Postings(*self._arrays("grams", Postings._fields))
 
     @cached_property

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -21,13 +21,14 @@ from schemas.rules import TextSettings
 from schemas.storage.publishing import Generation
 
 if TYPE_CHECKING:
-    from models.ipf.store.postings import Postings
+    from models.ipf.store.postings import Counts, Postings
     from models.ipf.store.reasoning import Characters
 
 FACTS = (*fields_kept(Kept.CASEBASE), "text_hash")
 TEXTS = ("text", "sections", "coding")
 INPUTS = (*FACTS, *TEXTS, "fact", "claim")
 MOST_CASES = 1 << 16
+CASES_AT_ONCE = 512
 
 
 def _write(table: pa.Table, path: Path) -> None:
@@ -81,36 +82,63 @@ def _reasoning(case: dict[str, Any]) -> str:
 
 
 def _write_reasoning(reasoning: "Characters", folder: Path) -> None:
-    from models.ipf.store.postings import invert
-
     _write_arrays(reasoning, "reasoning", folder)
-    _write_arrays(invert([reasoning.counted()], len(reasoning.lengths)), "grams", folder)
+    _write_arrays(reasoning.postings(), "grams", folder)
+
+
+class _Indexed(NamedTuple):
+    """What a volume keeps of some cases, beside their texts."""
+
+    facts: pa.Table
+    elements: pa.Table
+    words: "Counts"
+    reasoning: "Characters"
+
+
+def _indexed(batch: pa.Table, first: int, block: int, coder: Coder, settings: TextSettings) -> _Indexed:
+    from extractors.preparation import preparer
+    from models.ipf.store.postings import count_terms
+    from models.ipf.store.reasoning import Characters
+
+    cases = batch.select([*TEXTS, "cause_paths", "case_type", "articles"]).to_pylist()
+    told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n")
+    facts = batch.select(FACTS).append_column("block", pa.array(np.full(len(batch), block, np.uint16)))
+    return _Indexed(
+        facts.append_column("precedence", _precedence(batch)).cast(CASES),
+        element_table(enumerate(coded(cases, coder), first)),
+        count_terms(preparer(settings).segmenter.cut_array(told), first),
+        Characters.of(map(_reasoning, cases)),
+    )
+
+
+def _write_blocks(
+    folder: Path, batches: Iterable[pa.Table], coder: Coder, settings: TextSettings
+) -> Iterator[_Indexed]:
+    first = 0
+    for number, batch in enumerate(batches):
+        records = batch["record"] if "record" in batch.column_names else pa.nulls(len(batch), pa.string())
+        write_block(folder / "blocks" / str(number), batch.select(["title", *TEXTS]).append_column("record", records))
+        for start in range(0, len(batch), CASES_AT_ONCE):
+            yield _indexed(batch.slice(start, CASES_AT_ONCE), first + start, number, coder, settings)
+        first += len(batch)
 
 
 def write_volume(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, settings: TextSettings) -> None:
     """Each batch becomes a block. It has the columns INPUTS and, for cases added by hand, their `record`."""
-    from extractors.preparation import preparer
-    from models.ipf.store.postings import count_terms, invert
+    from models.ipf.store.postings import invert
     from models.ipf.store.reasoning import Characters
 
-    coder, segmenter, first = Coder(scheme), preparer(settings).segmenter, 0
-    facts, elements, words, reasoning = [], [], [], []
-    for number, batch in enumerate(batches):
-        records = batch["record"] if "record" in batch.column_names else pa.nulls(len(batch), pa.string())
-        write_block(folder / "blocks" / str(number), batch.select(["title", *TEXTS]).append_column("record", records))
-        cases = batch.select([*TEXTS, "cause_paths", "case_type", "articles"]).to_pylist()
-        elements.append(element_table(enumerate(coded(cases, coder), first)))
-        told = pc.binary_join_element_wise(batch["claim"], batch["fact"], "\n")
-        words.append(count_terms(segmenter.cut_array(told), first))
-        reasoning.append(Characters.of(map(_reasoning, cases)))
-        own = batch.select(FACTS).append_column("block", pa.array(np.full(len(batch), number, np.uint16)))
-        facts.append(own.append_column("precedence", _precedence(batch)).cast(CASES))
-        first += len(batch)
-    assert first <= MOST_CASES
+    facts, elements, words, reasoning = zip(*_write_blocks(folder, batches, Coder(scheme), settings), strict=True)
+    cases = sum(map(len, facts))
+    assert cases <= MOST_CASES
     _write(pa.concat_tables(facts), folder / "cases.arrow")
     write_elements(pa.concat_tables(elements), folder)
-    _write_arrays(invert(words, first), "words", folder)
-    _write_reasoning(Characters.joined(reasoning), folder)
+    _write_arrays(invert(words, cases), "words", folder)
+    joined = Characters.joined(reasoning)
+    # The largest index is made last, in the room that these leave.
+    del facts, elements, words, reasoning
+    pa.default_memory_pool().release_unused()
+    _write_reasoning(joined, folder)
 
 
 def folder_for(volume: Volume, generation: Generation) -> Path:
