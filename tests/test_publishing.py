@@ -159,7 +159,7 @@ def test_raw_input_never_reaches_the_disk_and_git_passes_over_the_cache(causeway
         on_disk.append(found_in(out, ["13900001234"]))
         raise MemoryError
 
-    monkeypatch.setattr("flows.runtime.workers._Processes.call", stop)
+    monkeypatch.setattr("extractors.corpus.sifting.extracted", stop)
     causeway("build", "civil", source, "--out", out, *ONLY, fails="MemoryError")
     assert on_disk == [set()]
     assert (out / ".causeway-cache/.gitignore").read_text() == "*\n"

@@ -1,6 +1,10 @@
 """How sources are divided into units, and how workers share one."""
 
 import pickle
+import shutil
+import subprocess
+import sys
+import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,10 +16,12 @@ from extractors.corpus.selection import Selector
 from extractors.readers.containers import scan
 from extractors.readers.layouts import Layouts
 from extractors.readers.sources import find_files
+from flows.runtime import standby
 from flows.stages.reading import extract_shards
 from schemas.errors import UserError
 from schemas.rules import TextSettings
 from tests import fiction
+from tests.conftest import write_lines
 from tests.files import as_csv, as_zip
 from tests.test_readers import FILES, TEXT
 
@@ -139,19 +145,41 @@ def test_the_shard_of_a_killed_worker_is_made_by_another(made, tmp_path, monkeyp
         assert (*extract(source, tmp_path)[1:], len(made)) == (0, scanned(source), 3)
 
 
-def test_a_stopped_run_stops_its_workers(made, tmp_path):
+def test_a_stopped_run_stops_its_worker_after_the_shard_in_hand(made, tmp_path, monkeypatch):
     (source := tmp_path / "a.csv").write_text(month(1), encoding="utf-8")
-    calls = []
+    working, begun, stopped = sifting.extract_shard, threading.Event(), threading.Event()
 
-    class Stopped:
+    def slow(*arguments):
+        begun.set()
+        stopped.wait()
+        working(*arguments)
+
+    class Cluster:
         def run(self, title, jobs, *_):
-            calls.extend(job.call for job in jobs)
+            self.task = threads.submit(next(jobs).call)
+            begun.wait()
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        extract(source, tmp_path, Stopped())
-    calls[0]()
-    assert not made
+    monkeypatch.setattr(sifting, "extract_shard", slow)
+    with ThreadPoolExecutor() as threads:
+        with pytest.raises(KeyboardInterrupt):
+            extract(source, tmp_path, cluster := Cluster())
+        stopped.set()
+    assert (cluster.task.exception(), len(made)) == (None, 1)
+
+
+@pytest.mark.parametrize("unseen", ["in", "cache"])
+def test_a_worker_that_sees_other_folders_says_so(made, tmp_path, unseen):
+    source = write_lines(tmp_path / "in/a.jsonl", fiction.civil(3))
+
+    class Elsewhere:
+        def run(self, title, jobs, *_):
+            job = next(jobs)
+            shutil.rmtree(tmp_path / unseen)
+            job.call()
+
+    with pytest.raises(UserError, match="A worker cannot find"):
+        extract(source, tmp_path / "cache", Elsewhere())
 
 
 def test_a_file_that_is_replaced_meanwhile_is_not_mixed_with_the_old(made, tmp_path, monkeypatch):
@@ -179,3 +207,17 @@ def test_small_files_are_read_in_runs_that_one_more_leaves_alone(tmp_path, in_fo
     before, after = runs([n for n in range(6000) if n != 100]), runs(range(6000))
     assert 1 < len(before) < 12
     assert len(after - before) == 1
+
+
+@pytest.mark.parametrize(
+    ("asked", "megabytes", "count"), [(None, 0, 0), (1, 0, 0), (3, 0, 3), (1, 99, 1), (None, 2, 2), (None, 99, 16)]
+)
+def test_no_more_workers_start_than_an_input_needs(monkeypatch, asked, megabytes, count):
+    monkeypatch.setattr(standby.loky, "cpu_count", lambda: 16)
+    assert standby.process_count(asked, megabytes << 20) == count
+
+
+def test_a_worker_loads_no_large_library_that_it_does_not_use():
+    code = "import os, sys; from flows.runtime import standby; standby._start_reader(os.getppid()); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert loaded & {"pyarrow", "prefect", "torch", "great_expectations", "sklearn"} == {"pyarrow"}

@@ -12,6 +12,10 @@ ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_N
 NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e12"}  # loading the rules or the segmenter looks to loky like a leak
 
 
+def collect_seldom() -> None:
+    gc.set_threshold(200_000)  # a shard makes millions of small objects and next to no cycles
+
+
 def end_with(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it even if it is killed outright."""
     import psutil
@@ -23,6 +27,6 @@ def end_with(parent: int) -> None:
                 time.sleep(0.2)
         os._exit(1)
 
-    gc.set_threshold(200_000)  # a shard makes millions of small objects and next to no cycles
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -18,6 +18,7 @@ from extractors.preparation import preparer
 from extractors.readers.items import Item
 from extractors.readers.layouts import Layouts
 from extractors.readers.parsing import parse
+from schemas.errors import Quoted, UserError
 from schemas.records import Record, Rejection
 from schemas.storage.dataset import REJECTED
 
@@ -32,8 +33,18 @@ def ruled_out(record: Record, extraction: Extraction) -> Rejection | None:
     return extraction.selector.by_metadata(record, preparer(extraction.text).causes)
 
 
+def _check_in_reach(cache: Path, unit: Unit) -> None:
+    """Or a source that only this worker lacks would be rejected as a broken file."""
+    for path in {cache, *(entry.file.path for entry in unit.entries if entry.stamp)}:
+        if not path.exists():
+            raise UserError(
+                "A worker cannot find {}; leave it in place, and give every Dask worker the same paths.", Quoted(path)
+            )
+
+
 def extract_unit(cache: Path, unit: Unit, claims: Claims, extraction: Extraction) -> None:
     """Extract those of its shards that no other worker takes and that the cache lacks."""
+    _check_in_reach(cache, unit)
     # Workers that saw different contents would cut them differently.
     if not claims.are_open() or (claims.have_begun() and unit.has_changed()):
         return

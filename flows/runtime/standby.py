@@ -11,9 +11,17 @@ from extractors.corpus.lifeline import NO_RECYCLING, ONE_THREAD, end_with
 from extractors.corpus.processes import start_now
 
 SMALL_INPUT = 1 << 20  # bytes, which this process is through before another could have started
+BYTES_A_WORKER = 4 << 20  # about a zipped shard; a worker with none would cost its start and its memory
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would keep the freed memory of each of tantivy's short-lived threads
 _A_JUDGMENT = "民事判决书 原告张某诉称，被告李某借款未还。本院认为，借款应当归还。判决如下：被告李某归还借款100元。"
 _standing_by: dict[int, loky.ProcessPoolExecutor] = {}
+
+
+def process_count(asked: int | None, input_bytes: int) -> int:
+    """0 if the flow's own process does the work."""
+    if input_bytes < SMALL_INPUT and asked in (None, 1):
+        return 0
+    return asked or min(loky.cpu_count(), 2 + input_bytes // BYTES_A_WORKER)
 
 
 def _start_reader(parent: int) -> None:
@@ -41,8 +49,7 @@ def worker_pool(count: int) -> loky.ProcessPoolExecutor:
 @contextmanager
 def readers_standing_by(count: int | None, input_bytes: int) -> Iterator[None]:
     try:
-        if input_bytes >= SMALL_INPUT:
-            count = count or loky.cpu_count()
+        if count := process_count(count, input_bytes):
             _standing_by[count] = _new_pool(count, _start_reader)
             start_now(_standing_by[count])
         yield

@@ -14,10 +14,11 @@ import loky
 from loky.process_executor import ShutdownExecutorError
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
+from extractors.corpus.lifeline import ONE_THREAD, collect_seldom
 from flows.runtime import NO_TELEMETRY
 from flows.runtime.progress import Progress
 from flows.runtime.running import named_task, say
-from flows.runtime.standby import SMALL_INPUT, worker_pool
+from flows.runtime.standby import process_count, worker_pool
 from schemas.errors import UserError
 
 ATTEMPTS = 3
@@ -110,11 +111,11 @@ def workers(count: int | None, dask: str | None, input_bytes: int) -> Iterator[W
         with _cluster(dask) as cluster:
             yield cluster
         return
-    if not count and input_bytes < SMALL_INPUT:
+    count = process_count(count, input_bytes)
+    if not count:
         with ThreadPoolTaskRunner[Any](1) as runner:
             yield Workers(runner, lambda: 1, None)
         return
-    count = count or loky.cpu_count()
     processes = _Processes(count)
     with ThreadPoolTaskRunner[Any](count + 1) as runner:
         try:
@@ -134,9 +135,10 @@ def _cluster(address: str) -> Iterator[Workers]:
             client = runner.client
         except (OSError, ValueError):
             raise UserError(f"No Dask scheduler answers at {address}; start one, or correct --dask.") from None
-        client.register_worker_callbacks(partial(_set_environment, NO_TELEMETRY))  # on later workers too
+        client.register_worker_callbacks(_set_up_worker)  # on later workers too
         yield Workers(runner, lambda: sum(client.nthreads().values()), None)
 
 
-def _set_environment(values: dict[str, str]) -> None:
-    os.environ.update(values)
+def _set_up_worker() -> None:
+    os.environ.update(ONE_THREAD | dict(os.environ) | NO_TELEMETRY)
+    collect_seldom()
