@@ -7,6 +7,8 @@ import pytest
 import torch
 
 from models.hlcp.network import BEAM, FILTER_WIDTH, Hlcp
+from models.hlcp.operations import usual_size
+from models.neural import threads
 from models.neural.embeddings import loaded_vectors
 from models.neural.lessons import Split, of_every_cause
 from models.neural.network import Batch, NeuralSettings
@@ -183,3 +185,19 @@ def test_the_offsets_favour_a_cause_that_is_seldom_right():
     scores, classes = [np.log(chances)] * 2, np.repeat([0, 1, 2], [100, 100, 50])
     offsets = fit_mixture(scores, classes, np.array([100, 300, 100])).offsets
     assert offsets[0] > offsets[2] + 0.1
+
+
+def test_only_large_operations_share_threads_and_the_count_is_given_back():
+    with threads._threads(3):
+        with threads.one_thread():
+            counts = [torch.get_num_threads()]
+            with threads.all_threads():
+                counts.append(torch.get_num_threads())
+            counts.append(torch.get_num_threads())
+        assert [*counts, torch.get_num_threads()] == [1, 3, 1, 3]
+
+
+def test_products_come_in_few_sizes_with_little_padding():
+    sizes = {rows: usual_size(rows) for rows in range(1, 40_000)}
+    assert all(rows <= size <= rows * 9 / 8 for rows, size in sizes.items())
+    assert len({sizes[rows] for rows in range(20_000, 40_000)}) < 10

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from models.hlcp.operations import Encoded, convolve_and_attend, usual_size
+from models.hlcp.operations import Encoded, LargeProduct, convolve_and_attend, usual_size
 from models.neural.network import Batch, Network, NeuralSettings
+from models.neural.threads import one_thread
 from models.neural.vocabulary import PAD
 from models.predictor.labels import LabelTree
 
@@ -62,6 +64,9 @@ class Hlcp(Network):
     def _is_fused(self) -> bool:
         return self.fused and self.scorer.is_cpu
 
+    def training_threads(self) -> AbstractContextManager[None]:
+        return one_thread()
+
     def _taps(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """Equation 2, and the products of equation 3, once for each distinct word."""
         is_present = words.bincount() > 0  # quicker than `unique`, which sorts
@@ -69,9 +74,8 @@ class Hlcp(Network):
         distinct = F.pad(distinct, (0, usual_size(len(distinct)) - len(distinct)), value=PAD)
         size = self.settings.size
         by_tap = self.convolution.weight.view(size, FILTER_WIDTH, -1).transpose(0, 1).flatten(0, 1)
-        return F.linear(self.drop(self.embedding(distinct), self.settings.word_dropout), by_tap).view(
-            -1, FILTER_WIDTH, size
-        ), places
+        vectors = self.drop(self.embedding(distinct), self.settings.word_dropout)
+        return LargeProduct.apply(vectors, by_tap).view(-1, FILTER_WIDTH, size), places
 
     def _name_vectors(self, nodes: Tensor) -> Tensor:
         """The last hidden state of an LSTM over each name, once for each distinct node."""

@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from models.hlcp import kernels
+from models.neural.threads import all_threads
 
 SATURATED = 20.0  # tanh is flat long before this, and exp(2x) stays finite in a product
 
@@ -49,10 +50,27 @@ def _attend(
     return inputs
 
 
+class LargeProduct(torch.autograd.Function):
+    """`rows @ weights.T`, on all threads in both directions."""
+
+    @staticmethod
+    @all_threads()
+    def forward(context: Any, rows: Tensor, weights: Tensor) -> Tensor:
+        context.save_for_backward(rows, weights)
+        return rows @ weights.T
+
+    @staticmethod
+    @all_threads()
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        rows, weights = context.saved_tensors
+        return gradient @ weights, gradient.T @ rows
+
+
 class _ConvolveAndAttend(torch.autograd.Function):
     """One node in the graph, so that the gradient of the per-word values is made once and updated in place."""
 
     @staticmethod
+    @all_threads()
     def forward(context: Any, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         taps, bias, key, queries, scorer, words, offsets, cases = inputs
         values, peaks = _convolve(taps, bias, words, offsets)
@@ -61,6 +79,7 @@ class _ConvolveAndAttend(torch.autograd.Function):
         return values.gather(0, peaks), attention[-1].clone()
 
     @staticmethod
+    @all_threads()
     def backward(context: Any, to_pooled: Tensor, to_contexts: Tensor) -> tuple[Tensor | None, ...]:
         shape, key, words, peaks, attention = context.saved
         to_keys, queries, _, values, offsets, *_ = attention

@@ -1,6 +1,7 @@
 """What HLCP and the neural baselines share: settings, word embeddings and batches."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,8 @@ class NeuralSettings(BaseModel):
     """How much naming a case's articles counts in the loss. They are never an input."""
     articles: int = 0
     """How many articles there are to name."""
+    vector_words: int = 25_000_000
+    """About the most words that training the word vectors reads, over all its passes."""
     evens_vectors: bool = False
     """Whether word vectors trained here are whitened. Those of a user's file never are."""
     prunes: bool = False
@@ -88,6 +91,10 @@ class Network(nn.Module):
         draws = torch.empty((x.numel() + 7) // 8, dtype=torch.int64, device=x.device).random_(-(1 << 63), None)
         kept = draws.view(torch.uint8)[: x.numel()].view(x.shape) >= round(256 * rate)
         return x * (kept / (1 - rate))
+
+    def training_threads(self) -> AbstractContextManager[None]:
+        """Within which it trains. Unless it says otherwise, every operation may use all cores."""
+        return nullcontext()
 
     def loss(self, batch: Batch, classes: Tensor) -> Tensor:
         return nn.functional.nll_loss(self.scores(batch), classes)

@@ -113,12 +113,13 @@ def fit(network: Network, train: Split, order: np.ndarray, validation: Split, ru
         epoch, losses = len(history) + 1, []
         random = np.random.default_rng([run.seed, epoch])
         torch.manual_seed(random.integers(1 << 62))
-        with run.progress(f"epoch {epoch}", len(order), "case") as progress, fast_products():
-            for rows in np.array_split(random.permutation(order), steps):
-                losses.append(trainer.step(train, rows))
-                if progress:
-                    progress.advance(len(rows))
-        scores = trainer.average.score_all(validation.cases)
+        with network.training_threads():
+            with run.progress(f"epoch {epoch}", len(order), "case") as progress, fast_products():
+                for rows in np.array_split(random.permutation(order), steps):
+                    losses.append(trainer.step(train, rows))
+                    if progress:
+                        progress.advance(len(rows))
+            scores = trainer.average.score_all(validation.cases)
         figures = summary(validation.classes, scores.argmax(1))
         loss = -math.fsum(scores[np.arange(len(scores)), validation.classes]) / len(scores)
         history.append({"epoch": epoch, "loss": float(np.mean(losses)), "validation_loss": loss, **figures})
