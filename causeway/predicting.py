@@ -103,18 +103,17 @@ def _predictions(
     from models.threads import on_threads
 
     reading = settings.with_rules(user_rules(options.rules, options.column))
-    work = partial(Questioner, settings, reading)
+    work, core_count = partial(Questioner, settings, reading), cpu_count()
     # The model takes about as long as all that comes before it, so its threads get half of the cores.
-    cores = Cores(options.workers or 1 + cpu_count() // 2, start_worker)
+    cores = Cores(options.workers or 1 + core_count // 2, start_worker)
 
     def predictions() -> Generator[Prediction, None, None]:
         with mapped_records(work, find_files(options.sources), reading.rules, cores) as parts:
             model = load()
             if model._settings != settings:
                 raise UserError(f"{model.path} was replaced just as it was opened; run the command again.")
-            threads = max(1, cpu_count() - parts.others)
             for questions in _gathered(parts):
-                with on_threads(threads):
+                with on_threads(max(1, core_count - parts.others_at_work())):
                     answers = model._answers(questions, options.attention, options.reasons)
                 yield from answers
 

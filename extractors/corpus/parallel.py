@@ -50,8 +50,8 @@ class Cores(NamedTuple):
 @dataclass
 class Mapped(Generic[Result]):
     results: Iterator[Result]
-    others: int
-    """How many other processes are at work."""
+    others_at_work: Callable[[], int]
+    """How many other processes have batches left, and so take a core."""
 
     def __iter__(self) -> Iterator[Result]:
         return self.results
@@ -129,7 +129,7 @@ class _Team:
     def __init__(self, own: _Worker, recipe: bytes, others: int, cores: Cores) -> None:
         import loky
 
-        self._own, self._recipe = own, recipe
+        self._own, self._recipe, self._others = own, recipe, others
         self._pool = loky.ProcessPoolExecutor(
             others, initializer=cores.start_worker, initargs=(os.getpid(),), env=ONE_THREAD | NO_RECYCLING
         )
@@ -174,6 +174,9 @@ class _Team:
                 self._offer(batches)
             yield due.future.result()
 
+    def others_at_work(self) -> int:
+        return min(self._others, sum(not task.future.done() for task in self._tasks))
+
     def close(self) -> None:
         self._senders.shutdown(wait=False, cancel_futures=True)
         self._pool.shutdown(kill_workers=True)
@@ -199,9 +202,9 @@ def mapped_records(
         raise UserError(NO_DOCUMENTS)
     count, batches = _process_count(cores, len(seen)), chain(seen, unread)
     if count <= 1:
-        yield Mapped(map(own, batches), 0)
+        yield Mapped(map(own, batches), lambda: 0)
         return
     first = next(batches)  # kept here, so that the first results wait for no other process
     with closing(_Team(own, pickle.dumps((make_work, rules)), count - 1, cores)) as team:
         team.start(batches)
-        yield Mapped(chain(map(own, [first]), team.results(batches)), count - 1)
+        yield Mapped(chain(map(own, [first]), team.results(batches)), team.others_at_work)

@@ -37,10 +37,12 @@ _READ = ("fact", "claim")
 def _weigh(grams: Rows, features: np.ndarray, idf: np.ndarray) -> Rows:
     """Sublinear TF-IDF of unit length. `features` gives a bucket's feature plus one, or 0 if it has none."""
     offsets, columns, values = np.zeros_like(grams.offsets), np.empty_like(grams.columns), np.empty_like(grams.values)
+    for k in range(len(columns)):  # apart from any branch, so that these cache misses overlap
+        columns[k] = features[grams.columns[k]] - 1
     size = 0
     for row in range(len(offsets) - 1):
         for k in range(grams.offsets[row], grams.offsets[row + 1]):
-            feature = features[grams.columns[k]] - 1
+            feature = columns[k]
             if feature >= 0:
                 columns[size], values[size] = feature, idf[feature]
                 if grams.values[k] > 1:
@@ -79,9 +81,14 @@ class NgramScorer:
         self._buckets, self._idf, self._weights = buckets, idf, weights
         self._features = np.zeros(1 << BUCKET_BITS, np.int32)
         self._features[buckets] = np.arange(1, len(buckets) + 1)
+        self._last: tuple[pa.Table | pa.RecordBatch, Rows] | None = None
 
     def rows(self, cases: pa.Table | pa.RecordBatch) -> Rows:
-        return _weigh(_grams(cases), self._features, self._idf)
+        """The targets ask about the cases that were just scored, so the last answer is remembered."""
+        last = self._last
+        if last is None or last[0] is not cases:
+            last = self._last = cases, _weigh(_grams(cases), self._features, self._idf)
+        return last[1]
 
     @property
     def size(self) -> int:

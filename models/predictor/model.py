@@ -1,6 +1,7 @@
 """A trained cause predictor, and its folder."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,8 @@ from schemas.storage.manifests import ModelManifest
 
 if TYPE_CHECKING:
     from models.neural.network import Network
+
+WORTH_A_THREAD = 32  # cases
 
 
 @dataclass
@@ -51,8 +54,17 @@ class Model:
 
     def probabilities(self, cases: pa.Table | pa.RecordBatch) -> np.ndarray:
         """A row a case and a column a class. `cases` has a dataset's text and word columns."""
-        mixed = self.mixture.probabilities([scorer.scores(cases) for scorer in self.scorers])
+        mixed = self.mixture.probabilities(self._scores(cases))
         return self.lay.blended(cases, mixed) if self.lay else mixed
+
+    def _scores(self, cases: pa.Table | pa.RecordBatch) -> list[np.ndarray]:
+        """The n-gram term uses one core, so it works beside the network."""
+        first, *others = self.scorers
+        if len(cases) < WORTH_A_THREAD:
+            return [scorer.scores(cases) for scorer in self.scorers]
+        with ThreadPoolExecutor(1) as thread:
+            beside = [thread.submit(scorer.scores, cases) for scorer in others]
+            return [first.scores(cases), *(scores.result() for scores in beside)]
 
     @property
     def grams(self) -> NgramScorer | None:
