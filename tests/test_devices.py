@@ -91,8 +91,9 @@ def test_a_gpu_agrees_with_the_cpu():
 @pytest.mark.parametrize("order", [("cuda", "cpu"), ("cpu", "cuda")])
 def test_a_checkpoint_resumes_on_the_other_processor(order, tmp_path):
     split, said = Split(cases(), np.arange(len(PATHS))), []
+    lessons = np.arange(len(PATHS)).repeat(40)
     for epochs, device in enumerate(order, 1):
         net = network(**DEFAULT.model_dump())[0].to(device)
-        history = fit(net, split, np.arange(len(PATHS)), split, Run(tmp_path, epochs=epochs, say=said.append))
+        history = fit(net, split, lessons, split, Run(tmp_path, epochs=epochs, say=said.append))
     assert "Resuming after epoch 1." in said
     assert history[1]["validation_loss"] < history[0]["validation_loss"]
