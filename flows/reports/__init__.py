@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+_FLOWS = Path(__file__).parents[1]  # by path, since importing the page would load a web server
 
 
 @cache
 def templates() -> Environment:
     environment = Environment(
-        loader=ChoiceLoader([PackageLoader("flows.reports"), PackageLoader("flows.page")]),
+        loader=FileSystemLoader([_FLOWS / "reports" / "templates", _FLOWS / "page" / "templates"]),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,
