@@ -30,7 +30,7 @@ class _Reader:
 
     def judgments(self, read: list[records.Record]) -> list[Judgment]:
         judgments = self._text.understand_all(read)
-        prepared = [self._text.prepare(judgment) for judgment in judgments]
+        prepared = self._text.prepare_all(judgments)
         evidence = list(self._coder.code_all(map(Case.of, judgments)))
         return list(map(_given_out, judgments, prepared, evidence))
 

@@ -8,6 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+COPIED = 16  # bytes
 unsigned = np.uintp
 """An index made so needs no test for counting from the end, which would be much of a small loop's work."""
 
@@ -57,3 +58,17 @@ def add_four(_: Any, sums: Any, place: Any, table: Any, element: Any) -> Any:
         builder.store(builder.add(before, builder.sext(builder.load(source, align=1), before.type)), target, align=1)
 
     return types.void(sums, types.int64, table, types.int64), generate
+
+
+@intrinsic
+def copy_block(_: Any, target: Any, place: Any, source: Any, element: Any) -> Any:
+    """`target[place : place + COPIED] = source[element : element + COPIED]`, for contiguous arrays of bytes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        to, start = (
+            _address(context, builder, target, *arguments[:2]),
+            _address(context, builder, source, *arguments[2:]),
+        )
+        cgutils.raw_memcpy(builder, to, start, cgutils.intp_t(COPIED), 1)
+
+    return types.void(target, types.int64, source, types.int64), generate

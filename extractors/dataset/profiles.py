@@ -1,6 +1,7 @@
 """Reduce a dataset's files to what the gate needs to see, which is no text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from extractors.dataset.joining import joined
 from extractors.people.finding import names_in
 from extractors.preparation import Preparer, preparer
 from extractors.text.redaction import holds_identifier
-from schemas.buffers import string_buffers
 from schemas.causes import PATH_JOINER
-from schemas.columns import STRINGS
 from schemas.rules import TextSettings
 from schemas.storage.dataset import schema_of
 
@@ -30,6 +30,7 @@ PROFILE = {
     "names_a_person": pl.Boolean,
     "split": pl.String,
 }
+_KEYS, _TEXTS, _WORDS = ["id", "group", "cause", "cause_path"], ["claim", "fact"], ["claim_tokens", "tokens"]
 
 
 def has_schema(path: Path, schema: pa.Schema) -> bool:
@@ -41,30 +42,29 @@ def has_schema(path: Path, schema: pa.Schema) -> bool:
     return dict(found) == dict(wanted)
 
 
-def _texts(cases: pa.RecordBatch, text: str, words: str) -> Iterator[list[str | None]]:
-    """A column of text, and its words joined, unless they spell the same text and so need no search of their own."""
-    yield cases[text].to_pylist()
-    lists = cases[words].cast(STRINGS)
-    (letters, bounds), (spelt, ends) = string_buffers(cases[text]), string_buffers(lists.values)
-    ends = ends[np.asarray(lists.offsets)]
-    if not (np.array_equal(bounds, ends) and np.array_equal(letters[: bounds[-1]], spelt[: ends[-1]])):
-        yield pc.binary_join(lists, "").to_pylist()
+def _spellings(cases: pa.RecordBatch) -> Iterator[tuple[list[str], list[str]]]:
+    """The claims and facts; then their words joined, unless those spell the same and need no search of their own."""
+    texts = [cases[name].cast(pa.large_string()).fill_null("") for name in _TEXTS]
+    yield texts[0].to_pylist(), texts[1].to_pylist()
+    spelt = [joined(cases[name]) for name in _WORDS]
+    if not all(map(pa.Array.equals, spelt, texts)):
+        differs = pc.or_(*map(pc.not_equal, spelt, texts))
+        yield tuple(pc.if_else(differs, own, "").to_pylist() for own in spelt)
 
 
-def _names_a_person(claims: Sequence[str | None], facts: Sequence[str | None]) -> bool:
-    """Claim and fact are searched as one text, as they were when pseudonyms were given."""
-    wholes = {f"{claims[place] or ''}。{facts[place] or ''}" for place in (0, -1)}
-    return any(names_in(whole, least=PLAIN_ODDS) for whole in wholes)
+def _finds(search: Callable[[str], object], texts: Iterable[str]) -> np.ndarray:
+    return np.array([bool(text and search(text)) for text in texts], bool)
 
 
 def _profile(cases: pa.RecordBatch, prepared_by: Preparer, split: str) -> pl.DataFrame:
-    facts = list(zip(*_texts(cases, "fact", "tokens"), strict=True))
-    claims = list(zip(*_texts(cases, "claim", "claim_tokens"), strict=True))
-    texts = [[text for text in (*fact, *claim) if text] for fact, claim in zip(facts, claims, strict=True)]
-    named = [any(map(prepared_by.masker.named, own)) for own in texts]
-    identified = [any(map(holds_identifier, own)) for own in texts]
-    people = list(map(_names_a_person, claims, facts)) if prepared_by.settings.pseudonyms else [False] * len(cases)
-    keys = pl.DataFrame(pa.table(cases.select(["id", "group", "cause", "cause_path"])))
+    named, identified, people = np.zeros((3, len(cases)), bool)
+    for claims, facts in _spellings(cases):
+        for texts in (claims, facts):
+            named |= _finds(prepared_by.masker.named, texts)
+            identified |= _finds(holds_identifier, texts)
+        if prepared_by.settings.pseudonyms:  # claim and fact are one text, as they were when pseudonyms were given
+            people |= _finds(partial(names_in, least=PLAIN_ODDS), map("。".join, zip(claims, facts, strict=True)))
+    keys = pl.DataFrame(pa.table(cases.select(_KEYS)))
     sizes = (pc.binary_length(cases["fact"]), pc.list_value_length(cases["tokens"]), pc.binary_length(cases["claim"]))
     fact, tokens, claim = (pl.Series(size) for size in sizes)
     return keys.select(
@@ -83,17 +83,21 @@ def _profile(cases: pa.RecordBatch, prepared_by: Preparer, split: str) -> pl.Dat
     )
 
 
+def _batches(path: Path) -> Iterator[pa.RecordBatch]:
+    """Words stay coded, which is far quicker to read. Each row group has a code of its own."""
+    words = [column.path for column in pq.read_metadata(path).schema if column.path.partition(".")[0] in _WORDS]
+    with pq.ParquetFile(path, read_dictionary=words) as file:
+        for group in range(file.num_row_groups):
+            yield from file.iter_batches(1024, [group], [*_KEYS, *_TEXTS, *_WORDS], use_threads=False)
+
+
 def profile_file(path: Path, settings: TextSettings, columns: Sequence[str], out: Path) -> None:
     """Write a file's rows without their text. A file that cannot be read as cases leaves no profile."""
     if not has_schema(path, schema_of(columns)):
         return
     text, split = preparer(settings), path.name.partition("-")[0]
-    read = ["id", "group", "cause", "cause_path", "fact", "claim", "tokens", "claim_tokens"]
     try:
-        with pq.ParquetFile(path) as file:
-            profiles = [
-                _profile(batch, text, split) for batch in file.iter_batches(512, columns=read, use_threads=False)
-            ]
+        profiles = [_profile(batch, text, split) for batch in _batches(path)]
     except (OSError, pa.ArrowException):
         return
     pl.concat([pl.DataFrame(schema=PROFILE), *profiles]).write_ipc(out)

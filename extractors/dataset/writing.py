@@ -13,9 +13,11 @@ import xxhash
 from extractors.corpus.bundles import planned_rows
 from extractors.corpus.cache import Cache
 from extractors.dataset.citations import with_bare_citations
+from extractors.dataset.joining import joined
 from extractors.dataset.profiles import profile_file
 from extractors.preparation import Preparer, preparer
 from schemas.buffers import string_buffers
+from schemas.columns import STRINGS
 from schemas.records import Kept, fields_kept
 from schemas.rules import TextSettings
 from schemas.storage.dataset import CASES, PENALTY, SPLITS
@@ -31,6 +33,8 @@ _DICTIONARY = [f"{name}.list.element" for name in ("tokens", "claim_tokens", "ca
 def _as_text(column: pa.Array, depth: int = 0) -> pa.Array:
     """Each level of a nested value has its own separator."""
     separator = pa.scalar("\x1f\x1d\x1c"[depth % 3], pa.large_string())
+    if column.type == STRINGS:
+        return joined(column, separator.as_py().encode())
     if pa.types.is_list(column.type):
         members = pa.ListArray.from_arrays(column.offsets, _as_text(column.values, depth + 1))
         column = pc.binary_join(members, separator)

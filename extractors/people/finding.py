@@ -22,7 +22,9 @@ _SAYS_ALIAS = "|".join(
 )
 _PERSON_FOLLOWS = "的?(?:男子|女子|男人|女人|人[，。手处])|（(?:另案|在逃|身份|已判|真实)"
 _NICKNAME = "((?:(?!某)[\u4e00-\u9fff]){2,4})"
-_ALIAS = re.compile(f"“(?:(?:{_SAYS_ALIAS}){_NICKNAME}”|{_NICKNAME}”(?={_PERSON_FOLLOWS}))")
+_ALIAS = re.compile(f"“(?=.{{2,4}}”)(?:(?:{_SAYS_ALIAS}){_NICKNAME}”|{_NICKNAME}”(?={_PERSON_FOLLOWS}))")
+_FROM_DOT = re.compile(f"{DOT}[\u4e00-\u9fff{_DOTS}]++")
+_MOST_BEFORE_DOT = 13  # characters that `_transliterated` takes
 _NAME_SHAPE = re.compile(f"[\u3400-\u9fff]{{2,8}}(?:{DOT}[\u3400-\u9fff]{{1,8}}){{0,3}}")
 _MASKED = "某|^.[甲乙丙]$"
 _BODY = "..(?:公司|银行|[大中小]学|医院|[委协]会|政府|集团|[厂店社局站户村组队馆])$|..[省市县区镇]$"
@@ -86,6 +88,15 @@ def _transliterated() -> re.Pattern[str]:
     return re.compile(f"{usual}{{1,6}}{han}?(?:{DOT}{han}{usual}{{1,6}})+")
 
 
+def _dotted_names(text: str) -> list[str]:
+    """The pattern is slow, so it reads only around the dots."""
+    names, position = [], 0
+    for stretch in _FROM_DOT.finditer(text):
+        names += _transliterated().findall(text, max(stretch.start() - _MOST_BEFORE_DOT, position), stretch.end())
+        position = stretch.end()
+    return [name for name in names if len(name) > 4]
+
+
 def _without_preposition(name: str) -> str:
     """向, 和 and 于 are surnames too, but before a common surname they mean to, and, at."""
     return name[1:] if len(name) > 2 and name[1] in lists()["surnames"][:COMMON_SURNAMES] else name
@@ -113,7 +124,7 @@ def names_in(text: str, least: float = LEAST_ODDS) -> list[str]:
     """Every full name and alias in a normalised text, once."""
     names = _full_names(text, least)
     if any(map(text.__contains__, _DOTS)):
-        dotted = [name for name in _transliterated().findall(text) if len(name) > 4]
+        dotted = _dotted_names(text)
         names = [name for name in names if not any(name in whole for whole in dotted)] + dotted
     if "“" in text:
         names += [match[1] or match[2] for match in _ALIAS.finditer(text)]

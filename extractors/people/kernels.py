@@ -24,7 +24,8 @@ _ROLES = (
 _ROLE_CODES = np.array(sorted(ord(role[0]) << 16 | ord(role[1]) for role in _ROLES.split()), np.uint32)
 ROLE_ENDINGS = "".join(role[1] for role in _ROLES.split())
 ROLE_BONUS = 2.0
-_PAIRS = 1024  # places in a filter of names' first two characters
+_PAIRS = 1024  # chains of names, by their first two characters
+_NONE = -1
 _MIX = 0x2545F4914F6CDD1D
 
 
@@ -126,7 +127,7 @@ def _follows_role(text: np.ndarray, classes: np.ndarray, start: int) -> bool:
 @njit(cache=True, nogil=True)
 def _starts(text: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Each place where a name could start. It takes no branch, since a processor cannot guess the surnames."""
-    starts, count = np.empty(len(text), np.int32), 0
+    starts, count = np.empty(len(text), np.int64), 0
     before, own = classes[0], classes[text[MARGIN]]
     for i in range(len(text) - 2 * MARGIN):
         following = classes[text[i + MARGIN + 1]]
@@ -137,11 +138,12 @@ def _starts(text: np.ndarray, classes: np.ndarray) -> np.ndarray:
 
 
 @njit(forceinline=True)
-def _spelling(text: np.ndarray, start: int, length: int) -> int:
-    key = 0
-    for i in range(start, start + length):
-        key = key << 16 | np.int64(text[i])
-    return key
+def _is_at(text: np.ndarray, name: tuple[int, int], start: int) -> bool:
+    """Whether a name, given by the start and length of one mention, is spelt at `start` too."""
+    same = 0
+    while same < name[1] and text[name[0] + same] == text[start + same]:
+        same += 1
+    return same == name[1]
 
 
 @njit(forceinline=True)
@@ -172,42 +174,64 @@ def _scores(
 
 
 @njit(cache=True, nogil=True)
+def _distinct(
+    text: np.ndarray, mentions: list[tuple[int, int]]
+) -> tuple[list[tuple[int, int]], np.ndarray, np.ndarray]:
+    """The first mention of each name; the last such name for each `_pair`; and for each name, the one before it."""
+    firsts, last, before = mentions[:0], np.full(_PAIRS, _NONE, np.int32), np.empty(len(mentions), np.int32)
+    for start, length in mentions:
+        name = last[_pair(text, start)]
+        while name != _NONE and not (firsts[name][1] == length and _is_at(text, firsts[name], start)):
+            name = before[name]
+        if name == _NONE:
+            before[len(firsts)], last[_pair(text, start)] = last[_pair(text, start)], len(firsts)
+            firsts.append((start, length))
+    return firsts, last, before
+
+
+@njit(forceinline=True)
+def _claim(taken: np.ndarray, start: int, end: int) -> bool:
+    """Take some characters, unless one of them is taken."""
+    for i in range(start, end):
+        if taken[i]:
+            return False
+    for i in range(start, end):
+        taken[i] = True
+    return True
+
+
+@njit(cache=True, nogil=True)
 def names(data: bytes, classes: np.ndarray, weights: np.ndarray, least: float) -> list[tuple[int, int]]:
     """Where each name first stands. All its mentions count, and of two that overlap only the likelier is a name."""
     text = padded(np.frombuffer(data, np.uint32))
     starts = _starts(text, classes)
     scores, promising = _scores(text, classes, weights, starts)
-    found = [(0, 0) for _ in range(0)]  # an empty list whose type the compiler knows
+    found = promising[:0]
     if not promising:
         return found
-    numbers, is_wanted = {0: -1}, np.zeros(_PAIRS, np.bool_)
-    for start, length in promising:
-        numbers.setdefault(_spelling(text, start, length), len(numbers) - 1)
-        is_wanted[_pair(text, start)] = True
-    size = len(numbers) - 1
-    counts, totals, best = np.zeros(size), np.zeros(size), np.full(size, -np.inf)
-    mentions, latest = [], np.full(size, -1)  # each mention leads to the one before it of the same name
+    firsts, last_with_pair, before = _distinct(text, promising)
+    counts, totals, best = np.zeros(len(firsts)), np.zeros(len(firsts)), np.full(len(firsts), -np.inf)
+    mentions, latest = [], np.full(len(firsts), _NONE)  # each mention leads to the one before it of the same name
     for i in range(len(starts)):
-        if is_wanted[_pair(text, starts[i])]:
-            for length in range(SHORTEST, longest_at(text, classes, starts[i]) + 1):
-                spelling = _spelling(text, starts[i], length)
-                if spelling in numbers:
-                    number = numbers[spelling]
-                    counts[number] += 1
-                    totals[number] += scores[i, length]
-                    best[number] = max(best[number], scores[i, length])
-                    mentions.append((starts[i], starts[i] + length, scores[i, length], latest[number]))
-                    latest[number] = len(mentions) - 1
+        name = last_with_pair[_pair(text, starts[i])]
+        while name != _NONE:
+            length = firsts[name][1]
+            if _is_at(text, firsts[name], starts[i]) and length <= longest_at(text, classes, starts[i]):
+                counts[name] += 1
+                totals[name] += scores[i, length]
+                best[name] = max(best[name], scores[i, length])
+                mentions.append((starts[i], starts[i] + length, scores[i, length], latest[name]))
+                latest[name] = len(mentions) - 1
+            name = before[name]
     odds, taken = (totals / counts + best) / 2 + 0.5 * np.log(counts), np.zeros(len(text), np.bool_)
-    for number in np.argsort(-odds, kind="mergesort"):
-        if odds[number] < least:
+    for name in np.argsort(-odds, kind="mergesort"):
+        if odds[name] < least:
             break
-        mention, first = latest[number], (0, 0)
-        while mention >= 0:
+        mention, first = latest[name], (0, 0)
+        while mention != _NONE:
             start, end, score, mention = mentions[mention]
-            if not taken[start:end].any():
-                taken[start:end] = True
-                first = (start - MARGIN, end - MARGIN) if score > PROMISING else first
+            if _claim(taken, start, end) and score > PROMISING:
+                first = start - MARGIN, end - MARGIN
         if first[1]:
             found.append(first)
     return found

@@ -20,10 +20,12 @@ _BETWEEN_WORDS = re.compile(r" (?<=[A-Za-z] ) *(?=[A-Za-z])")
 def normalise(folded: str) -> str:
     """No spacing, narrow digits and letters, wide punctuation."""
     text = compact(_BETWEEN_WORDS.sub("\0", folded) if " " in folded else folded)
+    if "\0" in text:
+        text = text.replace("\0", " ")
     if not (sites := _SHAPES.find(text)):
-        return text.replace("\0", " ")
+        return text
     pieces, position = [], 0
     for start, end in sorted(sites.get("wide", []) + [(start, start + 1) for start, _ in sites.get("sign", ())]):
         pieces += [text[position:start], text[start:end].translate(_NARROW)]
         position = end
-    return "".join([*pieces, text[position:]]).replace("\0", " ")
+    return "".join([*pieces, text[position:]])

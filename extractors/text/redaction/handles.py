@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from extractors.text.redaction.numbers import DIGIT, GAP, GAP_OR_DOT, UNIT, WRAP
-from extractors.text.shapes import Sites, Spans
+from extractors.text.shapes import Sites, Spans, one_of
 
 _ALNUM = "0-9A-Za-z０-９Ａ-Ｚａ-ｚ"
 _IS = '(?:分别|均)?[为是叫系：:（(“"‘「 \\n]{0,5}+'
@@ -28,11 +28,15 @@ _NAMED_HANDLE = f"(?:(?:{_SERVICE}|{_PAPERS}|[账帐]户){_NUMBERED}{{1,2}}|{_AC
 # With no word for "number", a few digits may be a sum (支付宝20000), and plain letters a product (微信WeChat).
 _UNMISTAKABLE = f"(?={DIGIT}{{7}}|[A-Za-z]{{1,20}}[0-9_]|[a-z]{{5}}|{DIGIT}{{1,6}}[×*]{{2}})"
 _HANDLE_CUE = f"(?:{_NAMED_HANDLE}{_IS}|(?:{_SERVICE}|{_PAPERS}|[账帐]户){_IS}{_UNMISTAKABLE})"
-_PHONE_CUE = f"(?:电话|手机|座机|固话|传真|小灵通|联系方式|号码|拨打|致电|(?i:tel))(?:号码?)?{_IS}"
+_PHONE = "电话|手机|座机|固话|传真|小灵通|联系方式|号码|拨打|致电|[Tt][Ee][Ll]"
+_PHONE_CUE = f"(?:{_PHONE})(?:号码?)?{_IS}"
 _PREFIX = f"(?:[+＋]?86 ?[（(]{DIGIT}{{2,4}}[）)] ?)?"
 _LOCAL_NUMBER = f"{_NO_DATE}{_PREFIX}{DIGIT}(?:{GAP_OR_DOT}?{DIGIT}){{6,12}}{_NO_FIGURE}"
 _AND = '[”"]?[、，,和及或/][“"]?'
-_CUED = re.compile(f"{_HANDLE_CUE}(?P<handle>{_HANDLE})|{_PHONE_CUE}(?P<phone>{_LOCAL_NUMBER})")
+_MAY_OPEN = (
+    f"(?={one_of(_SERVICE + _PAPERS + _ACCOUNT + _PHONE)})"  # spares the engine every choice at other characters
+)
+_CUED = re.compile(f"{_MAY_OPEN}(?:{_HANDLE_CUE}(?P<handle>{_HANDLE})|{_PHONE_CUE}(?P<phone>{_LOCAL_NUMBER}))")
 _MORE = {
     "handle": re.compile(f"{_AND}(?![QqIVvWw][QqDdXx])(?={_PIECE}{{5}})({_HANDLE})"),
     "phone": re.compile(f"{_AND}({_LOCAL_NUMBER})"),
