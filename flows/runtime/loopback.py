@@ -13,11 +13,15 @@ App = Callable[[Scope, Any, Any], Awaitable[None]]
 
 def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server((HOST, port))
+        listener = socket.create_server((HOST, port))
     except (OSError, OverflowError):
         raise UserError(
             f"Port {port} is in use or not allowed; stop what holds it, or choose another --port."
         ) from None
+    # Connections inherit this, which asyncio sets only on sockets of its own. Without it a reply's body waits 40 ms
+    # for its head to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 class OwnOriginOnly:
