@@ -1,7 +1,9 @@
-"""`build --only dataset` beside a plain script, and at ten times the size.
+"""`build --only dataset`, on synthetic judgments in one zipped CSV.
 
-    python -m benchmarks.building [DOCUMENTS ...]
-    python -m benchmarks.building --dask [DOCUMENTS ...]    one Dask worker against two
+    python -m benchmarks.building speed [DOCUMENTS ...]     beside a plain script
+    python -m benchmarks.building memory [DOCUMENTS ...]    on short documents, at ten times the size
+    python -m benchmarks.building dask [DOCUMENTS ...]      one Dask worker against two
+    python -m benchmarks.building month [DOCUMENTS ...]     adding a hundredth more to a finished build
 
 Each build starts with nothing cached and no server. The plain script is timed on a sample, after its models load.
 """
@@ -20,6 +22,7 @@ from benchmarks.measuring import CAUSEWAY, WORK, measure
 from benchmarks.synthetic import rows, zipped_csv
 
 PLAIN_SAMPLE = 1600
+SHORT = 500  # characters
 
 
 def plain(texts, number, ready, seconds):
@@ -42,21 +45,24 @@ def plain_rate():
     return PLAIN_SAMPLE / max(seconds.get(), seconds.get())
 
 
-def built_afresh(source, *flags):
-    out = WORK / "build"
-    shutil.rmtree(out, ignore_errors=True)
-    return measure(CAUSEWAY, "build", "civil", source, "--only", "dataset", "--out", out, *flags)
+def built(*words):
+    return measure(CAUSEWAY, "build", "civil", *words, "--only", "dataset", "--out", WORK / "build")
 
 
-def main(sizes):
+def built_afresh(*words):
+    shutil.rmtree(WORK / "build", ignore_errors=True)
+    return built(*words)
+
+
+def speed(sizes=(60_000, 600_000)):
     sources = [zipped_csv(WORK / f"{size}.zip", size) for size in sizes]
     baseline = plain_rate()
     print(f"plain script: {baseline:.0f} documents a second")
     for (size, source), share in product(zip(sizes, sources, strict=True), (1, 0.01)):
-        built = built_afresh(source, "--workers", 2, "--share", share)
-        rate = size / built.seconds
-        speed = f"{rate:.0f} a second, {rate / baseline:.1f} times plain" if share == 1 else f"--share {share}"
-        print(f"{size:,}: {built.seconds:.0f} s, {speed}, {built.megabytes:.0f} MB", flush=True)
+        run = built_afresh(source, "--workers", 2, "--share", share)
+        rate = size / run.seconds
+        pace = f"{rate:.0f} a second, {rate / baseline:.1f} times plain" if share == 1 else f"--share {share}"
+        print(f"{size:,}: {run.seconds:.0f} s, {pace}, {run.megabytes:.0f} MB", flush=True)
 
 
 def on_dask(source, count):
@@ -74,7 +80,22 @@ def on_dask(source, count):
     return seconds, json.loads((WORK / "build/dataset/manifest.json").read_bytes())["content_hashes"]
 
 
-def compare_dask(sizes):
+def memory(sizes=(500_000, 5_000_000)):
+    peaks = []
+    for size in sizes:
+        run = built_afresh(zipped_csv(WORK / f"short-{size}.zip", size, characters=SHORT), "--workers", 2)
+        peaks.append(run.megabytes)
+        print(f"{size:,}: {run.seconds:.0f} s, {peaks[-1]:.0f} MB, {peaks[-1] / peaks[0]:.2f} times", flush=True)
+
+
+def month(sizes=(600_000,)):
+    for size in sizes:
+        source, more = zipped_csv(WORK / f"{size}.zip", size), zipped_csv(WORK / f"more-{size}.zip", size // 100, 1)
+        whole, added, alone = built_afresh(source), built(source, more), built_afresh(more)
+        print(f"{size:,}: {whole.seconds:.0f} s; adding {added.seconds:.0f} s; those alone {alone.seconds:.0f} s")
+
+
+def dask(sizes=(600_000,)):
     for size in sizes:
         source = zipped_csv(WORK / f"{size}.zip", size)
         (one, expected), (two, hashes) = on_dask(source, 1), on_dask(source, 2)
@@ -84,8 +105,8 @@ def compare_dask(sizes):
 
 
 if __name__ == "__main__":
-    given = [int(word) for word in sys.argv[1:] if word != "--dask"]
-    if "--dask" in sys.argv:
-        compare_dask(given or [600_000])
+    benchmark = {"speed": speed, "memory": memory, "dask": dask, "month": month}[sys.argv[1]]
+    if sizes := [int(word) for word in sys.argv[2:]]:
+        benchmark(sizes)
     else:
-        main(given or [60_000, 100_000, 600_000])
+        benchmark()

@@ -30,7 +30,6 @@ from flows.stages.extraction import Corpus, extract_corpus, extraction_for, rest
 from flows.stages.validation import pass_gate
 from flows.train import train
 from models.ipf.editing.caches import erasing_afterwards
-from models.ipf.editing.carrying import needs_format_1_hashes
 from schemas.causes import load_path
 from schemas.errors import UserError
 from schemas.options import BuildOptions
@@ -146,7 +145,7 @@ def build(options: BuildOptions) -> dict[str, Any]:
     """Turn judgments into a dataset, then train HLCP on it and build a case base."""
     out = _destination(options)
     files = find_files(options.sources or [str(SAMPLE / f"{options.case_type}.jsonl")])
-    extraction = extraction_for(options, needs_format_1_hashes(out / "casebase"))
+    extraction = extraction_for(options, out / "casebase")
     read_scheme(options.scheme)  # a mistake in it should not wait for the training to end
     for source in options.sources[:SOURCES_SHOWN]:  # a file's name may name a party, so not to the run's log
         print(f"Reading {expanded(source).absolute()}", file=sys.stderr)

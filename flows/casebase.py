@@ -22,7 +22,7 @@ from flows.runtime.running import as_flow, run, say, show_bars, step
 from flows.runtime.workers import Job, Workers, workers
 from flows.stages.extraction import Corpus, extract_corpus, extraction_for, restore_erased
 from models.ipf.editing.caches import erasing_afterwards, own_cache
-from models.ipf.editing.carrying import HandWork, carry_over, needs_format_1_hashes
+from models.ipf.editing.carrying import HandWork, carry_over
 from models.ipf.editing.rebuilding import rebuild
 from models.ipf.store.indexing import index_bundle
 from models.ipf.store.overlay import OVERLAY
@@ -115,7 +115,7 @@ def casebase(options: CasebaseOptions) -> dict[str, str]:
         read_manifest(Path(options.model), ModelManifest)
     files, extraction = (
         find_files(options.sources if corpus is None else []),
-        extraction_for(options, needs_format_1_hashes(out)),
+        extraction_for(options, out),
     )
     say(f"Building the case base {out}")
     input_bytes = sum(map(size_of, corpus.files if corpus else files))

@@ -15,6 +15,7 @@ from extractors.rulebook import user_rules
 from flows.runtime.running import say, step
 from flows.runtime.workers import Workers
 from flows.stages.reading import extract_shards
+from models.ipf.editing.carrying import needs_format_1_hashes
 from schemas.errors import UserError
 from schemas.options import BuildOptions, CorpusOptions
 from schemas.rules import TextSettings
@@ -31,7 +32,8 @@ class Corpus(NamedTuple):
     keys: Spool
 
 
-def extraction_for(options: CorpusOptions, with_format_1_hashes: bool) -> Extraction:
+def extraction_for(options: CorpusOptions, casebase: Path) -> Extraction:
+    """`casebase` is where the shards' case base lies, or would."""
     rules = user_rules(options.rules, options.column)
     text, case_type = TextSettings(user_words=read_user_words(options.user_dict), rules=rules), ""
     if isinstance(options, BuildOptions):
@@ -45,8 +47,8 @@ def extraction_for(options: CorpusOptions, with_format_1_hashes: bool) -> Extrac
         selector=Selector.of(options, rules, case_type),
         share=options.share,
         seed=seed,
-        with_format_1_hashes=with_format_1_hashes,
-        with_texts=not (isinstance(options, BuildOptions) and options.only),
+        with_format_1_hashes=needs_format_1_hashes(casebase),
+        with_texts=casebase.exists() or not (isinstance(options, BuildOptions) and options.only),
     )
 
 
