@@ -89,6 +89,8 @@ def _run(words: Sequence[str]) -> None:
     values = options_in(parser.parse_intermixed_args(words[len(name.split()) :]), command.shape)
     given = command.shape.given(**values)
     if not command.is_flow:
+        if name != "up":  # NumPy and SciPy each start a thread a core as they load, which only training has use for
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         resolve_name(f"flows.{command.entry}")(given)
         return
 

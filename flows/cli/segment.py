@@ -1,6 +1,5 @@
 """`causeway segment`."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -15,8 +14,6 @@ def segment(options: SegmentOptions) -> None:
     is_piped = options.file in (None, "-")
     if not is_piped and not Path(str(options.file)).is_file():
         raise UserError(f"{options.file} is not a file; check the path.")
-    # Nothing here multiplies matrices, and NumPy and SciPy each start a thread a core for that as they load.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from extractors.segmentation import Segmenter
 
     user_words, lines = read_user_words(options.user_dict), 0

@@ -26,17 +26,13 @@ CLEAR = 0.7
 
 def _holders(base: CaseBase, query: Query, numbers: np.ndarray) -> np.ndarray:
     """A row for each case, of which of the query's words its claim and facts have."""
-    from models.ipf.store.postings import count_terms
+    from models.ipf.store.postings import count_terms, holders
 
     terms = count_terms(pa.array([query.words], pa.list_(pa.string()))).terms[:MOST_WORDS]
     held = np.zeros((len(numbers), len(terms)), bool)
     for volume, start in zip(base.volumes, base.starts, strict=False):
         own = np.flatnonzero((numbers >= start) & (numbers < start + volume.entry.cases))
-        postings, rows = volume.postings, (numbers[own] - start).astype(np.uint16)
-        for column, (term, place) in enumerate(zip(terms, np.searchsorted(postings.terms, terms), strict=True)):
-            if place < len(postings.terms) and postings.terms[place] == term:
-                having = postings.rows[postings.offsets[place] : postings.offsets[place + 1]]
-                held[own, column] = having.take(np.searchsorted(having, rows), mode="clip") == rows
+        held[own] = holders(volume.postings, terms, (numbers[own] - start).astype(np.uint16))
     return held
 
 

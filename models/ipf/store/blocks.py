@@ -57,7 +57,10 @@ class Block:
 
     def texts(self, rows: Iterable[int]) -> Iterator[dict[str, Any]]:
         """Ascending rows read each group of texts once."""
-        for group, members in groupby(rows, lambda row: row // TEXTS_A_GROUP):
-            with self._open() as file:
+        groups = [(group, list(members)) for group, members in groupby(rows, lambda row: row // TEXTS_A_GROUP)]
+        if not groups:
+            return
+        with self._open() as file:
+            for group, members in groups:
                 texts = file.read_row_group(group, use_threads=False)
-            yield from (texts.slice(row % TEXTS_A_GROUP, 1).to_pylist()[0] for row in members)
+                yield from (texts.slice(row % TEXTS_A_GROUP, 1).to_pylist()[0] for row in members)

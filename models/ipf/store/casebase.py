@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from extractors.rulebook import read_data
 from extractors.text.cleaning import fold
 from models.ipf.store.overlay import OVERLAY, Identity, Overlay
 from models.ipf.store.volume import Volume, identities_in
@@ -17,7 +18,6 @@ from schemas.elements import ISSUE, LEAST_LISTED, Definition, Element, Evidence,
 from schemas.errors import UserError, validated
 from schemas.storage.folders import Stored, read_whole
 from schemas.storage.manifests import MANIFEST, CasebaseManifest
-from schemas.textfiles import read_toml
 
 if TYPE_CHECKING:
     from extractors.preparation import Preparer
@@ -54,7 +54,7 @@ class CaseBase:
     @cached_property
     def scheme(self) -> Scheme:
         with self.stored.reading("scheme.toml") as path:
-            return validated(Scheme, read_toml(path), path)
+            return validated(Scheme, read_data(path), path)
 
     @cached_property
     def definitions(self) -> dict[Element, Definition]:

@@ -112,6 +112,20 @@ def _locate(postings: Postings, terms: np.ndarray, bounds: np.ndarray) -> None:
             bounds[i] = postings.offsets[place : place + 2]
 
 
+@njit(cache=True, nogil=True)
+def holders(postings: Postings, terms: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For each of these cases, which of these terms it has."""
+    bounds = np.zeros((len(terms), 2), np.int64)
+    _locate(postings, terms, bounds)
+    places = np.full(len(postings.lengths), len(rows), np.int32)  # all other cases share a spare row
+    places[rows] = np.arange(len(rows))
+    held = np.zeros((len(terms), len(rows) + 1), np.bool_)
+    for i in range(len(terms)):
+        for row in postings.rows[bounds[i, 0] : bounds[i, 1]]:
+            held[i, places[row]] = True
+    return held[:, :-1].T
+
+
 @njit(cache=True, nogil=True, error_model="numpy")
 def _accumulate(
     postings: Postings,

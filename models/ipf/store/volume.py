@@ -7,7 +7,7 @@ reasoning.*.npy  the characters of its reasoning      grams.*.npy   postings of 
 
 import json
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -54,6 +54,15 @@ def identities_in(cases: pa.Table) -> list[Identity]:
         Identity(id=name, content_hash=content, text_hash=text or "", number_hash=number_hash(*citation))
         for name, content, text, *citation in (row.values() for row in rows)
     ]
+
+
+def _values_at(column: pa.Array) -> Callable[[np.ndarray], list[Any]]:
+    if pa.types.is_integer(column.type):
+        numbers = column.to_numpy()
+        return lambda places: numbers[places].tolist()
+    coded = column.dictionary_encode()
+    names, codes = np.array(coded.dictionary.to_pylist(), object), coded.indices.to_numpy()
+    return lambda places: names[codes[places]].tolist()
 
 
 class Volume:
@@ -123,15 +132,15 @@ class Volume:
     def _keys(self) -> tuple[list[str], np.ndarray]:
         return list(self.ranges), np.array([end for _, end in self.ranges.values()])
 
+    @cached_property
+    def _columns(self) -> list[Callable[[np.ndarray], list[Any]]]:
+        """Each field of the evidence, by place. Arrow takes far longer to give a few values."""
+        return [_values_at(self._elements[name].combine_chunks()) for name in ("start", "end", "by", "favours")]
+
     def evidence(self, row: int) -> list[Evidence]:
         places, (keys, ends) = np.flatnonzero(self._rows == row), self._keys
-        found = zip(
-            np.searchsorted(ends, places, "right").tolist(), self._elements.take(places).to_pylist(), strict=True
-        )
-        return [
-            Evidence(Element.of(keys[key]), entry["start"], entry["end"], entry["by"], entry["favours"])
-            for key, entry in found
-        ]
+        elements = [Element.of(keys[key]) for key in np.searchsorted(ends, places, "right").tolist()]
+        return list(map(Evidence, elements, *(values_at(places) for values_at in self._columns)))
 
     def all_elements(self) -> pa.Table:
         keys, ends = self._keys
