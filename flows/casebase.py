@@ -24,7 +24,7 @@ from flows.stages.extraction import Corpus, extract_corpus, extraction_for, rest
 from models.ipf.editing.caches import erasing_afterwards, own_cache
 from models.ipf.editing.carrying import HandWork, carry_over
 from models.ipf.editing.rebuilding import rebuild
-from models.ipf.store.indexing import index_bundle
+from models.ipf.store.indexing import VOLUME_CASES, index_bundle
 from models.ipf.store.overlay import OVERLAY
 from schemas.elements import Scheme
 from schemas.errors import UserError
@@ -53,8 +53,11 @@ def _chosen(corpus: Corpus, options: CasebaseOptions) -> Funnel:
 
 def _index(bundles: Mapping[str, int], store: Cache, scheme: Scheme, text: TextSettings, pool: Workers) -> None:
     index = partial(index_bundle, store.folder, scheme=scheme, settings=text)
-    jobs = (Job(None if store.is_intact("volumes", name) else partial(index, name)) for name in bundles)
-    pool.run("code and index bundle", jobs, len(bundles), "bundle")
+    largest_first = sorted(bundles, key=bundles.__getitem__, reverse=True)  # so that the workers end together
+    jobs = (
+        Job(None if store.is_intact("volumes", name) else partial(index, name), bundles[name]) for name in largest_first
+    )
+    pool.run("code and index bundle", jobs, sum(bundles.values()), "case")
     store.keep_only("volumes", bundles)
     store.keep_only("spool", ())
 
@@ -87,7 +90,7 @@ def _make(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) ->
         work.overlay.rename(given.former_keys())
     scheme = work.overlay.applied_to(given)
     settings = f"{current_version('volume')} {text.model_dump_json()} {scheme.model_dump_json()}"
-    bundles = plan_bundles(store, VOLUMES, corpus.shards, funnel.cases, ["id"], settings)
+    bundles = plan_bundles(store, VOLUMES, corpus.shards, funnel.cases, ["id"], settings, VOLUME_CASES)
     restore_erased(corpus, funnel.cases, pool)
     _index(bundles, store, scheme, text, pool)
     manifest = CasebaseManifest(

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import flows.runtime  # noqa: F401 (first, since it names a file of the user's that hides a package)
 from flows.reports.evaluation import PREDICTIONS, headline, write_evaluation
 from flows.runtime.cancelling import stop_if_cancelled
 from flows.runtime.running import as_flow, say, show_table, step

@@ -1,6 +1,7 @@
 """A bundle is the chosen cases of a run of shards. It becomes a file for each split, or a case base's volume."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import ceil
 
 import polars as pl
 import pyarrow as pa
@@ -12,7 +13,7 @@ from extractors.corpus.spool import Spool
 from extractors.corpus.stages import Stage
 
 BUNDLE_SHARDS = range(5, 11)
-BUNDLE_CASES = 60_000  # a case base numbers the rows of a bundle in 16 bits
+BUNDLE_CASES = 60_000
 FEW_CASES, FEW_BYTES = 2_000, 1 << 22
 
 
@@ -33,7 +34,13 @@ def _runs(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 
 def plan_bundles(
-    store: Cache, stage: Stage, shards: Sequence[str], cases: Spool, columns: Sequence[str | pl.Expr], settings: str
+    store: Cache,
+    stage: Stage,
+    shards: Sequence[str],
+    cases: Spool,
+    columns: Sequence[str | pl.Expr],
+    settings: str,
+    most_cases: int = BUNDLE_CASES,
 ) -> dict[str, int]:
     """Spool the list of cases for each bundle, with these columns, and return how many each has, by its name.
 
@@ -43,7 +50,8 @@ def plan_bundles(
     pieces = (piece.sort("row").select(planned) for piece in cases.ordered("shard").pieces())
     shard_names, sizes = pl.Series("shard", shards), {}
     for part in (part for run in _runs(pieces) for part in run.partition_by("is_marginal", include_key=False)):
-        for piece in part.iter_slices(BUNDLE_CASES):
+        count = ceil(len(part) / most_cases)
+        for piece in part.iter_slices(ceil(len(part) / count)):
             plan = piece.with_columns(shard_names.gather(piece["shard"]))
             name = stage.key(settings, plan.write_ndjson())
             sizes[name] = len(plan)

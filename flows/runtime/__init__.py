@@ -21,6 +21,8 @@ os.environ.update(NO_TELEMETRY)
 # and oneDNN and torch's wrapper of it would each keep a kernel for every shape of batch, which is gigabytes.
 FRUGAL_TORCH = {"OMP_WAIT_POLICY": "PASSIVE", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128", "LRU_CACHE_CAPACITY": "8"}
 os.environ.update({name: value for name, value in FRUGAL_TORCH.items() if name not in os.environ})
+# Arrow's own allocator keeps some 50 MB of freed memory in each process, and is no quicker here.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 # A process that tidies up after a run that is ended outright would list what it has tidied.
 os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
 # A profile may name a database or a server of the user's own, so Prefect is shown a file that does not exist.

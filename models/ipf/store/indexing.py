@@ -9,6 +9,9 @@ from models.ipf.store.writing import INPUTS, write_volume
 from schemas.elements import Scheme
 from schemas.rules import TextSettings
 
+# A volume is one worker's task, and every search visits every volume.
+VOLUME_CASES = 10_000
+
 
 def index_bundle(cache: Path, name: str, scheme: Scheme, settings: TextSettings) -> None:
     store = Cache(cache)

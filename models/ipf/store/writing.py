@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
+from cachetools import LRUCache, cached
 
 from extractors.judgment.coding import Case, Coder
 from extractors.text.cleaning import fold
@@ -123,12 +124,18 @@ def _write_blocks(
         first += len(batch)
 
 
+@cached(LRUCache(1), key=Scheme.model_dump_json)
+def _coder(scheme: Scheme) -> Coder:
+    """A worker writes volume after volume, and a scheme's patterns take as long to compile as to code 2,000 cases."""
+    return Coder(scheme)
+
+
 def write_volume(folder: Path, batches: Iterable[pa.Table], scheme: Scheme, settings: TextSettings) -> None:
     """Each batch becomes a block. It has the columns INPUTS and, for cases added by hand, their `record`."""
     from models.ipf.store.postings import invert
     from models.ipf.store.reasoning import Characters
 
-    facts, elements, words, reasoning = zip(*_write_blocks(folder, batches, Coder(scheme), settings), strict=True)
+    facts, elements, words, reasoning = zip(*_write_blocks(folder, batches, _coder(scheme), settings), strict=True)
     cases = sum(map(len, facts))
     assert cases <= MOST_CASES
     _write(pa.concat_tables(facts), folder / "cases.arrow")
