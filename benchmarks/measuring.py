@@ -18,28 +18,38 @@ WORK = Path(os.environ.get("CAUSEWAY_BENCHMARKS", Path(tempfile.gettempdir(), "c
 class Measured(NamedTuple):
     seconds: float
     megabytes: float
+    largest_megabytes: float
+    """The peak of any one process."""
+    processor_seconds: float
 
 
 def _resident(root):
-    total = 0
+    sizes = [0]
     with contextlib.suppress(psutil.Error):
         for process in (root, *root.children(recursive=True)):
-            total += process.memory_info().rss
-    return total
+            sizes.append(process.memory_info().rss)
+    return sizes
+
+
+def _processor_seconds():
+    """Of the commands that have ended. Windows does not count them."""
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def measure(*command, quiet=True):
     """Memory is the peak sum of resident sizes, which counts shared and mapped pages in every process."""
-    start, peak = time.perf_counter(), 0
+    start, used, peak, largest = time.perf_counter(), _processor_seconds(), 0, 0
     process = psutil.Popen(
         list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL if quiet else None
     )
     while process.poll() is None:
-        peak = max(peak, _resident(process))
+        sizes = _resident(process)
+        peak, largest = max(peak, sum(sizes)), max(largest, *sizes)
         time.sleep(min(0.25, 0.005 + (time.perf_counter() - start) / 100))
     if process.returncode:
         raise SystemExit(f"{' '.join(map(str, command))} failed.")
-    return Measured(time.perf_counter() - start, peak / 1e6)
+    return Measured(time.perf_counter() - start, peak / 1e6, largest / 1e6, _processor_seconds() - used)
 
 
 def timed(function, repeats=1):

@@ -3,13 +3,17 @@
     python -m benchmarks.training DATASET MODEL...
 
 The yardstick for training is baselines/hlcp_plain.py beside the corpus. For prediction it is that same network run
-forward in float32 on cases padded to 500 words, with five paths kept at each level.
+forward in float32 on cases padded to 500 words, with five paths kept at each level. Memory and a busy
+machine are in benchmarks.footprint.
 """
 
 import runpy
 import subprocess
 import sys
 
+import flows.runtime  # noqa: F401 (before torch, which reads the settings that a flow trains with as it loads)
+
+# isort: split
 import numpy as np
 import pyarrow as pa
 import torch

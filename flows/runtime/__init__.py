@@ -17,9 +17,14 @@ NO_TELEMETRY = {
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
 }
 os.environ.update(NO_TELEMETRY)
-# Read once, as torch loads. Its threads and Numba's would spin while they wait, which starves them on a busy machine,
-# and oneDNN and torch's wrapper of it would each keep a kernel for every shape of batch, which is gigabytes.
-FRUGAL_TORCH = {"OMP_WAIT_POLICY": "PASSIVE", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128", "LRU_CACHE_CAPACITY": "8"}
+# Read once, as torch loads. Its threads, Numba's and NumPy's would spin while they wait, which starves them on a busy
+# machine, and oneDNN and torch's wrapper of it would each keep a kernel for every shape of batch, which is gigabytes.
+FRUGAL_TORCH = {
+    "OMP_WAIT_POLICY": "PASSIVE",
+    "OPENBLAS_THREAD_TIMEOUT": "4",
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128",  # the products of two steps
+    "LRU_CACHE_CAPACITY": "8",
+}
 os.environ.update({name: value for name, value in FRUGAL_TORCH.items() if name not in os.environ})
 # Arrow's own allocator keeps some 50 MB of freed memory in each process, and is no quicker here.
 os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

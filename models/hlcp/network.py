@@ -16,6 +16,7 @@ from models.predictor.labels import LabelTree
 
 FILTER_WIDTH = 5
 BEAM = 5
+NARROW = 128  # up to this width, only the operations on every word are large enough to share among threads
 OWN_SPREAD = 0.5  # names along a path share most words, so alone they ask much the same at every level
 NEGLIGIBLE = -7.0  # a branch with a lower log probability is not worth attending for
 
@@ -65,7 +66,7 @@ class Hlcp(Network):
         return self.fused and self.scorer.is_cpu
 
     def training_threads(self) -> AbstractContextManager[None]:
-        return one_thread()
+        return one_thread() if self.settings.size <= NARROW else super().training_threads()
 
     def _taps(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """Equation 2, and the products of equation 3, once for each distinct word."""

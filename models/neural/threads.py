@@ -1,7 +1,7 @@
-"""Use all cores only for the few large operations of a training step.
+"""Use several cores only for the few large operations of a training step.
 
 PyTorch's threads meet at the end of every operation that they share. On a busy machine each meeting waits for the
-system to run the last of them, and a step of HLCP has hundreds of operations that gain nothing by sharing.
+system to run the last of them, and a narrow network's step has hundreds of operations that gain nothing by sharing.
 """
 
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from contextvars import ContextVar
 
 import torch
 
+MOST_SHARING = 4  # more threads take as long to wake as they save
 _SET_ASIDE: ContextVar[int | None] = ContextVar("threads set aside", default=None)
 
 
@@ -28,7 +29,7 @@ def _threads(count: int) -> Iterator[None]:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Except within `all_threads`."""
-    token = _SET_ASIDE.set(torch.get_num_threads())
+    token = _SET_ASIDE.set(min(torch.get_num_threads(), MOST_SHARING))
     try:
         with _threads(1):
             yield
