@@ -60,6 +60,9 @@ COMMANDS = {
     "serve": Command("open the research page on this machine", options.PageOptions, "page:serve"),
 }
 
+# NumPy and SciPy each start a thread a core as they load, and torch's threads spin on cores that workers need.
+_FEW_THREADS = {"OPENBLAS_NUM_THREADS": "1", "OMP_WAIT_POLICY": "PASSIVE"}
+
 
 def _overview(prefix: str) -> str:
     lines = [f"  {name:16}{command.summary}" for name, command in COMMANDS.items() if name.startswith(prefix)]
@@ -89,8 +92,9 @@ def _run(words: Sequence[str]) -> None:
     values = options_in(parser.parse_intermixed_args(words[len(name.split()) :]), command.shape)
     given = command.shape.given(**values)
     if not command.is_flow:
-        if name != "up":  # NumPy and SciPy each start a thread a core as they load, which only training has use for
-            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        if name != "up":  # whose runs train
+            for setting, value in _FEW_THREADS.items():
+                os.environ.setdefault(setting, value)
         resolve_name(f"flows.{command.entry}")(given)
         return
 

@@ -109,5 +109,7 @@ class Network(nn.Module):
 
     def score_all(self, cases: Ragged) -> np.ndarray:
         self.eval()
+        # On a CPU, a larger batch's arrays are too large for the allocator to keep, and are faulted in each time.
+        size = 64 if self.embedding.weight.is_cpu else 128
         with torch.no_grad():
-            return torch.cat([self.scores(batch) for batch in self.batches(cases)]).cpu().numpy()
+            return torch.cat([self.scores(batch) for batch in self.batches(cases, size)]).cpu().numpy()
