@@ -8,12 +8,11 @@ DATASET is the built civil dataset, from which the datasets here are recombined.
 
 import os
 import shutil
-import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import loky
+import psutil
 
 from benchmarks.measuring import CAUSEWAY, WORK, measure
 from benchmarks.recombined import recombined
@@ -51,23 +50,24 @@ def large(source):
 @contextmanager
 def beside(count):
     with ExitStack() as stack:
+        processes = []
         for _ in range(count):
-            process = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
-            stack.callback(process.kill)
-        yield
+            processes.append(stack.enter_context(psutil.Popen([sys.executable, "-c", "while True: pass"])))
+            stack.callback(processes[-1].kill)
+        yield processes
 
 
 def busy(source):
-    """A fair share is that of one more process that never waits, given the processor time of the run alone."""
-    alone, cores = trained(source, 7000, 89, 2), loky.cpu_count()
+    """Its share is the processor time that it needs alone, over what each busy process had meanwhile: 1 is fair."""
+    alone = trained(source, 7000, 89, 2)
     print(f"alone: {alone.seconds:.0f} s, {alone.processor_seconds:.0f} s of processor time", flush=True)
     for count in (1, 8):
-        with beside(count):
+        with beside(count) as processes:
             seconds = trained(source, 7000, 89, 2).seconds
-        fair = alone.processor_seconds * max(1, (count + 1) / cores)
+            each_had = sum(process.cpu_times().user for process in processes) / count
         print(
-            f"beside {count} busy: {seconds:.0f} s, {seconds / alone.seconds:.2f} times as long as alone, "
-            f"{seconds / fair:.2f} times as long as a fair share would take",
+            f"beside {count} busy: {seconds:.0f} s, {seconds / alone.seconds:.2f} times as long as alone; "
+            f"share {alone.processor_seconds / each_had:.2f}",
             flush=True,
         )
 

@@ -86,7 +86,7 @@ def _passed_checks(folder, manifest):
     with TemporaryDirectory() as profiles:
         for file in (folder / "data").iterdir():
             profile_file(file, manifest.text, manifest.columns, Path(profiles, file.name))
-        return check_dataset(folder / "rejected.parquet", manifest, list(Path(profiles).iterdir()))
+        return check_dataset(folder / "rejected.parquet", manifest, list(Path(profiles).iterdir()), Path(profiles))
 
 
 def recombined(source, out, cases, causes):
