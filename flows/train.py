@@ -25,6 +25,10 @@ from schemas.storage.manifests import ModelManifest
 from schemas.storage.publishing import check_replaceable, locked, publishing
 
 DEFAULT_DATASETS = (Path("data/civil/dataset"), Path("data/criminal/dataset"))
+# With the large batches of a large dataset, the default network is a sixth faster if oneDNN keeps two steps' kernels.
+# That costs it under 100 MB, where the baselines' convolutions would take hundreds and gain nothing.
+MANY_CASES = 15_000
+_KEEPING_KERNELS = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128"}
 
 
 def _work_folder(out: Path, dataset: Dataset, options: TrainOptions) -> Path:
@@ -52,7 +56,10 @@ def _check(dataset: Dataset, files: list[Path], size: int) -> None:
 def _trained(work: Path, dataset: Dataset, options: TrainOptions, size: int) -> Trained:
     """In a process of its own, since a build goes on afterwards and torch cannot be unloaded."""
     job = partial(train_in, work, dataset, options)
-    return job(say, Progress) if size < SMALL_INPUT else isolated(job, say, Progress)
+    if size < SMALL_INPUT:
+        return job(say, Progress)
+    has_large_products = model_name(options) == "hlcp" and dataset.manifest.counts.train >= MANY_CASES
+    return isolated(job, say, Progress, **(_KEEPING_KERNELS if has_large_products else {}))
 
 
 @as_flow(TrainOptions, "hlcp")

@@ -22,7 +22,7 @@ os.environ.update(NO_TELEMETRY)
 FRUGAL_TORCH = {
     "OMP_WAIT_POLICY": "PASSIVE",
     "OPENBLAS_THREAD_TIMEOUT": "4",
-    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128",  # the products of two steps
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "8",
     "LRU_CACHE_CAPACITY": "8",
 }
 os.environ.update({name: value for name, value in FRUGAL_TORCH.items() if name not in os.environ})

@@ -80,11 +80,13 @@ def _follow(pipe: Connection, say: Say, show_progress: ShowProgress) -> Any:
                     return content
 
 
-def isolated(job: Callable[[Say, ShowProgress], Result], say: Say, show_progress: ShowProgress) -> Result:
+def isolated(
+    job: Callable[[Say, ShowProgress], Result], say: Say, show_progress: ShowProgress, **environment: str
+) -> Result:
     """The job and its result must pickle. It may report from one thread only."""
     context = get_context("loky")
     reader, writer = context.Pipe(duplex=False)
-    process = context.Process(target=_perform, args=(job, writer, os.getpid()), env=_ONE_LASTING_HEAP)
+    process = context.Process(target=_perform, args=(job, writer, os.getpid()), env=_ONE_LASTING_HEAP | environment)
     with reader:
         with writer:  # once only the job holds this end, its death ends the pipe
             process.start()
