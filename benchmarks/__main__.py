@@ -161,6 +161,13 @@ def python_calls(today, long):
         "Python, search for 200 results": lambda: base.search(SHORT, top=200),
         f"Python, search {QUERIES} judgments": lambda: sum(1 for _ in base.search_each(queries=QUERY_FILE)),
         "Python, report": lambda: base.report(results, REPORT),
+    }
+
+
+def python_edits(today):
+    """Apart from the searches, since the first one after an edit opens the base again."""
+    base = causeway.open_casebase(today.base)
+    return {
         "Python, cases add": lambda: base.add(ONE_ZIP),
         "Python, cases code": lambda: base.code("6-0", add="诉讼时效"),
         "Python, cases remove": lambda: base.remove("6-0"),
@@ -222,6 +229,7 @@ def main():
         time_page(today, long, is_wanted, 3 * given.repeats)
     if wants_some("Python"):
         time_each(python_calls(today, long), is_wanted, given.repeats)
+        time_each(python_edits(today), is_wanted, given.repeats)
 
 
 if __name__ == "__main__":

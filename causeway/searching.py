@@ -38,7 +38,7 @@ def answer_queries(researcher: Researcher, path: str, options: SearchOptions, re
     work, cores = partial(_Searcher, researcher, options), Cores(options.workers, start_worker, WORKER_BYTES)
     asked = 0
     try:
-        with mapped_records(work, find_files([path]), researcher.base.settings.rules, cores, batch_items=1) as batches:
+        with mapped_records(work, find_files([path]), researcher.base.settings.rules, cores, batch_items=2) as batches:
             for answer in chain.from_iterable(batches):
                 if isinstance(answer, str):
                     remark(answer)

@@ -69,7 +69,7 @@ class Selection(Options):
 
 
 class Cored(Options):
-    workers: int | None = option(None, "worker processes (default: one a core)", "N", ge=1)
+    workers: int | None = option(None, "processes to work in (default: enough for all cores)", "N", ge=1)
 
 
 class Placed(Options):

@@ -27,12 +27,12 @@ from schemas.errors import UserError
 from schemas.records import Record
 from schemas.rules import Rules
 
-BATCH_ITEMS = 32  # each step takes a batch in turn, which keeps its tables in the processor's cache
+BATCH_ITEMS = 64  # each step takes a batch in turn, which keeps its tables in the processor's cache
 BATCH_SIZE = 500_000  # characters or bytes
-WORTH_A_PROCESS = 24  # batches, which take about as long as a process does to start
-AHEAD = 72  # batches, which keep this process at work while the others start, or them while it loads a model
+WORTH_A_PROCESS = 12  # batches, which take about as long as a process does to start
+AHEAD = 36  # batches, which keep this process at work while the others start, or them while it loads a model
 SENT_TO_EACH = 2  # batches, so that a worker has its next one at hand
-AHEAD_FOR_EACH = 6  # batches, so that one slow batch leaves no core idle
+AHEAD_FOR_EACH = 4  # batches, so that one slow batch leaves no core idle
 QUICK_TURNS = 0.0005  # seconds
 
 Result = TypeVar("Result")
