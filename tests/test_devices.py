@@ -1,4 +1,4 @@
-"""Choosing a processor. A GPU's faults are played by stand-ins; the last tests need a real one."""
+"""Choosing a processor. A GPU's faults are played by stand-ins; two tests need a real one."""
 
 import numpy as np
 import pytest
@@ -11,6 +11,8 @@ from models.neural.network import Batch
 from models.neural.training import Run, fit
 from schemas.errors import UserError
 from schemas.options import BuildOptions, EvaluateOptions, ExperimentOptions, TrainOptions
+from tests import fiction
+from tests.conftest import manifest_of, write_lines
 from tests.test_hlcp import DEFAULT, PATHS, cases, gradients, network
 
 TOO_OLD = RuntimeError(
@@ -97,3 +99,16 @@ def test_a_checkpoint_resumes_on_the_other_processor(order, tmp_path):
         history = fit(net, split, lessons, split, Run(tmp_path, epochs=epochs, say=said.append))
     assert "Resuming after epoch 1." in said
     assert history[1]["validation_loss"] < history[0]["validation_loss"]
+
+
+def test_a_build_trains_apart_on_the_device_of_its_settings(causeway, tmp_path, monkeypatch):
+    monkeypatch.setattr("flows.train.SMALL_INPUT", 0)
+    (tmp_path / "settings.toml").write_text('device = "cuda:99"\nepochs = 1\n', encoding="utf-8")
+    source = write_lines(tmp_path / "cases.jsonl", fiction.civil(60))
+    said = causeway("build", "civil", source, "--out", tmp_path / "out", "--settings", tmp_path / "settings.toml").err
+    assert said.count("so this runs on the CPU.") == 1
+    assert len(manifest_of(tmp_path / "out/model")["history"]) == 1
+    assert "device" not in manifest_of(tmp_path / "out/dataset")["settings"]
+    assert not (tmp_path / "out/.model.training").exists()
+    evaluated = causeway("evaluate", tmp_path / "out/model", tmp_path / "out/dataset", "--device", "cuda:99")
+    assert evaluated.err.count("so this runs on the CPU.") == 1
