@@ -1,5 +1,6 @@
 """How sources are divided into units, and how workers share one."""
 
+import errno
 import pickle
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock, patch
 
 import pytest
 
@@ -125,6 +127,20 @@ def test_a_damaged_zip_is_read_again_once_it_is_mended(made, tmp_path):
     assert not pool.calls
     source.write_bytes(sound)
     assert len(extract(source, tmp_path)[2]) == 12
+
+
+def test_a_file_that_the_system_refused_is_read_by_the_next_run(made, tmp_path):
+    (source := tmp_path / "a.csv").write_text(month(1), encoding="utf-8")
+    with patch("extractors.readers.containers._head", Mock(side_effect=OSError(errno.EIO, "Input/output error"))):
+        assert [item.content for item in extract(source, tmp_path)[2]] == [("broken_file", "Input/output error")]
+    assert len(extract(source, tmp_path)[2]) == 12
+
+
+def test_a_zip_in_a_zip_is_not_called_broken_when_there_is_no_room_to_unpack_it(tmp_path):
+    (source := tmp_path / "all.zip").write_bytes(as_zip({"year.zip": as_zip({"1.csv": month(1)})}))
+    full = Mock(side_effect=OSError(errno.ENOSPC, "No space left on device"))
+    with patch("tempfile.SpooledTemporaryFile.write", full), pytest.raises(UserError, match=r"no room .* all.zip/year"):
+        scanned(source)
 
 
 @pytest.mark.parametrize("deaths", [1, 99])

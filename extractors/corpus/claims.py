@@ -18,6 +18,7 @@ class Receipt(NamedTuple):
     reached: int
     is_last: bool
     has_failed_file: bool
+    has_refused_file: bool
 
 
 class Claims:

@@ -11,7 +11,7 @@ from extractors.corpus.selection import Selector
 from extractors.corpus.stages import SHARDS
 from extractors.corpus.units import Unit
 from extractors.readers.containers import scan
-from extractors.readers.items import Item
+from extractors.readers.items import Item, Refusal
 from extractors.readers.layouts import Layouts
 from extractors.readers.sources import SourceFile
 from schemas.records import Rejection
@@ -51,6 +51,9 @@ class Batch(NamedTuple):
     def has_failed_file(self) -> bool:
         rejections = (item.content for item in self.items if isinstance(item.content, Rejection))
         return any(rejection.reason not in _FAULTS_OF_A_ROW for rejection in rejections)
+
+    def has_refused_file(self) -> bool:
+        return any(isinstance(item.content, Refusal) for item in self.items)
 
 
 def size_of(file: SourceFile) -> int:

@@ -59,7 +59,8 @@ def extract_unit(cache: Path, unit: Unit, claims: Claims, extraction: Extraction
             name = batch.name(extraction) if batch.items else None
             if name and not store.path("shards", name).exists():
                 extract_shard(store, name, batch.items, layouts, extraction)
-            claims.settle(number, Receipt(name, batch.reached, batch.is_last, batch.has_failed_file()))
+            receipt = Receipt(name, batch.reached, batch.is_last, batch.has_failed_file(), batch.has_refused_file())
+            claims.settle(number, receipt)
         batch.items.clear()  # or they would be held while the next are read
 
 

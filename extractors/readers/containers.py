@@ -1,5 +1,6 @@
 """Open a file by what it is, through any archives, and stream its items."""
 
+import errno
 import io
 import shutil
 import tempfile
@@ -15,10 +16,12 @@ from extractors.readers.items import MAX_DOCUMENT_BYTES, MAX_NESTING, Document, 
 from extractors.readers.jsonstream import json_items
 from extractors.readers.layouts import Layouts
 from extractors.readers.sources import SourceFile, is_clutter
+from schemas.errors import Quoted, UserError
 from schemas.textfiles import SAMPLE_BYTES, encoding_of, text_stream
 
 _READ_OUT_OF_ORDER = ("zip", "ole", "parquet")
 _COPIED_IN_MEMORY = 32 << 20
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # which only writing can meet, so the source is not at fault
 
 
 def scan(file: SourceFile, layouts: Layouts, member: archives.Listed | None = None) -> Iterator[tuple[Item, int]]:
@@ -49,7 +52,12 @@ def scan_stream(stream: BinaryIO, name: str, layouts: Layouts, depth: int = 0, i
     """A failure ends this file with one rejected item; what came before it is kept."""
     try:
         yield from _items(stream, name, PurePosixPath(inner or name), layouts, depth)
+    except UserError:
+        raise
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            sentence = "There is no room in {} to unpack {}; free some, or set TMPDIR to a folder on another disk."
+            raise UserError(sentence, tempfile.gettempdir(), Quoted(name)) from None
         yield Item(name, rejection_for(error, "broken_file"))
 
 

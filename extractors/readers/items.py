@@ -19,6 +19,10 @@ class Unreadable(Exception):
         self.rejection = Rejection(reason, detail)
 
 
+class Refusal(Rejection):
+    """The system's, as when a file is locked or a drive has dropped out. The same file may yet be read."""
+
+
 class Document(NamedTuple):
     """A file that is read whole, not yet opened."""
 
@@ -43,5 +47,5 @@ def rejection_for(error: Exception, reason: str) -> Rejection:
     if isinstance(error, UnicodeError):
         return Rejection("bad_encoding", "holds bytes that are not UTF-8, UTF-16, GB18030 or Big5 text")
     if isinstance(error, OSError) and error.strerror:
-        return Rejection(reason, error.strerror)
+        return Refusal(reason, error.strerror)
     return Rejection(reason, f"damaged, cut short or not what its name says ({type(error).__name__})")

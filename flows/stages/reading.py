@@ -41,11 +41,13 @@ class _Reading:
         return self.reached - before
 
     def finish(self) -> list[str]:
-        """Record the unit's shards, so that the next run need not read it."""
+        """Record the unit's shards, so that the next run need not read it, unless the system refused some of it."""
         shards = [receipt.shard for receipt in self.receipts if receipt.shard]
         # A damaged member has the checksum of its sound self, so its failure holds for this copy of the zip alone.
         has_failed = any(receipt.has_failed_file for receipt in self.receipts)
-        write_json(self.index, {"shards": shards, "only_for": self.unit.entries[0].stamp if has_failed else None})
+        only_for = self.unit.entries[0].stamp if has_failed else None
+        if not any(receipt.has_refused_file for receipt in self.receipts):
+            write_json(self.index, {"shards": shards, "only_for": only_for})
         self.claims.remove()
         return shards
 
