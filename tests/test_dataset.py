@@ -208,6 +208,8 @@ def test_a_share_is_drawn_before_extraction_and_the_same_from_any_files(build, c
     assert len(list((tmp_path / "other/dataset/data").iterdir())) == 3
     assert len(set(build(records, *flags, "--seed", 1)[0]["id"]) & set(kept["id"])) < 50
     causeway("casebase", tmp_path / "out-sources", "--out", tmp_path / "base", "--share", 1e-9, fails="raise --share")
+    flags = ("--out", tmp_path / "none", "--split", "source")
+    causeway("build", "civil", tmp_path / "other-sources", *flags, fails="name the files train, valid and test,")
 
 
 def test_as_published_keeps_the_leaks_and_says_so(build, tmp_path):

@@ -172,5 +172,5 @@ _ADVICE = {
     "not_selected": "widen the selection",
     "not_sampled": "raise --share",
     "no_date": "drop --split date",
-    "no_split": "name the files train, valid and ground, or drop --split source",
+    "no_split": "name the files train, valid and test, or drop --split source",
 }

@@ -72,7 +72,7 @@ def _drop_copies(funnel: Funnel, options: BuildOptions) -> None:
     if options.as_published:
         _number_repeated_ids(funnel)
     elif options.split == "source":
-        # Ground stays whole, and a copy in another split is a clash, not a duplicate.
+        # Test stays whole, and a copy in another split is a clash, not a duplicate.
         family = (pl.coalesce("original", "id"), "own_split")
         order = (pl.col("original").is_not_null(), "content_hash", "id", "source")
         is_repeat = pl.int_range(pl.len()).over(*family, order_by=order) > 0
