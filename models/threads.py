@@ -18,7 +18,10 @@ def _blas() -> ThreadpoolController:
 @contextmanager
 def _lowered(get: Callable[[], int], put: Callable[[int], object], most: int) -> Iterator[None]:
     usual = get()
-    put(min(usual, most))
+    if usual <= most:  # perhaps lowered by another thread, which will put it back
+        yield
+        return
+    put(most)
     try:
         yield
     finally:

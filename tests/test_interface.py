@@ -14,6 +14,7 @@ import causeway as interface
 from causeway.packages import PACKAGES, ROOT
 from extractors.corpus import parallel
 from extractors.corpus.parallel import BATCH_ITEMS
+from models import threads
 from tests import fiction
 from tests.conftest import write_lines
 from tests.judgments import LOAN
@@ -208,3 +209,17 @@ def test_other_processes_predict_and_search_as_this_one_does(sample, tmp_path, m
     assert answers(2, outlook=True) == alone
     assert len(remarks) == 2
     assert "new.jsonl:14" in remarks[1]
+
+
+@pytest.mark.parametrize("lowering", [parallel._quick_turns, lambda: threads.on_threads(1)])
+def test_calls_that_overlap_as_in_two_threads_leave_the_process_as_it_was(lowering):
+    def settings():
+        return sys.getswitchinterval(), threads._blas().info()
+
+    with threads._blas().limit(limits=2):
+        before, first, second = settings(), lowering(), lowering()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        second.__exit__(None, None, None)
+        assert settings() == before

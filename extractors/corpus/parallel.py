@@ -110,6 +110,9 @@ def _quick_turns() -> Iterator[None]:
     """A result comes through a pipe in many pieces. The thread that reads it waits its turn for each, 5 ms by default,
     and the worker waits with it."""
     usual = sys.getswitchinterval()
+    if usual <= QUICK_TURNS:  # perhaps by another thread, which will put it back
+        yield
+        return
     sys.setswitchinterval(QUICK_TURNS)
     try:
         yield
