@@ -117,6 +117,7 @@ def reporting(if_lost: Callable[[], None]) -> Iterator[Callable[[], None]]:
                 for handler in getattr(logger, "handlers", ()):
                     if isinstance(handler, PrefectConsoleHandler):
                         handler.setLevel(logging.CRITICAL)
+            logging.raiseExceptions = False  # or it would complain of each line that a lost server did not take
             address = server.url() if server else url
             stack.enter_context(temporary_settings({PREFECT_API_URL: address}))
             stack.enter_context(_watching(address, if_lost))
