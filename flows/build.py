@@ -103,6 +103,7 @@ def _make_dataset(folder: Path, corpus: Corpus, options: BuildOptions, pool: Wor
     if any(job.call for job in jobs):
         restore_erased(corpus, shown.cases, pool)
     pool.run("segment and write bundle", jobs, len(bundles), "bundle")
+    pool.rest()
     store.keep_only("bundles", bundles)
     with publishing(folder, DatasetManifest) as generation:
         made = generation.folder

@@ -24,7 +24,7 @@ from flows.stages.extraction import Corpus, extract_corpus, extraction_for, rest
 from models.ipf.editing.caches import erasing_afterwards, own_cache
 from models.ipf.editing.carrying import HandWork, carry_over
 from models.ipf.editing.rebuilding import rebuild
-from models.ipf.store.indexing import VOLUME_CASES, index_bundle
+from models.ipf.store.indexing import index_bundle, most_in_a_volume
 from models.ipf.store.overlay import OVERLAY
 from schemas.elements import Scheme
 from schemas.errors import UserError
@@ -90,7 +90,8 @@ def _make(out: Path, corpus: Corpus, options: CasebaseOptions, pool: Workers) ->
         work.overlay.rename(given.former_keys())
     scheme = work.overlay.applied_to(given)
     settings = f"{current_version('volume')} {text.model_dump_json()} {scheme.model_dump_json()}"
-    bundles = plan_bundles(store, VOLUMES, corpus.shards, funnel.cases, ["id"], settings, VOLUME_CASES)
+    most_cases = most_in_a_volume(len(funnel.cases))
+    bundles = plan_bundles(store, VOLUMES, corpus.shards, funnel.cases, ["id"], settings, most_cases)
     restore_erased(corpus, funnel.cases, pool)
     _index(bundles, store, scheme, text, pool)
     manifest = CasebaseManifest(

@@ -6,6 +6,7 @@ from collections import Counter
 
 import numpy as np
 import polars as pl
+import psutil
 import pyarrow as pa
 import pytest
 
@@ -219,3 +220,9 @@ def test_a_struck_issue_stays_struck_when_it_gains_a_sub_issue(casebase, causewa
     assert len(ids) > 90
     assert CASE not in ids
     assert not any(name.startswith("诉讼时效") for name in names(casebase))
+
+
+def test_an_open_base_holds_no_file_open_for_its_volumes(casebase):
+    researcher = Researcher(casebase)
+    assert researcher.search(SearchOptions(), researcher.understand("被告向原告借款五万元，到期未还。")).results
+    assert not [file.path for file in psutil.Process().open_files() if str(casebase) in file.path]

@@ -13,7 +13,7 @@ from extractors.corpus.spool import Spool
 from extractors.corpus.stages import Stage
 
 BUNDLE_SHARDS = range(5, 11)
-BUNDLE_CASES = 60_000
+BUNDLE_CASES = 60_000  # a case base numbers the rows of a bundle in 16 bits
 FEW_CASES, FEW_BYTES = 2_000, 1 << 22
 
 

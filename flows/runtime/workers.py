@@ -56,7 +56,6 @@ class _Processes:
         self._pool.shutdown(kill_workers=True)
 
     def renew(self) -> None:
-        """Give the workers' memory back. New ones start when there is work."""
         self.stop()
         self._pool = worker_pool(self._count)
 
@@ -96,7 +95,12 @@ class Workers:
                     future.result()
                     progress.advance(pending.pop(future))
                 progress.advance(catch_up())
-        if self._processes and time.monotonic() - started > LONG_STAGE:
+        if time.monotonic() - started > LONG_STAGE:
+            self.rest()
+
+    def rest(self) -> None:
+        """Give this machine's workers' memory back. New ones start when there is work."""
+        if self._processes:
             self._processes.renew()
 
     def _submit(self, title: str, number: int, call: Callable[[], None]) -> Any:

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
-from models.neural.network import NeuralSettings
 from models.neural.vocabulary import PAD
 from models.predictor.ragged import Ragged
 from schemas.errors import UserError
 
 PASSES = 2
+MOST_WORDS_READ = 25_000_000
 NOISE = 0.3
 SPREAD = 0.25  # the standard deviation of a starting vector's elements
 
@@ -54,12 +54,12 @@ def evened(table: np.ndarray, seed: int) -> np.ndarray:
     return table
 
 
-def trained_vectors(cases: Ragged, order: np.ndarray, words: int, settings: NeuralSettings, seed: int) -> np.ndarray:
+def trained_vectors(cases: Ragged, order: np.ndarray, words: int, size: int, seed: int) -> np.ndarray:
     """One thread, because gensim's threads race and a seeded run must repeat."""
-    order = order[: max(1, int(len(order) * settings.vector_words / cases.offsets[-1]))]
-    passes = int(np.clip(settings.vector_words // cases.offsets[-1], 1, PASSES))
+    order = order[: max(1, int(len(order) * MOST_WORDS_READ / cases.offsets[-1]))]
+    passes = int(np.clip(MOST_WORDS_READ // cases.offsets[-1], 1, PASSES))
     skip_gram = {"sg": 1, "sample": 1e-4, "min_count": 1, "workers": 1}
-    model = Word2Vec(_Sentences(cases, order), vector_size=settings.word_size, epochs=passes, seed=seed, **skip_gram)
+    model = Word2Vec(_Sentences(cases, order), vector_size=size, epochs=passes, seed=seed, **skip_gram)
     return _table(model.wv, range(words), seed)
 
 

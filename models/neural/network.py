@@ -44,8 +44,6 @@ class NeuralSettings(BaseModel):
     """How much naming a case's articles counts in the loss. They are never an input."""
     articles: int = 0
     """How many articles there are to name."""
-    vector_words: int = 25_000_000
-    """About the most words that training the word vectors reads, over all its passes."""
     evens_vectors: bool = False
     """Whether word vectors trained here are whitened. Those of a user's file never are."""
     prunes: bool = False

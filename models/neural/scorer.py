@@ -111,7 +111,9 @@ class NetworkScorer:
         if not (run.work / "checkpoint").exists():
             if not embeddings:
                 run.say("Training word vectors.")
-                table = trained_vectors(train.cases, examples.order, len(vocabulary.words), settings, run.seed)
+                table = trained_vectors(
+                    train.cases, examples.order, len(vocabulary.words), settings.word_size, run.seed
+                )
                 table = evened(table, run.seed) if settings.evens_vectors else table
             scorer.network.embedding.weight.data.copy_(torch.from_numpy(table))
         scorer.network.to(run.device)

@@ -42,7 +42,6 @@ def default_settings(cases: int) -> NeuralSettings:
         sums_steps=True,
         shortcuts=True,
         article_weight=0.3,
-        vector_words=10_000_000,
         evens_vectors=True,
         prunes=True,
         averaging=0.5,

@@ -9,6 +9,7 @@ import json
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -63,6 +64,14 @@ def _values_at(column: pa.Array) -> Callable[[np.ndarray], list[Any]]:
     coded = column.dictionary_encode()
     names, codes = np.array(coded.dictionary.to_pylist(), object), coded.indices.to_numpy()
     return lambda places: names[codes[places]].tolist()
+
+
+def _mapped_array(path: Path) -> np.ndarray:
+    """NumPy's own map would keep its file open, and a large base has more arrays than a process may have open files."""
+    with pa.memory_map(str(path)) as file:
+        np.lib.format.read_magic(file)
+        shape, _, kind = np.lib.format.read_array_header_1_0(file)
+        return np.frombuffer(memoryview(file.read_buffer()).toreadonly(), kind).reshape(shape)
 
 
 class Volume:
@@ -150,7 +159,7 @@ class Volume:
     def _arrays(self, prefix: str, names: Sequence[str]) -> Iterator[np.ndarray]:
         for name in names:
             with self._stored.reading(f"{self.entry.name}/{prefix}.{name}.npy") as path:
-                array = np.asarray(np.load(path, "r"))
+                array = _mapped_array(path)
             yield array
 
     @cached_property
