@@ -99,7 +99,8 @@ def test_cases_that_more_data_moves_to_another_split_are_the_marginal_ones(monke
     monkeypatch.setattr(splits, "FEW_CASES", 1)
 
     def split(count):
-        cases = pl.DataFrame({"group": map(str, range(count)), "path": [f"cause-{own % 10}" for own in range(count)]})
+        paths = [f"large-{own % 8}" if own % 33 else f"small-{own % 7}" for own in range(count)]
+        cases = pl.DataFrame({"group": map(str, range(count)), "path": paths})
         return pl.concat(splits.stratified(Spool(tmp_path, [cases]), 0, "group").pieces())
 
     both = split(10_000).join(split(11_000), on="group")
@@ -116,4 +117,5 @@ def test_marginal_cases_have_files_of_their_own_and_change_no_hash(sources, caus
 
     hashes, files = built()
     monkeypatch.setattr(splits, "FEW_CASES", 1)
+    monkeypatch.setattr(splits, "SMALL_QUOTA", 0)
     assert built() == (hashes, 2 * files)

@@ -9,8 +9,9 @@ from extractors.corpus.spool import RunningTotal, Spool
 from schemas.errors import UserError
 
 HELD_OUT = 0.1  # each of validation and test
-# As cases are added, a cause's splits end at other lots, but nearly always between these.
+# As cases are added, a cause's splits end at other lots, but nearly always between these, unless it is small.
 MARGIN = (0.06, 0.26)
+SMALL_QUOTA = 40
 FEW_CASES = 100_000  # whose files are soon written again, so that the margin need not be kept apart
 
 
@@ -48,7 +49,8 @@ def stratified(cases: Spool, seed: int, unit: str) -> Spool:
     # A mass suit that would swamp its cause's test cases is for training.
     fits = pl.col("size") <= (quota / 4).ceil()
     held_out = RunningTotal(pl.when(fits).then("size").otherwise(0), pl.col("path"))
-    is_marginal = (pl.col("lot") / float(LOTS)).is_between(*MARGIN) & (len(cases) > FEW_CASES)
+    may_move = (pl.col("lot") / float(LOTS)).is_between(*MARGIN) | (quota < SMALL_QUOTA)
+    is_marginal = may_move & (len(cases) > FEW_CASES)
 
     def with_splits(piece: pl.DataFrame, own_groups: pl.DataFrame) -> pl.DataFrame:
         before = pl.lit(held_out.through(own_groups)) - pl.col("size")
