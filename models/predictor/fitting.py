@@ -25,7 +25,7 @@ from schemas.storage.dataset import Dataset
 from schemas.storage.manifests import ModelManifest
 
 CLAIM_WORDS = 150
-ENOUGH_EPOCHS, ENOUGH_STEPS = 4, 1500  # past both, the network still gains a little but the blend does not
+ENOUGH_EPOCHS, ENOUGH_STEPS = 5, 1500  # past both, the network still gains a little but the blend does not
 
 
 def default_settings(cases: int) -> NeuralSettings:
