@@ -24,7 +24,7 @@ from schemas.errors import UserError
 ATTEMPTS = 3
 NO_WORKERS = "The Dask scheduler has no workers, so the run is waiting; start one with `dask worker`, or drop --dask."
 KEEPS_DYING = "A worker keeps being killed, most likely for memory; run again with fewer --workers."
-LONG_STAGE = 15  # seconds, after which starting the workers again costs little beside it
+LONG_STAGE = 8  # seconds, after which starting the workers again costs little beside it
 
 
 class Job(NamedTuple):
