@@ -4,19 +4,21 @@ import pyarrow as pa
 import pytest
 import torch
 
+from extractors.preparation import preparer
 from models.baselines import fact_law
 from models.baselines.attributes import ATTRIBUTES, NOT_APPLICABLE, charge_attributes
 from models.baselines.statutes import read_statutes
 from models.neural.training import Run
 from models.predictor.choices import check_trainable
-from models.predictor.examples import TEXT, TOKENS
+from models.predictor.examples import TOKENS
 from models.predictor.experiments import train_arguments
 from models.predictor.fitting import fit_model
 from models.predictor.scorers import restore
 from schemas.causes import cause_tree
 from schemas.errors import UserError
 from schemas.options import TrainOptions
-from tests import files
+from schemas.records import Record
+from tests import fiction, files
 
 # The numbers are those that the fictional judgments cite; the wording is made up.
 STATUTE = """中华人民共和国刑法
@@ -73,10 +75,18 @@ def test_every_charge_has_ten_attributes():
     assert {values[intentional] for charge, values in table.items() if charge.startswith("故意")} == {1}
 
 
+def unseen(crimes):
+    """The test split is so small that one miss more or less would decide."""
+    text = preparer(crimes.manifest.text)
+    judgments = text.understand_all(Record("", text=case["text"]) for case in fiction.criminal(120, seed=1))
+    cases = text.model_inputs(judgments).append_column("articles", [[own.articles for own in judgments]])
+    return cases.append_column("cause_path", [[list(own.cause_paths[0]) for own in judgments]])
+
+
 def learned(crimes, tmp_path, **options):
-    """The network as it is loaded again, once it is seen to have learned the charges; and the test cases."""
+    """The network as it is loaded again, once it is seen to have learned the charges; and the cases that show it."""
     model = fit_model(crimes, TrainOptions(**options), Run(tmp_path, epochs=25))
-    cases = crimes.read("test", [*TEXT, *TOKENS, "cause_path", "articles"])
+    cases = unseen(crimes)
     scorer = restore(model.scorers[0].saved(), model.labels)
     classes, scores = model.labels.encode(cases["cause_path"].to_pylist()), scorer.scores(cases)
     assert (scores.argmax(1) == classes).mean() > 0.9
