@@ -119,3 +119,10 @@ def test_marginal_cases_have_files_of_their_own_and_change_no_hash(sources, caus
     monkeypatch.setattr(splits, "FEW_CASES", 1)
     monkeypatch.setattr(splits, "SMALL_QUOTA", 0)
     assert built() == (hashes, 2 * files)
+
+
+def test_what_is_collected_does_not_hold_on_to_its_pieces(tmp_path):
+    rows = pl.DataFrame({"id": [f"an id too long to be stored in line, {number}" for number in range(20_000)]})
+    few = Spool(tmp_path, rows.iter_slices(5000)).collect(lambda piece: piece.bottom_k(2, by="id"))
+    assert len(few) == 8
+    assert few.to_arrow(compat_level=pl.CompatLevel.newest()).get_total_buffer_size() < 2000

@@ -147,7 +147,7 @@ class Funnel(Sieve):
             rows = pl.DataFrame(read_shard(self.store, name, names)).with_row_index("place")
             return rows.filter(condition).with_columns(shard=pl.lit(number, pl.UInt32))
 
-        found = pl.concat(starmap(met, enumerate(self.shards)))
+        found = pl.concat(Spool(self.store.folder, starmap(met, enumerate(self.shards))).pieces())
         cases = self.cases.collect(lambda piece: piece.join(found, on=("shard", "place")), "id", "shard", "place")
         return cases.sort("shard", "place").drop("shard", "place")
 

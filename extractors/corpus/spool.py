@@ -97,8 +97,8 @@ class Spool:
         return Spool(self.folder, map(change, self.pieces(*columns)))
 
     def collect(self, reduce: Callable[[pl.DataFrame], pl.DataFrame], *columns: str) -> pl.DataFrame:
-        """For results that are small, or at least smaller than the table."""
-        return pl.concat(map(reduce, self.pieces(*columns)))
+        """For results that are small. They go by the disk, or each would hold on to all its piece's strings."""
+        return pl.concat(self.map(reduce, *columns).pieces())
 
     def grouped(self, key: str, *columns: str, count: int = 0) -> "Spool":
         """Rows with equal keys share a piece. Spools grouped into the same `count` of pieces can be joined."""
