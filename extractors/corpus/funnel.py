@@ -1,7 +1,6 @@
 """Every document's keys, and which of the documents still stand. No text is read."""
 
 from collections.abc import Iterator, Sequence
-from itertools import starmap
 from typing import NamedTuple
 
 import polars as pl
@@ -30,19 +29,20 @@ def cause_of(path: pl.Expr) -> pl.Expr:
     return path.str.split(PATH_JOINER).list.last()
 
 
-def _key_frames(store: Cache, shards: Sequence[str]) -> Iterator[pl.DataFrame]:
+def _placed(store: Cache, shards: Sequence[str], columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """These columns of each shard, with a document's `shard`, its `place` there and its `row` among all."""
     rows = 0
     for number, name in enumerate(shards):
-        keys = pl.DataFrame(read_shard(store, name, KEYS)).with_row_index("place")
-        yield keys.with_columns(shard=pl.lit(number, pl.UInt32), row=pl.col("place") + rows)
-        rows += len(keys)
+        frame = pl.DataFrame(read_shard(store, name, columns)).with_row_index("place")
+        yield frame.with_columns(shard=pl.lit(number, pl.UInt32), row=pl.col("place") + rows)
+        rows += len(frame)
 
 
 def read_keys(store: Cache, shards: Sequence[str]) -> Spool:
-    """One row an extracted document, with its `shard`, its `place` there and its `row` among all."""
+    """One row an extracted document."""
     if not shards:
         raise UserError(NO_DOCUMENTS)
-    return with_distinct_ids(Spool(store.folder, joined(_key_frames(store, shards))))
+    return with_distinct_ids(Spool(store.folder, joined(_placed(store, shards, KEYS))))
 
 
 def with_distinct_ids(keys: Spool) -> Spool:
@@ -142,14 +142,9 @@ class Funnel(Sieve):
 
     def where(self, condition: pl.Expr, names: Sequence[str]) -> pl.DataFrame:
         """The ids of the few standing cases that meet a condition on these columns of their shards, with those."""
-
-        def met(number: int, name: str) -> pl.DataFrame:
-            rows = pl.DataFrame(read_shard(self.store, name, names)).with_row_index("place")
-            return rows.filter(condition).with_columns(shard=pl.lit(number, pl.UInt32))
-
-        found = pl.concat(Spool(self.store.folder, starmap(met, enumerate(self.shards))).pieces())
-        cases = self.cases.collect(lambda piece: piece.join(found, on=("shard", "place")), "id", "shard", "place")
-        return cases.sort("shard", "place").drop("shard", "place")
+        met = (frame.filter(condition).select("row", *names) for frame in _placed(self.store, self.shards, names))
+        found = pl.concat(Spool(self.store.folder, met).pieces())
+        return self.cases.collect(lambda piece: piece.join(found, on="row"), "id", "row").sort("row").drop("row")
 
     def check_some_left(self) -> None:
         """Name the reason that took most, and what to do about it."""
