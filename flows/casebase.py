@@ -45,6 +45,7 @@ def _chosen(corpus: Corpus, options: CasebaseOptions) -> Funnel:
     funnel = Funnel(corpus.keys, corpus.store, corpus.shards)
     if grounds := selection_grounds(corpus.extraction.selector):
         funnel.reject(*grounds)
+    funnel.cases = funnel.cases.grouped("id")
     funnel.reject(Ground(pl.int_range(pl.len()).over("id", order_by="source") > 0, "duplicate", pl.col("id")))
     funnel.sample(options)
     funnel.check_some_left()

@@ -46,7 +46,7 @@ def read_keys(store: Cache, shards: Sequence[str]) -> Spool:
 
 
 def with_distinct_ids(keys: Spool) -> Spool:
-    """Ids then differ wherever the documents do, and rows with one id share a piece."""
+    """Ids then differ wherever the documents do."""
     is_shared = (pl.col("content_hash") != pl.col("content_hash").first()).any().over("id")
     distinct = pl.when(is_shared).then(pl.format(distinct_id("{}", "{}"), "id", "content_hash")).otherwise("id")
 
